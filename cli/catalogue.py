@@ -1,0 +1,118 @@
+"""`outwit list` and `outwit show`."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Mapping
+from typing import Any
+
+import click
+
+import outwit
+from outwit.cli.output import note, print_json, print_table, say
+from outwit.cli.run import json_option
+from outwit.core.describing import descriptions, listing
+
+_KINDS = ("plugins", "domains", "providers", "scorers", "actions", "hints", "pipelines")
+_domain_option = click.option("--domain", help="Only those of this domain.")
+
+
+@click.command("list")
+@click.argument("kind", type=click.Choice(_KINDS))
+@_domain_option
+@json_option
+def list_command(kind: str, domain: str | None, as_json: bool) -> None:
+    """List what is installed, and the package that each comes from."""
+    toolkit = outwit.Toolkit()
+    rows = listing(toolkit, kind, domain)
+    if as_json:
+        print_json(rows)
+    elif rows:
+        print_table([_columns(row) for row in rows])
+    else:
+        note(f"No {kind} are installed" + (f" for {domain}." if domain else "."))
+    failed = [plugin.name for plugin in toolkit.plugins if plugin.error]
+    if failed and kind != "plugins":
+        note(f"Warning: {', '.join(failed)} failed to load; `outwit list plugins` says why.")
+
+
+def _columns(row: Mapping[str, Any]) -> dict[str, str]:
+    summary = row["summary"]
+    if row.get("error"):
+        summary = f"FAILED: {row['error']}"
+    if row.get("shadowed_by"):
+        others = ", ".join(row["shadowed_by"])
+        summary = f"[shadowed by {others}: write {row['package']}:{row['name']}] {summary}"
+    return {key: row[key] or "" for key in ("name", "domain", "package")} | {"summary": summary}
+
+
+@click.command()
+@click.argument("name")
+@_domain_option
+@json_option
+def show(name: str, domain: str | None, as_json: bool) -> None:
+    """Show the documentation of a component, a preset or a domain."""
+    found = descriptions(outwit.Toolkit(), name, domain)
+    if as_json:
+        print_json(found)
+        return
+    for index, item in enumerate(found):
+        place = f" in {item['domain']}" if item["domain"] and item["kind"] != "domain" else ""
+        kind = item["kind"].replace("_", " ")
+        say("\n" * bool(index) + f"{item['name']}: a {kind}{place}, from {item['package']}\n")
+        say(item["doc"] or "It has no documentation.")
+        if item["kind"] == "pipeline":
+            _print_pipeline(item)
+        else:
+            _print_component(item)
+
+
+def _print_component(item: Mapping[str, Any]) -> None:
+    if "cost" in item:
+        bounds = "Scores run from {:g} to {:g}. ".format(*item["bounds"]) if item["bounds"] else ""
+        say(f"\n{bounds}Its cost is {item['cost']}.")
+    rows = [
+        {
+            "setting" if item["kind"] == "domain" else "parameter": each["name"],
+            "type": each["type"],
+            "default": "(required)" if each["required"] else _text(each["default"]),
+            "meaning": each["help"],
+        }
+        for each in item["parameters"]
+    ]
+    if rows:
+        say()
+        print_table(rows)
+
+
+def _print_pipeline(item: Mapping[str, Any]) -> None:
+    if item["settings"]:
+        say(f"\nSettings: {_pairs(item['settings'])}")
+    for section in ("providers", "scorers", "actions"):
+        rows = []
+        for entry in item[section]:
+            use = "" if entry["use"] == entry["id"] else f" ({entry['use']})"
+            rest = {key: entry[key] for key in ("require", "curve") if key in entry}
+            row = {section[:-1]: entry["id"] + use}
+            row |= {"weight": _text(entry["weight"])} if "weight" in entry else {}
+            rows.append(row | {"parameters": _pairs(rest | entry["parameters"])})
+        if rows:
+            say()
+            print_table(rows, numeric=["weight"])
+    for name, layers in item["fallbacks"].items():
+        say(f"\nFallback {name!r}: {'; then '.join(map(_pairs, layers))}")
+
+
+def _pairs(table: Mapping[str, Any]) -> str:
+    return ", ".join(f"{key} = {_text(value)}" for key, value in table.items())
+
+
+def _text(value: object) -> str:
+    """A value much as a TOML file would write it."""
+    if isinstance(value, Mapping):
+        return f"{{ {_pairs(value)} }}"
+    if isinstance(value, list | tuple):
+        return f"[{', '.join(map(_text, value))}]"
+    if isinstance(value, float):
+        return f"{value:g}"
+    return "-" if value is None else json.dumps(value, ensure_ascii=False, default=str)

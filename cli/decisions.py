@@ -1,0 +1,107 @@
+"""Printing a decision of any domain, and its explanation."""
+
+from __future__ import annotations
+
+import math
+from collections import Counter
+from collections.abc import Generator
+from typing import Any
+
+import outwit
+from outwit.cli.output import note, print_json, print_table, say
+from outwit.core.context import name_of
+
+_MOST_ROWS = 20
+
+
+def print_decision(
+    pipeline: outwit.Pipeline, decision: outwit.Decision, *, explain: bool, as_json: bool
+) -> None:
+    """Print the choices and the action; or, on stderr, why there are none."""
+    explanation = decision.explain() if explain else None
+    if as_json:
+        print_json(_as_json(pipeline.domain, decision, explanation))
+    else:
+        _print_choices(pipeline.domain, decision)
+        if explanation:
+            _print_explanation(pipeline.domain, explanation)
+    if not decision.choices and not decision.action:
+        note(f"Nothing was chosen: {decision.reason}.")
+
+
+def _command(decision: outwit.Decision) -> object:
+    """The action's command, unless it is one that only a running game can step through."""
+    command = decision.perform() if decision.action else None
+    return None if isinstance(command, Generator) else command
+
+
+def _as_json(
+    domain: outwit.Domain, decision: outwit.Decision, explanation: outwit.Explanation | None
+) -> dict[str, Any]:
+    result: dict[str, Any] = {
+        "choices": [
+            {**domain.to_json(each), "score": each.score, "scores": each.scores}
+            | {"provider": each.provider}
+            for each in decision.choices
+        ],
+        "action": name_of(decision.action) if decision.action else None,
+        "command": _command(decision),
+        "fallback": decision.fallback,
+        "reason": decision.reason,
+    }
+    if explanation:
+        candidates = [
+            {
+                **domain.to_json(outwit.Choice(each.candidate, each.total or 0.0)),
+                "provider": each.provider,
+                "score": each.total,
+                "scores": each.raw,
+                "weighted": each.weighted,
+                "vetoed_by": each.vetoed_by,
+            }
+            for each in explanation.verdicts
+        ]
+        result["explanation"] = {"candidates": candidates, "seconds": explanation.timings}
+    return result
+
+
+def _print_choices(domain: outwit.Domain, decision: outwit.Decision) -> None:
+    rows = [
+        {"#": str(rank), "score": f"{choice.score:.3f}", **domain.to_columns(choice)}
+        | ({"provider": choice.provider} if choice.provider else {})
+        for rank, choice in enumerate(decision.choices, start=1)
+    ]
+    if rows:
+        print_table(rows, numeric=("#", "score"))
+    if decision.fallback:
+        say(f"Fallback: {decision.fallback}")
+    if decision.action:
+        command = _command(decision)
+        say(f"Action: {name_of(decision.action)}" + ("" if command is None else f" ({command})"))
+
+
+def _print_explanation(domain: outwit.Domain, explanation: outwit.Explanation) -> None:
+    ranked = [each for each in explanation.verdicts if each.total is not None]
+    vetoed = [each for each in explanation.verdicts if each.total is None]
+    rows = []
+    for verdict in (*ranked[:_MOST_ROWS], *vetoed[: _MOST_ROWS // 2]):
+        row = {"candidate": domain.to_text(verdict.candidate), "provider": verdict.provider or ""}
+        for name, raw in verdict.raw.items():
+            share = f" > {verdict.weighted[name] + 0.0:.2f}" if name in verdict.weighted else ""
+            row[f"{name} "] = f"{raw:.2f}{share}" if math.isfinite(raw) else "veto"
+        total = (
+            f"vetoed by {verdict.vetoed_by}" if verdict.total is None else f"{verdict.total:.3f}"
+        )
+        rows.append(row | {"total": total})
+    if rows:
+        count = len(explanation.verdicts)
+        which = f"{len(rows)} of {count} candidates (--json gives all)"
+        say(f"\n{which if len(rows) < count else 'Candidates'}, as raw score > weighted:")
+        print_table(rows)
+    if vetoed:
+        counts = Counter(each.vetoed_by for each in vetoed).most_common()
+        say("\nVetoed: " + ", ".join(f"{count} by {name}" for name, count in counts))
+    if explanation.timings:
+        say()
+        times = explanation.timings.items()
+        print_table([{"component": name, "ms": f"{1e3 * t:.3f}"} for name, t in times], ["ms"])

@@ -1,0 +1,84 @@
+"""`outwit run`, and what the commands that make one decision share."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+
+import outwit
+from outwit.cli.decisions import print_decision
+from outwit.cli.output import note
+
+_F = TypeVar("_F", bound=Callable[..., Any])
+
+FILE = click.Path(path_type=Path, readable=False)
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+
+
+def decision_options(top: int = 1, plot: str | None = None) -> Callable[[_F], _F]:
+    """The options that `decide` takes, and `--seed`."""
+    options = (
+        click.option(
+            "--top",
+            type=click.IntRange(min=1),
+            default=top,
+            show_default=True,
+            help="Choices to give.",
+        ),
+        click.option("--explain", is_flag=True, help="Show each candidate's scores and vetoes."),
+        click.option(
+            "--plot",
+            type=FILE,
+            metavar="FILE",
+            default=plot,
+            show_default=True,
+            help="Draw the decision as .png, .svg or .pdf.",
+        ),
+        click.option("--seed", type=int, default=0, show_default=True, help="For all randomness."),
+        json_option,
+    )
+
+    def decorate(command: _F) -> _F:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return decorate
+
+
+def decide(
+    pipeline: outwit.Pipeline,
+    context: outwit.Context,
+    *,
+    top: int,
+    explain: bool,
+    plot: Path | None,
+    as_json: bool,
+) -> None:
+    """Run, draw and print one decision, and exit with 1 if it has no choice and no action."""
+    decision = pipeline.run(context, top)
+    if plot:
+        pipeline.domain.plot(decision, plot)
+    print_decision(pipeline, decision, explain=explain, as_json=as_json)
+    if plot:
+        note(f"Wrote {plot}")
+    if not decision.choices and not decision.action:
+        raise click.exceptions.Exit(1)
+
+
+@click.command()
+@click.argument("pipeline")
+@click.argument("scenario", type=FILE, required=False)
+@decision_options()
+def run(pipeline: str, scenario: Path | None, seed: int, **options: Any) -> None:
+    """Make one decision, in any domain.
+
+    PIPELINE is a preset, such as cover/default, or a file. SCENARIO is a file; without one, the
+    domain's own example is used.
+    """
+    toolkit = outwit.Toolkit()
+    loaded = toolkit.pipeline(pipeline)
+    decide(loaded, toolkit.scenario(loaded, scenario, seed=seed), **options)

@@ -1,0 +1,52 @@
+"""Picking the action of a decision."""
+
+from __future__ import annotations
+
+import bisect
+import itertools
+from typing import TYPE_CHECKING
+
+from outwit.core.chance import derive_seed
+from outwit.core.components import Action
+from outwit.core.context import Context
+from outwit.core.decision import Choice
+from outwit.core.guard import blame
+from outwit.core.schema import construct, reading
+
+if TYPE_CHECKING:
+    from outwit.core.pipeline import Pipeline
+
+
+def pick_action(pipeline: Pipeline, context: Context, choice: Choice | None) -> Action | None:
+    """The action that the choice names if it is available, or else one drawn by weight."""
+    if choice is not None and choice.action is not None:
+        named = _named(pipeline, choice.action)
+        if _is_available(named, context, choice):
+            return named
+    entries = [
+        entry
+        for entry in pipeline.actions
+        if entry.weight and _is_available(entry.component, context, choice)
+    ]
+    if not entries:
+        return None
+    ends = list(itertools.accumulate(entry.weight for entry in entries))
+    draw = derive_seed(context.seed, "action") / 2**64 * ends[-1]
+    action: Action = entries[bisect.bisect(ends, draw, hi=len(ends) - 1)].component
+    return action
+
+
+def _named(pipeline: Pipeline, name: str) -> Action:
+    action: Action | None = next((e.component for e in pipeline.actions if e.id == name), None)
+    if action is not None:
+        return action
+    with reading(f"{pipeline.name}: the action that a choice names"):
+        cls: type[Action] = pipeline.toolkit.find("actions", name, pipeline.domain.name)
+        return construct(cls, {})
+
+
+def _is_available(action: Action, context: Context, choice: Choice | None) -> bool:
+    try:
+        return bool(action.is_available(context, choice))
+    except Exception as error:
+        raise blame(action, error) from error

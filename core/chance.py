@@ -1,0 +1,28 @@
+"""Randomness that follows from a seed alone, and so is the same in every process."""
+
+import hashlib
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+
+def derive_seed(*parts: int | str) -> int:
+    """A 64-bit seed that is a function of `parts`."""
+    text = "\0".join(map(str, parts)).encode(errors="backslashreplace")
+    return int.from_bytes(hashlib.blake2b(text, digest_size=8).digest(), "little")
+
+
+def uniform_for(seed: int, keys: ArrayLike) -> NDArray[np.float64]:
+    """A number in [0, 1) for each row of `keys` that depends on the seed and that row alone."""
+    rows = np.asarray(keys, dtype=np.float64) + 0.0  # The addition turns -0.0 into 0.0.
+    state = np.full(len(rows), seed, dtype=np.uint64)
+    for column in np.atleast_2d(rows.T):
+        state = _splitmix64(state ^ np.ascontiguousarray(column).view(np.uint64))
+    return (_splitmix64(state) >> np.uint64(11)) * 2.0**-53
+
+
+def _splitmix64(state: NDArray[np.uint64]) -> NDArray[np.uint64]:
+    state = state + np.uint64(0x9E3779B97F4A7C15)
+    state = (state ^ (state >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    state = (state ^ (state >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return state ^ (state >> np.uint64(31))

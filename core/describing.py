@@ -1,0 +1,156 @@
+"""What is installed, as plain data: the facts behind `outwit list` and `outwit show`."""
+
+from __future__ import annotations
+
+import inspect
+import re
+from typing import Any
+
+import attrs
+
+from outwit.core.catalogue import Catalogue
+from outwit.core.components import Component, Scorer
+from outwit.core.context import name_of
+from outwit.core.discovery import Offer, summary_of
+from outwit.core.errors import InputError, OutwitError, unknown
+from outwit.core.recipe import Entry
+from outwit.core.schema import construct, fields_of
+from outwit.core.toolkit import Toolkit
+
+_PARAMETER = re.compile(r"^    (\w+): ", re.MULTILINE)
+
+
+def listing(toolkit: Toolkit, kind: str, domain: str | None = None) -> list[dict[str, Any]]:
+    """A row for each plugin, or for each offer of one kind."""
+    catalogue = toolkit._catalogue
+    if domain is not None and not any(offer.domain == domain for offer in catalogue.offers):
+        catalogue.find("domains", domain)
+    if kind != "plugins":
+        return [_row(toolkit, offer) for offer in catalogue.of_kind(kind, domain)]
+    rows = []
+    for plugin in catalogue.plugins:
+        domains = {o.domain for o in catalogue.offers if o.plugin is plugin and o.domain}
+        if domain is None or domain in domains:
+            row = {"name": plugin.name, "domain": ", ".join(sorted(domains)) or None}
+            rows.append(row | {"plugin": plugin.name} | attrs.asdict(plugin))
+    return rows
+
+
+def descriptions(toolkit: Toolkit, name: str, domain: str | None = None) -> list[dict[str, Any]]:
+    """The documentation of each thing, of any kind, that a name means."""
+    catalogue = toolkit._catalogue
+    places = dict.fromkeys(
+        (o.kind, o.domain) for o in catalogue.offers if domain in (None, o.domain)
+    )
+    offers = [offer for kind, its in places for offer in catalogue.matches(kind, name, its)]
+    if not offers:
+        known = (offer.name for offer in catalogue.offers if domain in (None, offer.domain))
+        raise InputError(unknown("name", name, known) + catalogue.missing_plugins())
+    return [_row(toolkit, offer) | _details(toolkit, offer) for offer in offers]
+
+
+def documentation_of(cls: type[Any]) -> dict[str, Any]:
+    """A class's docstring, and its fields with the help that a "Parameters:" section gives them."""
+    text, _, section = inspect.cleandoc(cls.__doc__ or "").partition("\nParameters:\n")
+    parts = _PARAMETER.split(section)[1:]
+    helps = {
+        name: " ".join(words.split()) for name, words in zip(parts[::2], parts[1::2], strict=True)
+    }
+    parameters = [
+        {"name": name, "type": _type_name(field.type), "help": helps.get(name, "")}
+        | _default_of(field)
+        for name, field in (fields_of(cls) if attrs.has(cls) else {}).items()
+    ]
+    return {"doc": text.strip(), "parameters": parameters}
+
+
+def _row(toolkit: Toolkit, offer: Offer) -> dict[str, Any]:
+    summary = summary_of(offer.item)
+    if offer.kind == "pipelines":
+        try:
+            summary = toolkit.pipeline(_qualified(offer)).description
+        except OutwitError as error:
+            summary = f"cannot be loaded: {error}"
+    return {
+        "name": offer.name,
+        "domain": offer.domain,
+        "plugin": offer.plugin.name,
+        "package": offer.plugin.package,
+        "summary": summary,
+        "shadowed_by": _rivals(toolkit._catalogue, offer),
+    }
+
+
+def _rivals(catalogue: Catalogue, offer: Offer) -> list[str]:
+    """The other packages that the offer's bare name means, instead of it or as well."""
+    meant = catalogue.matches(offer.kind, offer.name, offer.domain)
+    return [other.plugin.package for other in meant if other is not offer]
+
+
+def _qualified(offer: Offer) -> str:
+    return f"{offer.plugin.package}:{offer.name}"
+
+
+def _details(toolkit: Toolkit, offer: Offer) -> dict[str, Any]:
+    details: dict[str, Any] = {"kind": offer.kind.removesuffix("s")}
+    if offer.kind == "pipelines":
+        pipeline = toolkit.pipeline(_qualified(offer))
+        details |= {"doc": pipeline.description, "settings": attrs.asdict(pipeline.settings)}
+        for section in ("providers", "scorers", "actions"):
+            details[section] = [_entry(section, entry) for entry in getattr(pipeline, section)]
+        fallbacks = [each for each in pipeline._recipe.fallbacks if each.enabled]
+        changes = {each.id: [layer.table for layer in each.layers] for each in fallbacks}
+        return details | {"fallbacks": changes}
+    if offer.kind == "domains":
+        settings = documentation_of(offer.item.settings_type)["parameters"]
+        return details | {"doc": inspect.cleandoc(offer.item.__doc__ or ""), "parameters": settings}
+    cls = offer.item if inspect.isclass(offer.item) else type(offer.item)
+    if issubclass(cls, Scorer):
+        details |= {
+            "cost": getattr(cls.cost, "name", str(cls.cost)).lower(),
+            "bounds": _bounds(cls),
+        }
+    return details | documentation_of(cls)
+
+
+def _entry(section: str, entry: Entry) -> dict[str, Any]:
+    row: dict[str, Any] = {"id": entry.id, "use": name_of(entry.component)}
+    if section != "providers":
+        row["weight"] = entry.weight
+    if entry.require is not None:
+        row["require"] = entry.require
+    if entry.curve is not None:
+        row["curve"] = {"shape": entry.curve.shape, **_values(entry.curve)}
+    return row | {"parameters": _values(entry.component)}
+
+
+def _values(instance: Any) -> dict[str, Any]:
+    return {
+        name: _plain(getattr(instance, field.name))
+        for name, field in fields_of(type(instance)).items()
+    }
+
+
+def _plain(value: object) -> object:
+    return {"use": name_of(value), **_values(value)} if isinstance(value, Component) else value
+
+
+def _bounds(cls: type[Scorer]) -> tuple[float, float] | None:
+    try:
+        return construct(cls, {}).bounds
+    except InputError:
+        return None
+
+
+def _default_of(field: attrs.Attribute[Any]) -> dict[str, Any]:
+    default: Any = field.default
+    if default is attrs.NOTHING:
+        return {"required": True, "default": None}
+    if hasattr(default, "factory"):
+        default = None if default.takes_self else default.factory()
+    return {"required": False, "default": _plain(default)}
+
+
+def _type_name(kind: object) -> str:
+    name = kind.__name__ if type(kind) is type else str(kind).replace("<class '", "").rstrip("'>")
+    return re.sub(r"\b(?:\w+\.)+(?=\w)", "", name)

@@ -1,0 +1,120 @@
+"""Reading and writing users' files: encodings, TOML and JSON, atomic writes."""
+
+import codecs
+import json
+import os
+import secrets
+import shutil
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from outwit.core.errors import InputError, quote
+
+FORMAT = 1
+MAX_FILE_BYTES = 256 * 2**20
+
+# UTF-32 comes first, because its little-endian mark starts with that of UTF-16.
+_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+
+
+def read_bytes(path: Path) -> bytes:
+    """The content of a file, refused unread if it is beyond the size limit."""
+    try:
+        size = path.stat().st_size
+        with path.open("rb") as file:
+            # A pipe reports no size, so the read has a bound as well.
+            data = b"" if size > MAX_FILE_BYTES else file.read(MAX_FILE_BYTES + 1)
+    except (OSError, ValueError) as error:
+        reason = getattr(error, "strerror", None) or error
+        raise InputError(f"{path}: cannot be read: {reason}") from error
+    if max(size, len(data)) > MAX_FILE_BYTES:
+        raise InputError(f"{path}: larger than the limit of {MAX_FILE_BYTES // 2**20} MB")
+    return data
+
+
+def read_text(path: Path) -> str:
+    """The text of a file in UTF-8, or in UTF-16 or -32 with a mark. Every line ends in LF."""
+    data = read_bytes(path)
+    encoding = next((name for mark, name in _MARKS if data.startswith(mark)), "utf-8")
+    try:
+        text = data.decode(encoding)
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise InputError(
+            f"{path}: line {line}: not {encoding.upper()} text; save the file as UTF-8"
+        ) from error
+    if "\0" in text:
+        raise InputError(f"{path}: binary, or UTF-16 with no byte order mark; save it as UTF-8")
+    return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def read_document(path: Path) -> dict[str, Any]:
+    """The table in one of our own files, TOML or JSON, less its `format` key."""
+    text = read_text(path)
+    if not text.strip():
+        raise InputError(f"{path}: the file is empty")
+    is_json = path.suffix.lower() == ".json" or text.lstrip().startswith("{")
+    try:
+        table = json.loads(text, object_pairs_hook=_unique) if is_json else tomllib.loads(text)
+    except RecursionError:
+        raise InputError(f"{path}: nested too deeply") from None
+    except ValueError as error:
+        raise InputError(f"{path}: not valid {'JSON' if is_json else 'TOML'}: {error}") from error
+    if not isinstance(table, dict):
+        raise InputError(f"{path}: expected a table of keys, got {quote(table)}")
+    if "format" not in table:
+        line = f'"format": {FORMAT}' if is_json else f"format = {FORMAT}"
+        raise InputError(f"{path}: missing key 'format'; an outwit file starts with {line}")
+    return without_format(table, str(path))
+
+
+def without_format(table: Mapping[str, Any], source: str) -> dict[str, Any]:
+    """The table less its `format` key, which must name a version that we read if it is there."""
+    rest = dict(table)
+    version = rest.pop("format", FORMAT)
+    if type(version) is not int or version != FORMAT:
+        newer = "; it needs a newer outwit" if type(version) is int and version > FORMAT else ""
+        raise InputError(f"{source}: format: expected {FORMAT}, got {quote(version)}{newer}")
+    return rest
+
+
+def beside(folder: Path, reference: str) -> Path:
+    """The file that a file in `folder` refers to, whichever slashes its author typed."""
+    return folder / reference.replace("\\", "/")
+
+
+def write_atomically(path: Path, data: bytes) -> None:
+    """Replace the file in one step, so that a failure leaves the old one whole."""
+    target = Path(os.path.realpath(path))
+    draft = target.parent / f".outwit-{secrets.token_hex(6)}.tmp"
+    try:
+        with draft.open("xb") as file:
+            try:
+                file.write(data)
+                file.flush()
+                os.fsync(file.fileno())
+                file.close()
+                if target.exists():
+                    shutil.copymode(target, draft)
+                draft.replace(target)
+            finally:
+                file.close()
+                draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise InputError(f"{path}: cannot be written: {error.strerror or error}") from error
+
+
+def _unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    table: dict[str, Any] = {}
+    for key, value in pairs:
+        if key in table:
+            raise ValueError(f"the key {quote(key)} appears twice in one object")
+        table[key] = value
+    return table

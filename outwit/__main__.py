@@ -1,0 +1,6 @@
+"""`python -m outwit`."""
+
+from outwit.cli import main
+
+if __name__ == "__main__":
+    main(prog_name="outwit")

@@ -1,0 +1,40 @@
+"""Tactical cover: where to hide, and how to get there.
+
+Lengths are in metres, with x and y on the ground and z up. Angles are in degrees.
+"""
+
+from outwit.plugins.cover.actor import Actor
+from outwit.plugins.cover.agent import TacticalAgent
+from outwit.plugins.cover.candidates import Candidates
+from outwit.plugins.cover.context import CoverContext
+from outwit.plugins.cover.formats.loading import LevelFormat, load_level
+from outwit.plugins.cover.level import Level
+from outwit.plugins.cover.navigation import Navigation, Path, Routes
+from outwit.plugins.cover.parts import CoverNode, Floor, Frame, Link, Obstacle
+from outwit.plugins.cover.sight import Hits, Sight
+from outwit.plugins.cover.spot import HidingSpot
+from outwit.plugins.cover.warm_up import warm_up
+from outwit.plugins.cover.world import World
+
+__all__ = [
+    "Actor",
+    "Candidates",
+    "CoverContext",
+    "CoverNode",
+    "Floor",
+    "Frame",
+    "HidingSpot",
+    "Hits",
+    "Level",
+    "LevelFormat",
+    "Link",
+    "Navigation",
+    "Obstacle",
+    "Path",
+    "Routes",
+    "Sight",
+    "TacticalAgent",
+    "World",
+    "load_level",
+    "warm_up",
+]

@@ -1,0 +1,77 @@
+"""A body in the level: the agent, a threat or an ally."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+import attrs
+import numpy as np
+
+from outwit.core.errors import InputError, quote
+from outwit.plugins.cover.points import Floats, as_point, number, positive
+from outwit.plugins.cover.tolerances import MAX_RADIUS
+
+
+def _position(value: Any) -> Floats:
+    return as_point(value, "position")
+
+
+def _forward(value: Any) -> Floats:
+    forward = as_point(value, "forward")
+    if not forward.any():
+        raise InputError("forward: expected a direction, got a vector of no length")
+    return forward
+
+
+def _mapping(_: object, field: attrs.Attribute[Any], value: object) -> None:
+    if not isinstance(value, Mapping):
+        raise InputError(f"{field.name}: expected a mapping, got {quote(value)}")
+
+
+@attrs.define(eq=False)
+class Actor:
+    """A character, as far as cover is concerned. The game writes `position` and `forward`.
+
+    A context holds copies, whose `position` is always (x, y, z) and whose `forward` is an
+    (x, y, z) of length 1.
+
+    Attributes:
+        position: Where its feet are. An (x, y) stands on the lowest floor there.
+        forward: The way that it faces, at any length.
+        radius: The clearance that its paths keep, in metres.
+        eye_height: Its head above its feet, standing.
+        crouch_height: The same, crouching.
+        fov: The full width of its view cone, in degrees.
+        view_range: How far it sees.
+        data: The game's own mapping, for the game's own components.
+    """
+
+    position: Floats = attrs.field(converter=_position)
+    forward: Floats = attrs.field(default=(1.0, 0.0), converter=_forward)
+    radius: float = attrs.field(default=0.4, kw_only=True, validator=number(0, MAX_RADIUS))
+    eye_height: float = attrs.field(default=1.7, kw_only=True, validator=positive)
+    crouch_height: float = attrs.field(default=0.9, kw_only=True, validator=positive)
+    fov: float = attrs.field(default=110.0, kw_only=True, validator=number(0, 360))
+    view_range: float = attrs.field(default=math.inf, kw_only=True, validator=number(0, math.inf))
+    data: Any = attrs.field(factory=dict, kw_only=True, validator=_mapping)
+
+
+_COPIED = ("radius", "eye_height", "crouch_height", "fov", "view_range")
+
+
+def snapshot(actor: Actor, position: Floats) -> Actor:
+    """A copy for a context, standing at this (x, y, z)."""
+    forward = [*actor.forward.tolist(), 0.0][:3]
+    length = math.hypot(*forward)
+    if not 0 < length < math.inf:
+        raise InputError(f"forward: expected a direction, got {tuple(actor.forward.tolist())}")
+    # The values were checked when they were set, and a query has no time to check them again.
+    copy, put = object.__new__(Actor), object.__setattr__
+    put(copy, "position", position)
+    put(copy, "forward", np.array([part / length for part in forward]))
+    put(copy, "data", dict(actor.data))
+    for name in _COPIED:
+        put(copy, name, getattr(actor, name))
+    return copy

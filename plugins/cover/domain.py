@@ -1,0 +1,100 @@
+"""Tactical cover: the domain itself."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from outwit.core.decision import Choice, Decision
+from outwit.core.domain import Domain
+from outwit.core.errors import InputError, quote
+from outwit.core.hooks import hookimpl
+from outwit.core.pipeline import Pipeline
+from outwit.plugins.cover.candidates import Candidate, Candidates, as_given
+from outwit.plugins.cover.context import CoverContext, release
+from outwit.plugins.cover.formats.loading import LevelHooks
+from outwit.plugins.cover.points import Bools, in_words
+from outwit.plugins.cover.scenario import Scenario
+from outwit.plugins.cover.settings import CoverSettings
+from outwit.plugins.cover.spot import HidingSpot, as_spots
+
+
+class Cover(Domain[CoverContext, Candidates]):
+    """Where to hide from threats, and the way there."""
+
+    name = "cover"
+    settings_type = CoverSettings
+    scenario_type = Scenario
+    batch_type = Candidates
+    bundled_scenario = Path(__file__).parent / "demo" / "scenario.toml"
+    hooks = LevelHooks
+    filter_name = "no route"
+
+    def context(
+        self, scenario: Scenario, pipeline: Pipeline, *, seed: int, folder: Path
+    ) -> CoverContext:
+        return scenario.context(pipeline, seed, folder)
+
+    def join(self, context: CoverContext, batches: Sequence[Candidates]) -> Candidates:
+        positions, normals = [np.empty((0, 3))], [np.empty((0, 3))]
+        for batch in batches:
+            if not isinstance(batch, Candidates):
+                raise InputError(f"expected Candidates.from_points(...), got {quote(batch)}")
+            positions.append(
+                batch.positions if batch._has_z else context.level.ground(as_given(batch))
+            )
+            normals.append(batch.normals)
+        # Snapping comes before scoring, so that the place that is rated is the one that is reached.
+        snapped, _ = context.navigation.snap(np.concatenate(positions))
+        return Candidates(snapped, np.concatenate(normals))
+
+    def take(self, batch: Candidates, rows: NDArray[np.intp]) -> Candidates:
+        return Candidates(batch.positions.take(rows, axis=0), batch.normals.take(rows, axis=0))
+
+    def accepts(self, context: CoverContext, candidates: Candidates) -> Bools:
+        return context.routes(candidates).reachable
+
+    def finish(self, context: CoverContext, choices: Sequence[Choice]) -> Sequence[Choice]:
+        spots = as_spots(context, choices) if choices else []
+        release(context)
+        return spots
+
+    def to_json(self, choice: Choice) -> dict[str, Any]:
+        keys = {"position": choice.candidate.position, "normal": choice.candidate.normal}
+        if isinstance(choice, HidingSpot):
+            keys |= {
+                "hidden": choice.hidden,
+                "stance": choice.stance,
+                "path": choice.path.points,
+                "path_length": choice.path.length,
+                "peek_sides": choice.peek_sides,
+                "peek_left_position": choice.peek_left_position,
+                "peek_right_position": choice.peek_right_position,
+            }
+        return keys
+
+    def to_text(self, candidate: Candidate) -> str:
+        return in_words(candidate.position.round(2))
+
+    def to_columns(self, choice: Choice) -> dict[str, str]:
+        assert isinstance(choice, HidingSpot)
+        return {
+            "position": self.to_text(choice.candidate),
+            "hidden": choice.stance if choice.hidden else "no",
+            "route": f"{choice.path.length:.1f} m",
+            "peek": ", ".join(choice.peek_sides) or "-",
+        }
+
+    def plot(self, decision: Decision, path: Path) -> None:
+        from outwit.plugins.cover.plot import plot_decision
+
+        plot_decision(decision, path)
+
+
+@hookimpl
+def outwit_domains() -> list[Cover]:
+    return [Cover()]

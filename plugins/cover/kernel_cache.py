@@ -1,0 +1,106 @@
+"""Where compiled kernels are kept between runs.
+
+numba's own cache misses a change to a callee in another file, and raises if it is damaged or
+cannot be written. This one is keyed on every kernel's source, and falls back to compiling.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+import hashlib
+import logging
+import os
+import sys
+from pathlib import Path
+from typing import Any
+
+import numba
+import numpy as np
+from numba.core import caching
+
+_log = logging.getLogger("outwit")
+
+
+def attach_cache(dispatcher: Any) -> Any:
+    """Give a numba dispatcher our cache. numba has no public way to."""
+    if not numba.config.DISABLE_JIT:
+        dispatcher._cache = _Cache(dispatcher.py_func)
+    return dispatcher
+
+
+def source_hash(package: Path) -> str:
+    """A digest of all that the machine code depends on: the modules with kernels, and the tools."""
+    digest = hashlib.sha256()
+    for path in sorted(package.rglob("*.py")):
+        source = path.read_bytes()
+        if b"cover.kernels import" in source or path.name in ("kernels.py", "tolerances.py"):
+            digest.update(source)
+    tools = (__name__, sys.version, numba.__version__, np.__version__, numba.config.BOUNDSCHECK)
+    digest.update(repr(tools).encode())
+    return digest.hexdigest()[:16]
+
+
+@functools.cache
+def _folder() -> Path:
+    name = f"kernels-{source_hash(Path(__file__).parent)}"
+    if chosen := os.environ.get("OUTWIT_CACHE_DIR"):
+        return Path(chosen, name)
+    if sys.platform == "win32":
+        usual = os.environ.get("LOCALAPPDATA") or "~/AppData/Local"
+    elif sys.platform == "darwin":
+        usual = "~/Library/Caches"
+    else:
+        usual = os.environ.get("XDG_CACHE_HOME") or "~/.cache"
+    return Path(os.path.expanduser(numba.config.CACHE_DIR or usual), "outwit", name)
+
+
+@functools.cache
+def _announce_compiling() -> None:
+    _log.info("Compiling the geometry kernels. This happens once, and takes about 20 seconds.")
+
+
+@functools.cache
+def _warn_unwritable() -> None:
+    _log.warning(
+        "Compiled kernels cannot be saved in %s, so each run compiles them again. "
+        "Set OUTWIT_CACHE_DIR to a folder that can be written.",
+        _folder(),
+    )
+
+
+class _Locator(caching.UserWideCacheLocator):  # type: ignore[misc]
+    @classmethod
+    def from_function(cls, function: Any, path: str) -> _Locator:
+        return cls(function, path)
+
+    def get_cache_path(self) -> str:
+        return str(_folder())
+
+    def get_source_stamp(self) -> str:
+        return _folder().name
+
+
+class _Storage(caching.CompileResultCacheImpl):  # type: ignore[misc]
+    _locator_classes = (_Locator,)
+
+
+class _Cache(caching.FunctionCache):  # type: ignore[misc]
+    _impl_class = _Storage
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        try:
+            loaded = super().load_overload(signature, context)
+        except Exception:  # A damaged file can make unpickling raise anything.
+            loaded = None
+            with contextlib.suppress(OSError):
+                self.flush()
+        if loaded is None:
+            _announce_compiling()
+        return loaded
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        try:
+            super().save_overload(signature, compiled)
+        except OSError:
+            _warn_unwritable()

@@ -1,0 +1,70 @@
+"""The decorators that make a function a compiled kernel. numba is imported at the first call.
+
+Kernels release the GIL and check no bounds. They are compiled without numba's reference
+counting, which would otherwise cost more than the geometry; so they cannot allocate, and the
+caller passes in the arrays to fill. Pass only writable C-ordered arrays, or numba compiles a
+second copy: `points.as_points` makes them so.
+"""
+
+from __future__ import annotations
+
+import threading
+import types
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+_F = TypeVar("_F", bound=Callable[..., Any])
+_OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+_compiling = threading.RLock()
+
+
+def kernel(function: _F) -> _F:
+    """A kernel that Python calls. Its machine code is cached on disk."""
+    return cast("_F", _Kernel(function))
+
+
+def inlined(function: _F) -> _F:
+    """A part of a kernel, compiled into each of its callers."""
+    return cast("_F", _Inlined(function))
+
+
+class _Inlined:
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self.function = cast("types.FunctionType", function)
+        self.__doc__ = function.__doc__
+        self._dispatcher: Any = None
+
+    def __call__(self, *arguments: Any) -> Any:
+        return self.function(*arguments)
+
+    def dispatcher(self) -> Any:
+        with _compiling:
+            if self._dispatcher is None:
+                self._dispatcher = self._wrap(self._linked())
+        return self._dispatcher
+
+    def _linked(self) -> types.FunctionType:
+        """The function, with the names of its callees bound to what numba can call."""
+        code, names = self.function.__code__, dict(self.function.__globals__)
+        for name in code.co_names:
+            if isinstance(callee := names.get(name), _Inlined):
+                names[name] = callee.dispatcher()
+        return types.FunctionType(code, names)
+
+    def _wrap(self, function: types.FunctionType) -> Any:
+        import numba
+
+        return numba.njit(function, forceinline=True, no_cpython_wrapper=True, **_OPTIONS)
+
+
+class _Kernel(_Inlined):
+    def __call__(self, *arguments: Any) -> Any:
+        dispatcher = self._dispatcher
+        return (self.dispatcher() if dispatcher is None else dispatcher)(*arguments)
+
+    def _wrap(self, function: types.FunctionType) -> Any:
+        import numba
+
+        from outwit.plugins.cover.kernel_cache import attach_cache
+
+        return attach_cache(numba.njit(function, **_OPTIONS))

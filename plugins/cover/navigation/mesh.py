@@ -1,0 +1,162 @@
+"""The navigation mesh as flat arrays.
+
+A cell is a triangle. Edge `3 * cell + k` runs anticlockwise from the cell's corner k. A node is
+a corner that cells share, or an end of a link. Where two obstacles touch, each side of the
+contact has a node of its own, so no path leads through.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from outwit.plugins.cover.grid import Grid, build_grid
+from outwit.plugins.cover.kernels import inlined, kernel
+from outwit.plugins.cover.navigation import seams
+from outwit.plugins.cover.navigation.seams import NO_TWIN
+from outwit.plugins.cover.navigation.tiles import EMPTY_TILE, Tile
+from outwit.plugins.cover.points import Floats, Ints
+from outwit.plugins.cover.shapes import cross
+
+NONE = -1
+# How a shortest path can turn at a node: not at all, around the wall there, or any way.
+NO_TURN, AROUND, ANY_WAY = 0, 1, 2
+
+
+class Mesh(NamedTuple):
+    """Cells and how they join.
+
+    Attributes:
+        points: (nodes, 2).
+        corners: The node that each edge starts at.
+        twins: The edge that runs back along each, or NO_TWIN at a wall.
+        planes: (cells, 3): z is a * x + b * y + c.
+    """
+
+    points: Floats
+    corners: Ints
+    twins: Ints
+    planes: Floats
+    grid: Grid
+
+
+class Turns(NamedTuple):
+    """For each corner node: how a path turns there, and the wall edges that leave and reach it."""
+
+    kinds: NDArray[np.int8]
+    walls_out: Ints
+    walls_in: Ints
+
+
+class Walls(NamedTuple):
+    """(n, 2, 3) walls and ledges, open side on the left, before the radius is taken off."""
+
+    edges: Floats
+    grid: Grid
+
+
+def build_mesh(tiles: Sequence[Tile], planes: Floats, step: float) -> tuple[Mesh, Turns, Walls]:
+    """Join the tiles into one mesh."""
+    tiles = [EMPTY_TILE, *tiles]
+    triangles, origins = seams.split_at_joints(
+        np.concatenate([tile.triangles for tile in tiles]),
+        np.concatenate([tile.seams for tile in tiles]),
+        step,
+    )
+    floors = np.concatenate([tile.floors for tile in tiles])[origins]
+    twins = seams.twins_of(triangles, step)
+    corners = np.full(len(twins), NONE, dtype=np.int32)
+    walls_out, walls_in = np.empty_like(corners), np.empty_like(corners)
+    count = _number_nodes(twins, corners, walls_out, walls_in)
+    walls_out, walls_in = walls_out[:count].copy(), walls_in[:count].copy()
+    points = triangles.reshape(-1, 3)[walls_out, :2].copy()
+    grid = build_grid(points[corners], np.arange(0, len(corners) + 1, 3, dtype=np.int32), 1)
+    mesh = Mesh(points, corners, twins, planes[floors], grid)
+
+    edges = np.concatenate([tile.walls for tile in tiles])
+    ends = np.arange(0, 2 * len(edges) + 1, 2, dtype=np.int32)
+    walls = Walls(edges, build_grid(edges.reshape(-1, 3), ends, 0.5))
+    return mesh, Turns(_kinds(mesh, walls_out, walls_in), walls_out, walls_in), walls
+
+
+def islands_of(mesh: Mesh) -> Ints:
+    """For each cell, the number of the connected area that it is in."""
+    islands = np.full(len(mesh.planes), NONE, dtype=np.int32)
+    _flood_islands(mesh.twins, islands, np.empty_like(islands))
+    return islands
+
+
+def _kinds(mesh: Mesh, walls_out: Ints, walls_in: Ints) -> NDArray[np.int8]:
+    following = walls_out - walls_out % 3 + (walls_out + 1) % 3
+    ahead = mesh.points[mesh.corners[following]] - mesh.points
+    behind = mesh.points[mesh.corners[walls_in]] - mesh.points
+    on_wall = mesh.twins[walls_out] == NO_TWIN
+    sine = cross(ahead, behind)
+    # Both walls leave the same way at the tip of a slit, such as the foot of a ramp's side.
+    folded = np.abs(sine) < 1e-6 * (ahead * behind).sum(axis=1)
+    kinds = np.where(folded, ANY_WAY, np.where(sine < 0, AROUND, NO_TURN))
+    return np.where(on_wall, kinds, NO_TURN).astype(np.int8)
+
+
+@inlined
+def next_edge(edge: int) -> int:
+    """The edge of the same cell that starts where this one ends."""
+    return edge - 2 if np.uint32(edge) % np.uint32(3) == 2 else edge + 1
+
+
+@inlined
+def previous_edge(edge: int) -> int:
+    """The edge of the same cell that ends where this one starts."""
+    return edge + 2 if np.uint32(edge) % np.uint32(3) == 0 else edge - 1
+
+
+@inlined
+def cell_of(edge: int) -> int:
+    """The cell that an edge belongs to."""
+    return np.int64(np.uint32(edge) // np.uint32(3))  # type: ignore[return-value]
+
+
+@inlined
+def height_in(mesh: Mesh, cell: int, x: float, y: float) -> float:
+    """The z of a cell's plane at a point."""
+    return float(mesh.planes[cell, 0] * x + mesh.planes[cell, 1] * y + mesh.planes[cell, 2])
+
+
+@kernel
+def _number_nodes(twins: Ints, corners: Ints, walls_out: Ints, walls_in: Ints) -> int:
+    """Make a node of each fan of cells around a point, and return how many there are."""
+    count = 0
+    for start in range(len(twins)):
+        if corners[start] != NONE:
+            continue
+        edge = start
+        while twins[edge] != NO_TWIN:
+            edge = next_edge(twins[edge])
+            if edge == start:
+                break
+        walls_out[count] = edge
+        while edge != NO_TWIN and corners[edge] == NONE:
+            corners[edge], walls_in[count] = count, previous_edge(edge)
+            edge = twins[previous_edge(edge)]
+        count += 1
+    return count
+
+
+@kernel
+def _flood_islands(twins: Ints, islands: Ints, stack: Ints) -> None:
+    count = 0
+    for start in range(len(islands)):
+        if islands[start] != NONE:
+            continue
+        islands[start], stack[0], depth = count, start, 1
+        while depth:
+            depth -= 1
+            cell = stack[depth]
+            for edge in range(3 * cell, 3 * cell + 3):
+                if twins[edge] != NO_TWIN and islands[cell_of(twins[edge])] == NONE:
+                    islands[cell_of(twins[edge])], stack[depth] = count, cell_of(twins[edge])
+                    depth += 1
+        count += 1

@@ -1,0 +1,157 @@
+"""Navigation on a mesh that is baked from a level."""
+
+from __future__ import annotations
+
+import functools
+import logging
+import math
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from outwit.core.errors import InputError
+from outwit.plugins.cover.layout import height_on
+from outwit.plugins.cover.navigation.links import Links, build_links
+from outwit.plugins.cover.navigation.locate import Leeway, border_near, nearest_points
+from outwit.plugins.cover.navigation.mesh import NONE, build_mesh
+from outwit.plugins.cover.navigation.router import MeshRouter, Network
+from outwit.plugins.cover.navigation.routes import Path
+from outwit.plugins.cover.navigation.service import Navigation, Router
+from outwit.plugins.cover.navigation.tiles import Body, bake_tiles
+from outwit.plugins.cover.points import Bools, Floats, Ints, as_number, as_point, in_words, unit
+from outwit.plugins.cover.tolerances import FLUSH
+
+if TYPE_CHECKING:
+    import networkx as nx
+
+    from outwit.plugins.cover.level import Level
+
+_log = logging.getLogger("outwit")
+
+# A point snaps from this far beyond where the body would touch a wall, and this deep within one.
+_SNAP_REACH = 0.5
+_SNAP_DEPTH = 0.25
+# Height is only a tie-break between storeys, so that a point over a slope drops straight down.
+_Z_WEIGHT = 1e-6
+
+
+class MeshNavigation(Navigation):
+    """Exact shortest paths in the ground plane, on the walkable area shrunk by a body's radius."""
+
+    def __init__(self, level: Level, radius: float) -> None:
+        self.radius = radius
+        self._level = level
+        tiles = list(bake_tiles(level._layout, Body(radius, level.step_height, level.headroom)))
+        self._mesh, turns, self._walls = build_mesh(tiles, level._layout.planes, level.step_height)
+        self._snapping = Leeway(
+            reach=_SNAP_REACH + 1.5 * radius,
+            down=level.headroom - 2 * FLUSH,
+            up=level.step_height + FLUSH,
+            z_weight=_Z_WEIGHT,
+            depth=max(_SNAP_DEPTH, radius / 2),
+            storey=level.headroom / 2,
+        )
+        self._network = Network(self._mesh, turns, self._links())
+
+    @functools.cached_property
+    def graph(self) -> nx.DiGraph[int]:
+        """The mesh's cells and the ways between them, directed because a link may be one-way.
+
+        A node has a `position` and three `corners`. An edge has a `kind` ("portal" or "link"),
+        the two `ends` of that, and a `weight`, the metres from one cell's middle to the next's.
+        """
+        from outwit.plugins.cover.navigation.graph import graph_of
+
+        return graph_of(self._mesh, self._network.arrays[2])
+
+    def snap(self, points: ArrayLike) -> tuple[Floats, Bools]:
+        snapped, cells = self._locate(points)
+        return snapped, cells != NONE
+
+    def nearest(
+        self, points: ArrayLike, reach: float, rise: float = math.inf
+    ) -> tuple[Floats, Bools]:
+        reach, rise = as_number(reach, "reach", 0), as_number(rise, "rise", 0, math.inf) + FLUSH
+        leeway = Leeway(reach + FLUSH, rise, rise, _Z_WEIGHT, math.inf, 0.0)
+        nearest, cells = self._locate(points, leeway)
+        return nearest, cells != NONE
+
+    def place(self, point: ArrayLike, what: str = "the point") -> Floats:
+        return self._place(point, what)[0]
+
+    def border(self, centre: ArrayLike, radius: float, spacing: float) -> tuple[Floats, Floats]:
+        mesh, (x, y) = self._mesh, as_point(centre, "centre")[:2].tolist()
+        radius, spacing = as_number(radius, "radius", 0), as_number(spacing, "spacing", 0.01)
+        edges = np.empty(4096, dtype=np.int32)
+        while (count := border_near(mesh, x, y, radius, edges)) > len(edges):
+            edges = np.empty(count, dtype=np.int32)
+        edges = np.unique(edges[:count])
+        starts = mesh.points[mesh.corners[edges]]
+        steps = mesh.points[mesh.corners[edges - edges % 3 + (edges + 1) % 3]] - starts
+        lengths, along = np.hypot(*steps.T), unit(steps)
+
+        offsets = (x, y) - starts
+        middle = (offsets * along).sum(axis=1)
+        half = np.sqrt(np.maximum(radius**2 - (offsets**2).sum(axis=1) + middle**2, 0))
+        first, last = np.maximum(middle - half, 0), np.minimum(middle + half, lengths)
+        counts = np.maximum(np.ceil((last - first) / spacing), 0).astype(np.intp)
+        edge = np.repeat(np.arange(len(edges)), counts)
+        place = np.arange(len(edge)) - (np.cumsum(counts) - counts)[edge] + 0.5
+        distances = first[edge] + place * (last - first)[edge] / counts[edge]
+
+        points, normals = np.empty((len(edge), 3)), np.zeros((len(edge), 3))
+        normals[:, 0], normals[:, 1] = -along[edge, 1], along[edge, 0]
+        # A hair inside, so that rounding does not put a point off the mesh.
+        points[:, :2] = starts[edge] + distances[:, None] * along[edge] + FLUSH * normals[:, :2]
+        points[:, 2] = height_on(mesh.planes[edges[edge] // 3], points)
+        return points, normals
+
+    def router(self, start: ArrayLike, max_length: float = math.inf) -> Router:
+        max_length = as_number(max_length, "max_length", 0, math.inf)
+        return MeshRouter(self._network, self._locate, self._place(start, "the start"), max_length)
+
+    def path(self, start: ArrayLike, goal: ArrayLike) -> Path | None:
+        origin, end = self._place(start, "the start"), self.place(goal, "the goal")
+        return MeshRouter(self._network, self._locate, origin, math.inf, end).to(end).path(0)
+
+    def _locate(self, points: ArrayLike, leeway: Leeway | None = None) -> tuple[Floats, Ints]:
+        grounded = self._level.ground(points)
+        located, cells = np.empty_like(grounded), np.empty(len(grounded), dtype=np.int32)
+        nearest_points(self._mesh, self._walls, grounded, leeway or self._snapping, located, cells)
+        return located, cells
+
+    def _place(self, point: ArrayLike, what: str) -> tuple[Floats, int]:
+        given = as_point(point, what)
+        located, cells = self._locate(given)
+        if cells[0] != NONE:
+            return located[0], int(cells[0])
+        body = f"a body of radius {self.radius:g}"
+        if not len(self._mesh.planes):
+            raise InputError(f"{what} {in_words(given)}: the level has no room for {body}")
+        reach = 4 * self._snapping.reach
+        while True:
+            nearest, cells = self._locate(
+                given, Leeway(reach, math.inf, math.inf, 1.0, math.inf, 0.0)
+            )
+            if cells[0] != NONE and math.dist(nearest[0], located[0]) <= reach:
+                raise InputError(
+                    f"{what} {in_words(given)} is inside a wall or off the floor for {body}; "
+                    f"the nearest valid point is {in_words(nearest[0])}"
+                )
+            reach *= 4
+
+    def _links(self) -> Links:
+        links = self._level.links
+        points = self._level.ground([end for link in links for end in (link.start, link.end)])
+        landings, cells = self._locate(points)
+        usable = (cells != NONE).reshape(-1, 2).all(axis=1)
+        for end in np.flatnonzero(cells == NONE):
+            _log.warning(
+                "links[%d] is left out for radius %g: there is no room to stand at %s",
+                *(end // 2, self.radius, in_words(points[end])),
+            )
+        ends = np.repeat(usable, 2)
+        one_way = np.array([link.one_way for link in links], dtype=np.bool_)[usable]
+        sizes = (len(self._mesh.points), len(self._mesh.planes))
+        return build_links(points[ends], landings[ends], cells[ends], one_way, sizes)

@@ -1,0 +1,88 @@
+"""A path, and a batch of paths from one start."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+import attrs
+import numpy as np
+
+from outwit.core.errors import InputError
+from outwit.plugins.cover.navigation import trace
+from outwit.plugins.cover.points import Bools, Floats, Ints, as_number, same_array
+
+_MOST_SAMPLES = 20_000_000
+
+
+@attrs.frozen(unsafe_hash=False)
+class Path:
+    """A way from one point to another.
+
+    Attributes:
+        points: (n, 3), with a point wherever it turns or its slope changes.
+        length: Metres in the ground plane, plus the full length of any links.
+    """
+
+    points: Floats = attrs.field(eq=same_array)
+    length: float
+
+
+class Routes:
+    """Paths from one start to many targets. The points are worked out when first asked for.
+
+    Attributes:
+        lengths: (n,) metres, or infinity where there is no route.
+    """
+
+    def __init__(self, lengths: Floats, traced: Callable[[], tuple[Floats, Ints]]) -> None:
+        lengths.flags.writeable = False  # Every scorer reads the same array.
+        self.lengths = lengths
+        self._trace = traced
+        self._traced: tuple[Floats, Ints] | None = None
+
+    def __len__(self) -> int:
+        return len(self.lengths)
+
+    @property
+    def reachable(self) -> Bools:
+        """Which targets have a route."""
+        return self.lengths < np.inf
+
+    @property
+    def points(self) -> Floats:
+        """(m, 3): all the routes end to end. Route i is `points[offsets[i] : offsets[i + 1]]`."""
+        return self._points_and_offsets()[0]
+
+    @property
+    def offsets(self) -> Ints:
+        """(n + 1,): where each route starts in `points`. One that is missing has no points."""
+        return self._points_and_offsets()[1]
+
+    def path(self, row: int) -> Path | None:
+        """The route to one target, or None if there is none."""
+        row = range(len(self))[row]
+        if (length := float(self.lengths[row])) == np.inf:
+            return None
+        points, offsets = self._points_and_offsets()
+        return Path(points[offsets[row] : offsets[row + 1]].copy(), length)
+
+    def samples(self, spacing: float) -> tuple[Floats, Ints]:
+        """The middles of equal stretches, at most `spacing` long, of each route.
+
+        Returns all the (m, 3) points in order, and how many each route has: one if it has no
+        length, and none if it is missing.
+        """
+        points, offsets = self._points_and_offsets()
+        spacing = as_number(spacing, "spacing", 1e-3)
+        lengths, counts = np.empty(len(self)), np.empty(len(self), dtype=np.int32)
+        total = trace.count_samples(points, offsets, spacing, lengths, counts)
+        if total > _MOST_SAMPLES:
+            raise InputError(f"a spacing of {spacing:g} needs more than {_MOST_SAMPLES:,} samples")
+        samples = np.empty((total, 3))
+        trace.sample_routes(points, offsets, lengths, counts, samples)
+        return samples, counts
+
+    def _points_and_offsets(self) -> tuple[Floats, Ints]:
+        if self._traced is None:
+            self._traced = self._trace()
+        return self._traced

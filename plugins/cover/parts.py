@@ -1,0 +1,143 @@
+"""What a level is made of. Lengths are in metres, with x and y on the ground and z up."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Any, Final
+
+import attrs
+import numpy as np
+import shapely
+from numpy.typing import ArrayLike
+
+from outwit.core.errors import InputError, quote, unknown
+from outwit.plugins.cover.points import Floats, as_point, number, positive
+
+BLOCKS: Final = frozenset({"movement", "sight", "bullets"})
+
+Area = shapely.Polygon | shapely.MultiPolygon
+
+
+def as_area(value: Any) -> Area:
+    """A shapely polygon, from itself or from a list of its corners."""
+    if isinstance(value, shapely.Polygon | shapely.MultiPolygon):
+        return value
+    if isinstance(value, shapely.Geometry):
+        raise InputError(f"shape: a {type(value).__name__} has no area; give it one with .buffer()")
+    try:
+        with np.errstate(invalid="ignore"):
+            return shapely.Polygon(value)
+    except (TypeError, ValueError, shapely.errors.ShapelyError):
+        raise InputError(f"shape: expected a shapely polygon, got {quote(value)}") from None
+
+
+def as_blocks(value: str | Iterable[str]) -> frozenset[str]:
+    """One or more of "movement", "sight" and "bullets", as a set."""
+    blocks = frozenset([value] if isinstance(value, str) else value)
+    for name in sorted(blocks - BLOCKS, key=str):
+        raise InputError(f"blocks: {unknown('value', name, BLOCKS)}")
+    return blocks
+
+
+def as_place(value: Any) -> tuple[float, ...]:
+    """(x, y) or (x, y, z) as a tuple of finite floats."""
+    return tuple(as_point(value).tolist())
+
+
+def _direction(value: Any) -> tuple[float, ...] | None:
+    return None if value is None else as_place(value)
+
+
+@attrs.frozen
+class Floor:
+    """A flat or sloped surface to walk on. It blocks sight, and has no thickness.
+
+    Floors join where their edges meet within a step of each other, and may lie above one another.
+
+    Attributes:
+        shape: Its outline. Corners with a z make it slope; they must lie in one plane.
+        height: Its z, which is added to that of its corners.
+    """
+
+    shape: Area = attrs.field(converter=as_area)
+    height: float = attrs.field(default=0.0, validator=number())
+
+
+@attrs.frozen
+class Obstacle:
+    """An upright solid: a footprint that is raised from `base` by `height`.
+
+    Its top cannot be walked on unless a floor lies there.
+
+    Attributes:
+        shape: Its footprint.
+        height: How tall it is.
+        base: The z of its underside.
+        blocks: Any of "movement", "sight" and "bullets". A bush blocks sight alone, and glass
+            movement alone.
+        layer: A name that a sight query can select it by.
+        name: A name of its own.
+    """
+
+    shape: Area = attrs.field(converter=as_area)
+    height: float = attrs.field(default=3.0, validator=positive)
+    base: float = attrs.field(default=0.0, validator=number())
+    blocks: frozenset[str] = attrs.field(default=BLOCKS, converter=as_blocks, kw_only=True)
+    layer: str = attrs.field(default="default", kw_only=True)
+    name: str | None = attrs.field(default=None, kw_only=True)
+
+
+@attrs.frozen
+class Link:
+    """A ladder, a drop or a jump between two places. A path counts its full length in 3D.
+
+    Attributes:
+        start: One end, on or just off a floor.
+        end: The other.
+        one_way: Whether it leads from `start` to `end` alone, as a drop does.
+    """
+
+    start: tuple[float, ...] = attrs.field(converter=as_place)
+    end: tuple[float, ...] = attrs.field(converter=as_place)
+    one_way: bool = False
+
+
+@attrs.frozen
+class CoverNode:
+    """A hiding spot that a designer placed.
+
+    Attributes:
+        position: Where to stand.
+        direction: Points away from the cover, if it is known.
+        name: A name of its own.
+    """
+
+    position: tuple[float, ...] = attrs.field(converter=as_place)
+    direction: tuple[float, ...] | None = attrs.field(default=None, converter=_direction)
+    name: str | None = attrs.field(default=None, kw_only=True)
+
+
+@attrs.frozen(kw_only=True)
+class Frame:
+    """How a level's metres relate to the coordinates of the file that it came from.
+
+    Attributes:
+        scale: Metres to one of the file's ground units. Heights are always in metres.
+        y_down: Whether y grows down the page, as in a grid. Plots, and left and right, follow it.
+    """
+
+    scale: float = attrs.field(default=1.0, validator=positive)
+    y_down: bool = False
+
+    def to_world(self, points: ArrayLike) -> Floats:
+        """One point or many, from the file's units to metres."""
+        return self._scaled(points, self.scale)
+
+    def to_file(self, points: ArrayLike) -> Floats:
+        """One point or many, from metres to the file's units."""
+        return self._scaled(points, 1 / self.scale)
+
+    def _scaled(self, points: ArrayLike, factor: float) -> Floats:
+        scaled = np.array(points, dtype=np.float64)
+        scaled[..., :2] *= factor
+        return scaled

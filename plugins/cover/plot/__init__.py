@@ -1,0 +1,12 @@
+"""Pictures of levels, paths and decisions. They need the extra `plot`."""
+
+import importlib.util
+
+from outwit.core.errors import InputError
+
+if importlib.util.find_spec("matplotlib") is None:
+    raise InputError("a picture needs matplotlib: run `pip install matplotlib`")
+
+from outwit.plugins.cover.plot.pictures import plot_decision, plot_path
+
+__all__ = ["plot_decision", "plot_path"]

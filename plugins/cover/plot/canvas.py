@@ -1,0 +1,148 @@
+"""A top-down drawing of part of a level, with a legend."""
+
+from __future__ import annotations
+
+import io
+from pathlib import Path
+from typing import Any
+
+import matplotlib as mpl
+import numpy as np
+import shapely
+from matplotlib.figure import Figure
+from matplotlib.patches import Patch, PathPatch
+from matplotlib.path import Path as Outline
+
+from outwit.core.errors import InputError
+from outwit.core.files import write_atomically
+from outwit.plugins.cover.layout import height_on
+from outwit.plugins.cover.level import Level
+from outwit.plugins.cover.parts import Obstacle
+from outwit.plugins.cover.points import Floats
+from outwit.plugins.cover.shapes import Box, polygons_in
+
+INK = "#1d2733"
+_VOID = "#dfe3e8"
+_SUFFIXES = (".png", ".svg", ".pdf")
+_MOST_FLOOR_LABELS = 8
+_FLOORS = {
+    "ground": {"facecolor": "#fcfbf8", "edgecolor": "#9aa3ad", "zorder": 1},
+    "upper floor": {"facecolor": "#c9b78a55", "edgecolor": "#8a733a", "zorder": 3},
+    "ramp": {"facecolor": "#c9b78a33", "edgecolor": "#b5a273", "hatch": "///", "zorder": 3},
+}
+_OBSTACLES = {
+    "tall cover": {"facecolor": "#3d4754", "edgecolor": "#3d4754"},
+    "low cover": {"facecolor": "#b3bcc7", "edgecolor": "#5d6875"},
+    "blocks sight only": {"facecolor": "#9ccb8f", "edgecolor": "#5c944d"},
+    "blocks movement only": {"facecolor": "#9fd0ee", "edgecolor": "#4b97c6"},
+}
+
+
+class Canvas:
+    """A figure that shows the level within a window, to draw more on and then save."""
+
+    def __init__(self, level: Level, points: Floats, title: str, eye_height: float = 1.7) -> None:
+        """Show enough of the level to take in these points."""
+        self.window = left, bottom, right, top = _window(level, points)
+        tall = float(np.clip(9 * (top - bottom) / (right - left), 3, 9))
+        self.figure = Figure(figsize=(10.5, tall + 1.9), dpi=120, layout="constrained")
+        self.axes = self.figure.add_subplot(aspect="equal", facecolor=_VOID)
+        self.axes.set(xlim=(left, right), xlabel="x (m)", ylabel="y (m)")
+        self.axes.set_ylim((top, bottom) if level.frame.y_down else (bottom, top))
+        self.axes.set_title(title, loc="left", color=INK, parse_math=False)
+        self.legend: dict[str, Any] = {}
+        self._floors(level)
+        self._obstacles(level, eye_height)
+        for link in level.links:
+            self.line(
+                level.ground([link.start, link.end]), "link", color="#8a4fbf", marker="s", ms=4
+            )
+
+    def line(self, points: Floats, label: str, **style: Any) -> None:
+        """Draw a line, or marks alone, through points, with an entry in the legend."""
+        style = {"zorder": 6, **style}
+        (self.legend[label],) = self.axes.plot(points[:, 0], points[:, 1], **style)
+
+    def marks(self, points: Floats, label: str, **style: Any) -> None:
+        """Mark points, if there are any."""
+        if len(points):
+            self.line(points, label, linestyle="none", **style)
+
+    def save(self, path: Path) -> None:
+        """Write the picture, in the format that the file's suffix names."""
+        self.figure.legend(
+            self.legend.values(), self.legend, loc="outside lower center", ncols=5, frameon=False
+        )
+        data, kind = io.BytesIO(), check_suffix(path)[1:]
+        # With no date and a fixed salt, the same picture gives the same bytes.
+        stamp = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}.get(kind)
+        with mpl.rc_context({"svg.hashsalt": "outwit", "svg.fonttype": "none"}):
+            self.figure.savefig(data, format=kind, metadata=stamp)
+        write_atomically(path, data.getvalue())
+
+    def _fill(self, shapes: Any, label: str | None, **style: Any) -> None:
+        rings = shapely.get_rings(shapely.orient_polygons(polygons_in(shapes)[0]))
+        corners, ring = shapely.get_coordinates(rings, return_index=True)
+        codes = np.where(np.diff(ring, prepend=-1) == 0, Outline.LINETO, Outline.MOVETO)
+        # `add_patch` would walk every corner to widen limits that are already set.
+        self.axes.add_artist(PathPatch(Outline(corners, codes), linewidth=0.7, **style))
+        if label:
+            self.legend[label] = Patch(**style)
+
+    def _floors(self, level: Level) -> None:
+        layout = level._layout
+        shown = np.flatnonzero(shapely.intersects(layout.floors, shapely.box(*self.window)))
+        floors, planes = layout.floors[shown], layout.planes[shown]
+        middles = shapely.get_coordinates(shapely.point_on_surface(floors))
+        heights = height_on(planes, middles)
+        sloped = planes[:, :2].any(axis=1)
+        raised = ~sloped & (heights > heights[~sloped].min(initial=np.inf) + level.step_height)
+        for kind, chosen in zip(_FLOORS, (~sloped & ~raised, raised, sloped), strict=True):
+            if chosen.any():
+                self._fill(floors[chosen], None if kind == "ground" else kind, **_FLOORS[kind])
+        if raised.sum() <= _MOST_FLOOR_LABELS:
+            for (x, y), z in zip(middles[raised], heights[raised], strict=True):
+                style: dict[str, Any] = {
+                    "color": "#6d5a2b",
+                    "fontsize": 9,
+                    "zorder": 5,
+                    "clip_on": True,
+                }
+                self.axes.text(x, y, f"   z = {z:g}", **style)
+
+    def _obstacles(self, level: Level, eye_height: float) -> None:
+        footprints = level._layout.footprints
+        groups: dict[str, list[Any]] = {kind: [] for kind in _OBSTACLES}
+        for row in np.flatnonzero(shapely.intersects(footprints, shapely.box(*self.window))):
+            if kind := _kind_of(level.obstacles[row], eye_height):
+                groups[kind].append(footprints[row])
+        for kind, shapes in groups.items():
+            if shapes:
+                self._fill(shapes, kind, zorder=4, **_OBSTACLES[kind])
+
+
+def check_suffix(path: Path) -> str:
+    """The file's suffix, which must be that of a picture."""
+    if (suffix := path.suffix.lower()) not in _SUFFIXES:
+        raise InputError(f"{path}: a picture's name must end in {', '.join(_SUFFIXES)}")
+    return suffix
+
+
+def _kind_of(obstacle: Obstacle, eye_height: float) -> str | None:
+    if "movement" not in obstacle.blocks:
+        return "blocks sight only" if "sight" in obstacle.blocks else None
+    if "sight" not in obstacle.blocks:
+        return "blocks movement only"
+    return "tall cover" if obstacle.height >= eye_height else "low cover"
+
+
+def _window(level: Level, points: Floats) -> Box:
+    """The points with some room around them, but no more of the void than they need."""
+    low, high = points[:, :2].min(axis=0), points[:, :2].max(axis=0)
+    span = max(float((high - low).max()), 10.0)
+    room = np.maximum(0.08 * span, (0.7 * span - (high - low)) / 2)
+    bounds = np.reshape(level.bounds, (2, 2))
+    rim = 0.015 * span
+    low = np.maximum(low - room, np.minimum(bounds[0], low) - rim)
+    high = np.minimum(high + room, np.maximum(bounds[1], high) + rim)
+    return (float(low[0]), float(low[1]), float(high[0]), float(high[1]))

@@ -1,0 +1,105 @@
+"""The picture of a decision, and that of a path."""
+
+from __future__ import annotations
+
+from pathlib import Path as FilePath
+from typing import Any
+
+import numpy as np
+from matplotlib.lines import Line2D
+from matplotlib.patches import Patch
+
+from outwit.core.decision import Decision, Explanation
+from outwit.plugins.cover.context import CoverContext
+from outwit.plugins.cover.level import Level
+from outwit.plugins.cover.navigation import Path
+from outwit.plugins.cover.plot.canvas import INK, Canvas, check_suffix
+from outwit.plugins.cover.points import Floats, in_words
+from outwit.plugins.cover.spot import HidingSpot
+
+_DANGER = "#d6332b"
+_SEEN = "#f6c3ba"
+_ROUTE = "#1565d8"
+_PIXELS = 640
+
+
+def plot_decision(decision: Decision, file: FilePath) -> None:
+    """The level, what the threats see, every candidate, and the winner with its route."""
+    check_suffix(file)
+    context: CoverContext = decision.context
+    explanation, best = decision.explain(), decision.best
+    assert best is None or isinstance(best, HidingSpot)
+    start = context.agent.position[None]
+    reach = context.settings.search_radius * np.array([[-1, -1], [1, 1]])
+    searched = np.clip(start[:, :2] + reach, context.level.bounds[:2], context.level.bounds[2:])
+    shown = [start, context.threat_positions, searched, best.path.points if best else start]
+    points = np.concatenate([each[:, :2] for each in shown])
+    canvas = Canvas(context.level, points, _title(best), context.agent.eye_height)
+
+    _shade_view(canvas, context, (best.position if best else context.start)[2])
+    _mark_candidates(canvas, explanation)
+    for threat in context.threats:
+        nose = threat.position + threat.forward * 0.035 * (canvas.window[2] - canvas.window[0])
+        canvas.axes.plot(*np.transpose([threat.position, nose])[:2], color=_DANGER, lw=2, zorder=8)
+    ring = {"marker": "o", "markeredgecolor": "white", "markeredgewidth": 1.5, "zorder": 9}
+    canvas.marks(context.threat_positions, "threat", color=_DANGER, markersize=12, **ring)
+    allies = np.array([ally.position for ally in context.allies])
+    canvas.marks(allies, "ally", color="#5fb0f0", markersize=10, **ring)
+    canvas.marks(start, "agent", color=_ROUTE, markersize=12, **ring)
+    if best:
+        canvas.line(best.path.points, "route", color=_ROUTE, linewidth=2.2, zorder=8)
+        star = {"marker": "*", "markersize": 21, "markeredgecolor": INK, "zorder": 10}
+        canvas.marks(best.position[None], "best spot", color="#ffc928", **star)
+    canvas.save(file)
+
+
+def plot_path(level: Level, ends: Floats, path: Path | None, file: FilePath) -> None:
+    """The level around a start and a goal, and the path between them if there is one."""
+    check_suffix(file)
+    title = f"Shortest path: {path.length:.2f} m" if path else "No path"
+    canvas = Canvas(level, np.concatenate((ends, path.points if path else ends)), title)
+    if path:
+        canvas.line(path.points, "path", color=_ROUTE, linewidth=2.2)
+    canvas.marks(
+        ends[:1], "start", color=_ROUTE, marker="o", markersize=11, markeredgecolor="white"
+    )
+    canvas.marks(ends[1:], "goal", color="#ffc928", marker="*", markersize=20, markeredgecolor=INK)
+    canvas.save(file)
+
+
+def _title(best: HidingSpot | None) -> str:
+    if best is None:
+        return "No spot was found"
+    state = f"hidden {best.stance}" if best.hidden else "in view"
+    where = in_words(best.position.round(1))
+    return f"Best spot {where}: {state}, {best.path.length:.1f} m away, score {best.score:.2f}"
+
+
+def _shade_view(canvas: Canvas, context: CoverContext, z: float) -> None:
+    """Shade where the agent would be in view; where floors stack, on the one nearest to z."""
+    left, bottom, right, top = canvas.window
+    pixel = max(right - left, top - bottom) / _PIXELS
+    x, y = np.meshgrid(np.arange(left, right + pixel, pixel), np.arange(bottom, top + pixel, pixel))
+    points = np.column_stack((x.ravel(), y.ravel(), np.full(x.size, z)))
+    standing, on_floor = context.navigation.nearest(points, 1.45 * context.agent.radius)
+    on_floor &= ~np.isnan(context.level.sight.floor_under(points[:, :2].copy())[0][:, 2])
+    points[:, 2] = standing[:, 2]
+    seen = np.zeros(len(points))
+    seen[on_floor] = context.in_view(points[on_floor])
+    if seen.any():
+        canvas.axes.contourf(x, y, seen.reshape(x.shape), [0.5, 1.5], colors=[_SEEN], zorder=2)
+        canvas.legend[f"in view ({context.settings.stance})"] = Patch(color=_SEEN)
+
+
+def _mark_candidates(canvas: Canvas, explanation: Explanation) -> None:
+    vetoed = [each.candidate.position for each in explanation.verdicts if each.total is None]
+    canvas.marks(np.array(vetoed), "vetoed", marker="x", markersize=5, color="#6b7480")
+    rated = [each for each in reversed(explanation.verdicts) if each.total is not None]
+    if not rated:
+        return
+    x, y, _ = np.transpose([each.candidate.position for each in rated])
+    totals = np.array([each.total for each in rated])
+    style: dict[str, Any] = {"s": 46, "edgecolors": INK, "linewidths": 0.5, "zorder": 7}
+    dots = canvas.axes.scatter(x, y, c=totals, cmap="viridis", **style)
+    canvas.figure.colorbar(dots, label="score", shrink=0.7, pad=0.015)
+    canvas.legend["candidate"] = Line2D([], [], ls="none", marker="o", color="#2a9d8f", mec=INK)

@@ -1,0 +1,94 @@
+"""Checking the points and numbers that users pass, at the edge of the kernels."""
+
+from __future__ import annotations
+
+import math
+import numbers
+from typing import Any
+
+import attrs
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from outwit.core.errors import InputError, quote
+
+# Not spelt with `NDArray`, so that the file reader can tell it is an array in every numpy.
+Floats = np.ndarray[tuple[Any, ...], np.dtype[np.float64]]
+Bools = NDArray[np.bool_]
+Ints = NDArray[np.int32]
+
+same_array = attrs.cmp_using(eq=np.array_equal)
+
+# Far beyond any level, yet small enough that no square of it overflows.
+_MAX_VALUE = 1e12
+
+
+def as_point(value: Any, what: str = "point") -> Floats:
+    """A copy of (x, y) or (x, y, z) as an array."""
+    try:
+        point = np.array(value if isinstance(value, np.ndarray) else tuple(value))
+    except (TypeError, ValueError):
+        point = np.empty(0)
+    if point.shape not in ((2,), (3,)) or point.dtype.kind not in "fiu":
+        raise InputError(f"{what}: expected (x, y) or (x, y, z), got {quote(value)}")
+    if not math.hypot(*point.tolist()) <= _MAX_VALUE:
+        raise InputError(f"{what}: expected finite coordinates, got {tuple(point.tolist())}")
+    return point.astype(np.float64, copy=False)
+
+
+def as_points(values: ArrayLike, what: str = "points", widths: tuple[int, ...] = (3,)) -> Floats:
+    """Points as a kernel takes them: a finite, writable, C-ordered (n, width) array of floats.
+
+    One point alone counts as a batch of one. The result may be the array that was given.
+    """
+    try:
+        points = np.asarray(values, dtype=np.float64, order="C")
+    except (TypeError, ValueError):
+        raise InputError(f"{what}: expected an array of points, got {quote(values)}") from None
+    if points.ndim == 1:
+        points = points.reshape(1, -1) if points.size else points.reshape(0, widths[-1])
+    if points.ndim != 2 or points.shape[1] not in widths:
+        shapes = " or ".join(f"(n, {width})" for width in widths)
+        raise InputError(f"{what}: expected the shape {shapes}, got {np.shape(values)}")
+    if points.size and not np.maximum.reduce(np.abs(points), axis=None) <= _MAX_VALUE:
+        row = int(np.argmin((np.abs(points) <= _MAX_VALUE).all(axis=1)))
+        got = tuple(points[row].tolist())
+        raise InputError(f"{what}[{row}]: expected finite coordinates, got {got}")
+    return points if points.flags.writeable else points.copy()
+
+
+def as_number(value: Any, what: str, least: float = -_MAX_VALUE, most: float = _MAX_VALUE) -> float:
+    """A number from `least` to `most`, which NaN is not."""
+    is_number = isinstance(value, float | numbers.Real)
+    if not (is_number and least <= value <= most):
+        bounded = (least > -_MAX_VALUE, most < _MAX_VALUE)
+        wanted = {
+            (True, True): f"a number from {least:g} to {most:g}",
+            (True, False): f"a number of {least:g} or more",
+        }.get(bounded, "a finite number")
+        raise InputError(f"{what}: expected {wanted}, got {quote(value)}")
+    return float(value)
+
+
+def number(least: float = -_MAX_VALUE, most: float = _MAX_VALUE) -> Any:
+    """An attrs validator for `as_number`."""
+    return lambda _, field, value: as_number(value, field.name, least, most)
+
+
+def positive(_: object, field: attrs.Attribute[Any], value: Any) -> None:
+    """An attrs validator for a finite number above zero."""
+    if as_number(value, field.name) <= 0:
+        raise InputError(f"{field.name}: expected a number above 0, got {quote(value)}")
+
+
+def unit(vectors: Floats) -> Floats:
+    """Each vector at length 1, or zero where it has no length."""
+    lengths = np.sqrt(np.add.reduce(vectors * vectors, axis=-1, keepdims=True))
+    result: Floats = vectors / np.where(lengths > 1e-12, lengths, np.inf)
+    return result
+
+
+def in_words(point: ArrayLike) -> str:
+    """A point as a message gives it."""
+    values = np.asarray(point, dtype=np.float64).round(3) + 0.0
+    return "(" + ", ".join(f"{value:.11g}" for value in values) + ")"

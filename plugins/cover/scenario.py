@@ -1,0 +1,66 @@
+"""A cover scenario: the input of `outwit run`."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import attrs
+
+from outwit.core.files import beside
+from outwit.core.pipeline import Pipeline
+from outwit.core.schema import Misfit, at
+from outwit.plugins.cover.actor import Actor
+from outwit.plugins.cover.agent import TacticalAgent
+from outwit.plugins.cover.context import CoverContext
+from outwit.plugins.cover.formats.loading import load_with_options
+from outwit.plugins.cover.formats.own import LevelTable
+from outwit.plugins.cover.level import Level
+from outwit.plugins.cover.points import in_words
+from outwit.plugins.cover.world import World
+
+_log = logging.getLogger("outwit")
+
+
+@attrs.frozen(kw_only=True)
+class Scenario:
+    """A level, as a path or in place, and who is in it."""
+
+    level: str | LevelTable
+    level_options: Mapping[str, Any] = attrs.field(factory=dict)
+    agent: Actor
+    threats: tuple[Actor, ...] = ()
+    allies: tuple[Actor, ...] = ()
+
+    def context(self, pipeline: Pipeline, seed: int, folder: Path) -> CoverContext:
+        """The snapshot that the agent would take."""
+        with at("level"):
+            world = World(self._level(pipeline, folder), seed=seed)
+        agent = TacticalAgent(world, self.agent, pipeline)
+        agent.threats, agent.allies = self.threats, self.allies
+        return checked_context(agent)
+
+    def _level(self, pipeline: Pipeline, folder: Path) -> Level:
+        if isinstance(self.level, str):
+            return load_with_options(
+                beside(folder, self.level), pipeline.toolkit, self.level_options
+            )
+        if self.level_options:
+            raise Misfit("level_options apply to a level file, not to a level in place")
+        return self.level.build()
+
+
+def checked_context(agent: TacticalAgent) -> CoverContext:
+    """The agent's snapshot, with a warning for a threat whose position looks mistyped."""
+    context = agent.context()
+    eyes, (left, bottom, right, top) = context.threat_eyes, context.level.bounds
+    for (x, y, _), sees in zip(eyes, context.sight.clear(eyes, eyes), strict=True):
+        if not sees:
+            _log.warning(
+                "the threat at %s is inside an obstacle, and sees nothing", in_words((x, y))
+            )
+        elif not (left <= x <= right and bottom <= y <= top):
+            _log.warning("the threat at %s is outside the level", in_words((x, y)))
+    return context

@@ -1,0 +1,136 @@
+"""Sight answered from a level's own geometry."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from outwit.core.errors import InputError, unknown
+from outwit.plugins.cover.actor import Actor
+from outwit.plugins.cover.parts import Area, as_blocks
+from outwit.plugins.cover.points import Bools, Floats, as_number, as_points
+from outwit.plugins.cover.sight import rays
+from outwit.plugins.cover.sight.prisms import build_prisms
+from outwit.plugins.cover.sight.service import Hits, Names, Sight, as_segments
+from outwit.plugins.cover.sight.view import cone, shadows
+
+if TYPE_CHECKING:
+    from outwit.plugins.cover.level import Level
+
+
+class LevelSight(Sight):
+    """Exact line of sight through a level.
+
+    A segment that touches an obstacle is blocked, so none slips between two that touch; its two
+    ends are exempt, so a point on a wall sees away from it. A segment inside an obstacle is
+    blocked at distance 0. The answer is the same in both directions.
+    """
+
+    def __init__(self, level: Level) -> None:
+        self._level = level
+        self._prisms, self._corners = build_prisms(level._layout)
+        self._masks: dict[Any, Bools] = {}
+
+    def clear(
+        self,
+        origins: ArrayLike,
+        targets: ArrayLike,
+        *,
+        blocks: Names = "sight",
+        layers: Names | None = None,
+    ) -> Bools:
+        starts, ends = as_segments(origins, targets)
+        clear = np.empty(len(starts), dtype=np.bool_)
+        rays.clear_lines(self._prisms, self._active(blocks, layers), starts, ends, clear)
+        return clear
+
+    def cast(
+        self,
+        origins: ArrayLike,
+        targets: ArrayLike,
+        *,
+        blocks: Names = "sight",
+        layers: Names | None = None,
+    ) -> Hits:
+        starts, ends = as_segments(origins, targets)
+        hits = _misses(len(starts))
+        rays.first_hits(self._prisms, self._active(blocks, layers), starts, ends, hits)
+        return Hits(*hits)
+
+    def pierce(
+        self,
+        origins: ArrayLike,
+        targets: ArrayLike,
+        *,
+        blocks: Names = "sight",
+        layers: Names | None = None,
+    ) -> tuple[Hits, Hits]:
+        starts, ends = as_segments(origins, targets)
+        active, hits, exits = self._active(blocks, layers), _misses(len(ends)), _misses(len(ends))
+        rays.first_hits(self._prisms, active, starts, ends, hits)
+        rays.first_exits(self._prisms, active, starts, ends, hits[0], exits)
+        return Hits(*hits), Hits(*exits)
+
+    def seen(
+        self,
+        eyes: ArrayLike,
+        points: ArrayLike,
+        heights: Sequence[float] = (0.0,),
+        *,
+        layers: Names | None = None,
+    ) -> Bools:
+        feet = as_points(points)
+        lifts = np.array([as_number(height, "heights") for height in heights], dtype=np.float64)
+        seen = np.zeros(len(feet), dtype=np.bool_)
+        active = self._active("sight", layers)
+        rays.seen_points(self._prisms, active, as_points(eyes, "eyes"), feet, lifts, seen)
+        return seen
+
+    def view(
+        self, actor: Actor, height: float | None = None, *, layers: Names | None = None
+    ) -> Area:
+        """The area that an actor sees within its cone, its range and the level's bounds.
+
+        Args:
+            actor: Who looks.
+            height: The height above the actor's feet of the points that it looks at; by default
+                that of its own eyes. At a lower one, low cover casts shadows too.
+            layers: The only layers that block its view.
+        """
+        feet = self._level.ground(actor.position)[0]
+        eye = feet + (0.0, 0.0, actor.eye_height)
+        z = eye[2] if height is None else feet[2] + as_number(height, "height")
+        field = cone(eye, actor, self._level.bounds)
+        active = self._active("sight", layers)
+        area: Area = shadows(field, eye, z, self._prisms, self._corners, active)
+        return area
+
+    def floor_under(self, points: Floats) -> tuple[Floats, int]:
+        """The kernel behind `Level.ground`: z is NaN where there is no floor; and how many such."""
+        grounded = np.empty((len(points), 3))
+        return grounded, rays.floor_heights(self._prisms, points, self._level.headroom, grounded)
+
+    def _active(self, blocks: Names, layers: Names | None) -> Bools:
+        """Which prisms count."""
+        key = (_hashable(blocks), _hashable(layers))
+        if (mask := self._masks.get(key)) is None:
+            wanted, obstacles = as_blocks(blocks), self._level.obstacles
+            present = {"default", *(obstacle.layer for obstacle in obstacles)}
+            chosen = present if layers is None else {layers} if isinstance(layers, str) else layers
+            for name in sorted(set(chosen) - present):
+                raise InputError(f"layers: {unknown('layer', name, present)}")
+            counts = [o.layer in chosen and not wanted.isdisjoint(o.blocks) for o in obstacles]
+            # A floor's owner is -1, which picks the last of these.
+            mask = self._masks[key] = np.array([*counts, True])[self._prisms.owners]
+        return mask
+
+
+def _hashable(names: Names | None) -> Any:
+    return names if names is None or isinstance(names, str) else frozenset(names)
+
+
+def _misses(count: int) -> tuple[Floats, Floats, Any]:
+    return np.full(count, np.inf), np.zeros((count, 3)), np.full(count, -1, dtype=np.int32)

@@ -1,0 +1,123 @@
+"""A chosen spot: its route, the stance that it needs, and where it can peek from."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import attrs
+import numpy as np
+
+from outwit.core.decision import Choice
+from outwit.plugins.cover.candidates import Candidates
+from outwit.plugins.cover.context import CoverContext
+from outwit.plugins.cover.navigation import Path
+from outwit.plugins.cover.points import Floats, same_array, unit
+from outwit.plugins.cover.settings import Stance
+
+_SIDES = ("left", "right", "over")
+
+
+@attrs.frozen(kw_only=True, unsafe_hash=False)
+class HidingSpot(Choice):
+    """A choice of the cover domain. Left and right are as the agent faces its target.
+
+    Attributes:
+        hidden: Whether no threat has a line to the agent's head or centre there.
+        stance: "crouching" if the spot hides the agent only so, and otherwise "standing".
+        path: The route that was scored.
+        peek_left_position, peek_right_position: Where its feet would be to lean out and see the
+            target; None if it cannot on that side, or is in view anyway.
+        can_peek_over: Whether it sees the target by standing up.
+    """
+
+    hidden: bool
+    stance: Stance
+    path: Path
+    peek_left_position: Floats | None = attrs.field(eq=same_array)
+    peek_right_position: Floats | None = attrs.field(eq=same_array)
+    can_peek_over: bool
+
+    @property
+    def position(self) -> Floats:
+        """(x, y, z), where the agent's feet go."""
+        position: Floats = self.candidate.position
+        return position
+
+    @property
+    def normal(self) -> Floats:
+        """The unit vector from the cover towards the spot; zero if its provider did not know it."""
+        normal: Floats = self.candidate.normal
+        return normal
+
+    @property
+    def can_peek_left(self) -> bool:
+        """Whether it sees the target by leaning left."""
+        return self.peek_left_position is not None
+
+    @property
+    def can_peek_right(self) -> bool:
+        """Whether it sees the target by leaning right."""
+        return self.peek_right_position is not None
+
+    @property
+    def peek_sides(self) -> tuple[str, ...]:
+        """Those of "left", "right" and "over" that it can peek from."""
+        able = (self.can_peek_left, self.can_peek_right, self.can_peek_over)
+        return tuple(side for side, can in zip(_SIDES, able, strict=True) if can)
+
+
+def as_spots(context: CoverContext, choices: Sequence[Choice]) -> list[HidingSpot]:
+    """Work out, for the winners alone, what a game needs in order to use them."""
+    positions = np.array([choice.candidate.position for choice in choices])
+    routes = context.routes(Candidates(positions, np.zeros_like(positions)))
+    hidden = upright = ~context.in_view(positions, context.heights("standing"))
+    if context.settings.stance == "crouching":
+        hidden = ~context.in_view(positions)
+    crouches = hidden & ~upright
+    heads = np.where(crouches, context.heights("crouching")[0], context.agent.eye_height)
+    places, sees = peeks(context, positions, heads)
+    sees &= hidden
+    spots = []
+    for row, choice in enumerate(choices):
+        path = routes.path(row)
+        assert path is not None, "the domain's filter lets no spot without a route be chosen"
+        spots.append(
+            HidingSpot(
+                *(choice.candidate, choice.score, choice.scores, choice.provider, choice.action),
+                hidden=bool(hidden[row]),
+                stance="crouching" if crouches[row] else "standing",
+                path=path,
+                peek_left_position=places[0, row] if sees[0, row] else None,
+                peek_right_position=places[1, row] if sees[1, row] else None,
+                can_peek_over=bool(sees[2, row] and crouches[row]),
+            )
+        )
+    return spots
+
+
+def peeks(
+    context: CoverContext, positions: Floats, heads: Floats | float
+) -> tuple[Floats, np.typing.NDArray[np.bool_]]:
+    """Leaning left, leaning right and standing up: (3, n, 3) feet, and (3, n) sight of the target.
+
+    A lean is at the height of `heads`, and needs room for the head.
+    """
+    count, target = len(positions), context.target
+    places = positions[None].repeat(3, axis=0)
+    if target is None:
+        return places, np.zeros((3, count), dtype=np.bool_)
+    lean = context.settings.lean_distance * (-1 if context.level.frame.y_down else 1)
+    left = unit(target.position[:2] - positions[:, :2])[:, ::-1] * (-lean, lean)
+    places[0, :, :2] += left
+    places[1, :, :2] -= left
+    eyes = places.copy()
+    eyes[2, :, 2] += heads
+    upright = eyes[2].copy()
+    eyes[:2, :, 2] = upright[:, 2]
+    eyes[2, :, 2] = positions[:, 2] + context.agent.eye_height
+    eyes = eyes.reshape(-1, 3)
+    aim = target.position + (0.0, 0.0, target.eye_height)
+    sees = context.sight.clear(eyes, aim[None].repeat(3 * count, axis=0))
+    if sees.any():
+        sees &= context.sight.clear(np.concatenate([upright] * 3), eyes, blocks="movement")
+    return places, sees.reshape(3, count)

@@ -1,0 +1,26 @@
+"""Getting every kernel ready before a game needs it."""
+
+from __future__ import annotations
+
+import shapely
+
+from outwit.plugins.cover.level import Level
+from outwit.plugins.cover.parts import Floor, Obstacle
+
+
+def warm_up(level: Level | None = None, radius: float = 0.4) -> None:
+    """Do at a loading screen what the first query would otherwise do in the middle of a frame.
+
+    It compiles the kernels, or loads them if an earlier run has; and, given a level, bakes its
+    sight and its navigation for a body of this radius. It may run on any thread.
+    """
+    yard = Level([Floor(shapely.box(0, 0, 9, 9))], [Obstacle(shapely.box(4, 0, 5, 5))])
+    navigation, near, far = yard.navigation(), (1.0, 1.0, 1.0), (8.0, 1.0, 1.0)
+    navigation.router(near[:2]).to([far]).samples(1.0)
+    navigation.border(near, 3.0, 1.0)
+    yard.sight.clear(near, far)
+    yard.sight.pierce(near, far)
+    yard.sight.seen(near, far)
+    if level is not None:
+        level.sight.clear(near, far)
+        level.navigation(radius)

@@ -1,0 +1,1 @@
+"""The built-in providers, by domain and then by family."""

@@ -1,0 +1,103 @@
+"""The provider that works out where no threat can see."""
+
+from __future__ import annotations
+
+import math
+
+import attrs
+import numpy as np
+from attrs.validators import ge
+
+from outwit.plugins.cover import Candidates, CoverContext
+from outwit.providers.cover.patterns import CoverProvider, Floats, compass, headings, within_radius
+
+_RAYS = 1440
+# The closer look is this many times finer than the first.
+_FINER = 5
+# However large the search radius, it is at most this many steps long.
+_MOST_STEPS = 250
+
+
+@attrs.frozen
+class BlindSpot(CoverProvider):
+    """Reachable points that no threat sees, found from the geometry and confirmed by sight.
+
+    Every hidden region is bounded by walls, by the edges of the threats' shadows, or by the rim
+    of the search. So it tries points along every wall within the search radius, which gives
+    normals too. If none of those serves, it looks closer, and along the other two as well. Of
+    what it finds, it keeps `candidates_per_provider`: the nearest by route, and a spread of the
+    rest. With no threats it gives nothing.
+
+    Parameters:
+        spacing: The metres between the points that it first tries along a wall.
+    """
+
+    name = "blind_spot"
+
+    spacing: float = attrs.field(default=1.0, validator=ge(0.05))
+
+    def generate(self, context: CoverContext) -> Candidates:
+        if not context.threats:
+            return Candidates.from_points([])
+        radius = context.settings.search_radius
+        spacing = max(self.spacing, radius / _MOST_STEPS)
+        found, lengths = _confirmed(
+            context, *context.navigation.border(context.start, radius, spacing)
+        )
+        if not len(found):
+            found, lengths = _confirmed(context, *_closer_look(context, spacing / _FINER))
+        return found[_spread(found, lengths, 2 * spacing, context.settings.candidates_per_provider)]
+
+
+def _confirmed(context: CoverContext, points: Floats, normals: Floats) -> tuple[Candidates, Floats]:
+    """Those that are hidden and have a route, and the lengths of the routes."""
+    unseen = ~context.in_view(points)
+    hidden = Candidates.from_points(points[unseen], normals[unseen])
+    routes = context.routes(hidden)
+    return hidden[routes.reachable], routes.lengths[routes.reachable]
+
+
+def _closer_look(context: CoverContext, step: float) -> tuple[Floats, Floats]:
+    radius = context.settings.search_radius
+    rim = context.start + compass(math.ceil(math.tau * radius / step)) * radius
+    edges = [_shadow_edges(context, eye, step) for eye in context.threat_eyes]
+    points, walkable = context.navigation.nearest(np.concatenate([rim, *edges]), 0.0)
+    points = points[walkable & within_radius(context, points)]
+    walls, normals = context.navigation.border(context.start, radius, step)
+    return np.concatenate((walls, points)), np.concatenate((normals, np.zeros_like(points)))
+
+
+def _shadow_edges(context: CoverContext, eye: Floats, step: float) -> Floats:
+    """Points just inside the edges of one threat's shadows.
+
+    Where a ray stops well short of the next, an edge lies between them, and the rest of the
+    shorter one runs along it on the dark side.
+    """
+    radius, (dx, dy, _) = context.settings.search_radius, context.start - eye
+    gap = math.hypot(dx, dy)
+    half = math.pi if gap <= radius else math.asin(radius / gap)
+    directions = headings(math.atan2(dy, dx) + np.linspace(-half, half, _RAYS))
+    hits = context.sight.cast(eye, eye + directions * (gap + radius))
+    depths = np.clip(hits.distance, gap - radius, gap + radius)
+    beside = np.maximum(np.roll(depths, 1), np.roll(depths, -1))
+    counts = np.maximum((beside - depths) // step, 0).astype(np.intp)
+    ray = np.arange(_RAYS).repeat(counts)
+    distances = depths[ray] + (np.arange(len(ray)) - (counts.cumsum() - counts)[ray] + 0.5) * step
+    points: Floats = eye + directions[ray] * distances[:, None]
+    points[:, 2] = context.start[2]
+    return points
+
+
+def _spread(
+    found: Candidates, lengths: Floats, apart: float, count: int
+) -> np.typing.NDArray[np.intp]:
+    """Rows of at most `count`, one to a cube of side `apart`: half the nearest, half all over."""
+    rows = np.argsort(lengths, kind="stable")
+    cubes = (found.positions[rows] // apart).astype(np.int64)
+    keys = (cubes[:, 0] << 42) + (cubes[:, 1] << 21) + cubes[:, 2]
+    rows = rows[np.sort(np.unique(keys, return_index=True)[1])]
+    if len(rows) <= count:
+        return rows
+    near = (count + 1) // 2
+    others = np.linspace(near, len(rows) - 1, count - near).astype(np.intp)
+    return np.concatenate((rows[:near], rows[others]))

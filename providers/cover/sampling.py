@@ -1,0 +1,46 @@
+"""Providers that sample the walkable area, whether or not there is cover."""
+
+from __future__ import annotations
+
+import attrs
+from attrs.validators import ge, le
+
+from outwit.plugins.cover import Candidates, CoverContext
+from outwit.providers.cover.patterns import CoverProvider, ring_points, within_radius
+
+
+@attrs.frozen
+class CurrentPosition(CoverProvider):
+    """Where the agent stands, so that staying put competes with moving."""
+
+    name = "current_position"
+
+    def generate(self, context: CoverContext) -> Candidates:
+        return Candidates.from_points(context.start)
+
+
+@attrs.frozen
+class NavmeshRing(CoverProvider):
+    """Walkable points on rings around the agent, the outermost at the search radius.
+
+    The rings share `candidates_per_provider` evenly. It gives no normals.
+
+    Parameters:
+        rings: How many rings.
+        jitter: The most that a point strays from its place, inwards and sideways, in metres.
+        snap_distance: How far a point that is not walkable may move to become so.
+    """
+
+    name = "navmesh_ring"
+
+    rings: int = attrs.field(default=3, validator=[ge(1), le(1000)])
+    jitter: float = attrs.field(default=0.5, validator=ge(0))
+    snap_distance: float = attrs.field(default=2.0, validator=ge(0))
+
+    def generate(self, context: CoverContext) -> Candidates:
+        radius, count = context.settings.search_radius, context.settings.candidates_per_provider
+        points = ring_points(
+            context.start, radius, self.rings, count, self.jitter, context.rng(self)
+        )
+        points, walkable = context.navigation.nearest(points, self.snap_distance)
+        return Candidates.from_points(points[walkable & within_radius(context, points)])

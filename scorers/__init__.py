@@ -1,0 +1,1 @@
+"""The built-in scorers, by domain and then by family."""
