@@ -11,7 +11,6 @@ import click
 import outwit
 from outwit.cli.output import note, print_json, print_table, say
 from outwit.cli.run import json_option
-from outwit.core.describing import descriptions, listing
 
 _KINDS = ("plugins", "domains", "providers", "scorers", "actions", "hints", "pipelines")
 _domain_option = click.option("--domain", help="Only those of this domain.")
@@ -23,6 +22,8 @@ _domain_option = click.option("--domain", help="Only those of this domain.")
 @json_option
 def list_command(kind: str, domain: str | None, as_json: bool) -> None:
     """List what is installed, and the package that each comes from."""
+    from outwit.core.describing import listing
+
     toolkit = outwit.Toolkit()
     rows = listing(toolkit, kind, domain)
     if as_json:
@@ -52,6 +53,8 @@ def _columns(row: Mapping[str, Any]) -> dict[str, str]:
 @json_option
 def show(name: str, domain: str | None, as_json: bool) -> None:
     """Show the documentation of a component, a preset or a domain."""
+    from outwit.core.describing import descriptions
+
     found = descriptions(outwit.Toolkit(), name, domain)
     if as_json:
         print_json(found)

@@ -13,7 +13,6 @@ import click
 import outwit
 from outwit.cli.output import note, print_json, print_table, say
 from outwit.cli.run import FILE, decide, decision_options, json_option
-from outwit.core.schema import reading
 
 _DEFAULT = "cover/default"
 _LOOKS_LIKE_A_POINT = re.compile(r"[-+.\de]+(,[-+.\de]+){1,2}")
@@ -101,6 +100,7 @@ def find(
     **options: Any,
 ) -> None:
     """Find the best hiding spots on LEVEL. Each threat faces the agent."""
+    from outwit.core.schema import reading
     from outwit.plugins.cover import Actor, TacticalAgent, World
     from outwit.plugins.cover.scenario import checked_context
 
@@ -135,6 +135,8 @@ def path(
     as_json: bool,
 ) -> None:
     """Find the shortest path between two points of LEVEL."""
+    from outwit.core.schema import reading
+
     loaded = _load(level, outwit.Toolkit(), tile_size)
     navigation = loaded.navigation(radius)
     with reading(level):

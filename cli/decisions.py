@@ -9,7 +9,6 @@ from typing import Any
 
 import outwit
 from outwit.cli.output import note, print_json, print_table, say
-from outwit.core.context import name_of
 
 _MOST_ROWS = 20
 
@@ -29,6 +28,11 @@ def print_decision(
         note(f"Nothing was chosen: {decision.reason}.")
 
 
+def _action_name(decision: outwit.Decision) -> str | None:
+    action = decision.action
+    return getattr(action, "name", type(action).__name__) if action else None
+
+
 def _command(decision: outwit.Decision) -> object:
     """The action's command, unless it is one that only a running game can step through."""
     command = decision.perform() if decision.action else None
@@ -44,7 +48,7 @@ def _as_json(
             | {"provider": each.provider}
             for each in decision.choices
         ],
-        "action": name_of(decision.action) if decision.action else None,
+        "action": _action_name(decision),
         "command": _command(decision),
         "fallback": decision.fallback,
         "reason": decision.reason,
@@ -77,7 +81,7 @@ def _print_choices(domain: outwit.Domain, decision: outwit.Decision) -> None:
         say(f"Fallback: {decision.fallback}")
     if decision.action:
         command = _command(decision)
-        say(f"Action: {name_of(decision.action)}" + ("" if command is None else f" ({command})"))
+        say(f"Action: {_action_name(decision)}" + ("" if command is None else f" ({command})"))
 
 
 def _print_explanation(domain: outwit.Domain, explanation: outwit.Explanation) -> None:

@@ -11,7 +11,6 @@ from typing import Any
 
 import attrs
 import click
-import numpy as np
 
 # A pipe has no width, so nothing is wrapped for it.
 _UNLIMITED_WIDTH = 10_000
@@ -78,7 +77,7 @@ def _encodable(text: str) -> str:
 
 
 def _as_data(value: Any) -> Any:
-    if isinstance(value, np.ndarray | np.generic):
+    if hasattr(value, "tolist"):
         return _as_data(value.tolist())
     if isinstance(value, float):
         return value if math.isfinite(value) else None

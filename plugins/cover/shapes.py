@@ -58,6 +58,15 @@ def repaired(shapes: Shapes) -> Shapes:
     return shapes
 
 
+def union_of(shapes: list[Any]) -> Any:
+    """The union of polygonal shapes."""
+    left, bottom, right, top = shapely.bounds(shapes).T
+    if (shapely.area(shapes) == (right - left) * (top - bottom)).all():
+        # This is twice as fast, but trusts its arithmetic, which is exact for upright boxes alone.
+        return shapely.GeometryCollection(shapes).buffer(0)
+    return shapely.union_all(shapes)
+
+
 def halves(box: Box) -> tuple[Box, Box]:
     """A box cut across its longer side."""
     left, bottom, right, top = box

@@ -2,12 +2,13 @@
 
 A strip is exactly one radius wide. Around a corner it follows tangents to the circle of that
 radius, so it never cuts inside the circle, and never reaches beyond `MOST_REACH` radii. No
-buffer of shapely's does both.
+buffer of shapely's does both, except at right angles.
 """
 
 from __future__ import annotations
 
 import math
+from typing import Any
 
 import numpy as np
 import shapely
@@ -19,6 +20,15 @@ from outwit.plugins.cover.tolerances import FLUSH
 _MOST_TURN = math.radians(48)
 MOST_REACH = 1 / math.cos(_MOST_TURN / 2)
 _NONE = -1
+
+
+def shrunk_blocks(surface: Any, radius: float) -> Any:
+    """A right-angled surface less its strips, five times faster than by `strips_along`.
+
+    Cutting a mitre off at one radius gives the same two tangent corners. Its walls must be
+    longer than two radii, or GEOS's offset curve turns inside out.
+    """
+    return surface.buffer(-radius, join_style="mitre", mitre_limit=1.0)
 
 
 def strips_along(walls: Floats, radius: float) -> Shapes:

@@ -67,7 +67,8 @@ def build_mesh(tiles: Sequence[Tile], planes: Floats, step: float) -> tuple[Mesh
         step,
     )
     floors = np.concatenate([tile.floors for tile in tiles])[origins]
-    twins = seams.twins_of(triangles, step)
+    sizes = np.array([size for tile in tiles for size in tile.pieces], dtype=np.intp)
+    twins = seams.twins_of(triangles, step, np.arange(len(sizes)).repeat(sizes)[origins])
     corners = np.full(len(twins), NONE, dtype=np.int32)
     walls_out, walls_in = np.empty_like(corners), np.empty_like(corners)
     count = _number_nodes(twins, corners, walls_out, walls_in)

@@ -18,7 +18,8 @@ from outwit.plugins.cover.navigation.mesh import NONE, build_mesh
 from outwit.plugins.cover.navigation.router import MeshRouter, Network
 from outwit.plugins.cover.navigation.routes import Path
 from outwit.plugins.cover.navigation.service import Navigation, Router
-from outwit.plugins.cover.navigation.tiles import Body, bake_tiles
+from outwit.plugins.cover.navigation.surfaces import Body
+from outwit.plugins.cover.navigation.tiles import bake_tiles
 from outwit.plugins.cover.points import Bools, Floats, Ints, as_number, as_point, in_words, unit
 from outwit.plugins.cover.tolerances import FLUSH
 

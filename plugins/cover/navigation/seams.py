@@ -93,38 +93,41 @@ def split_at_joints(triangles: Floats, seams: Bools, step: float) -> tuple[Float
     return np.concatenate((triangles[whole], *fans)), np.concatenate((whole, *origins))
 
 
-def twins_of(triangles: Floats, step: float, weld: bool = True) -> Ints:
-    """For each edge of the triangles, the one that runs back along it, or NO_TWIN."""
+def twins_of(triangles: Floats, step: float, pieces: Rows | None = None) -> Ints:
+    """For each edge of the triangles, the one that runs back along it, or NO_TWIN.
+
+    Given the piece that each triangle was cut from, edges of two pieces need only nearly match.
+    Within one piece they never do: that would join the two walls of a very narrow passage.
+    """
     edges = edges_of_triangles(triangles)
     twins = np.full(len(edges), NO_TWIN, dtype=np.int32)
-    # Exact pairs go first, so that a very short edge is not taken for its neighbour.
-    for tolerance in (0.0, 1.5 * WELD) if weld else (0.0,):
-        rows = np.flatnonzero(twins == NO_TWIN)
-        middles = edges[rows, 0, :2] + edges[rows, 1, :2]
-        keys = middles[:, 0] + _SKEW * middles[:, 1]
-        order = np.argsort(keys)
-        rows, keys = rows[order], keys[order]
-        for shift in range(1, len(rows)):
-            near = np.flatnonzero(keys[shift:] - keys[:-shift] <= 4 * tolerance)
-            if not len(near):
-                break
-            _pair(edges, twins, rows[near], rows[near + shift], tolerance, step)
+    _pair(edges, twins, np.arange(len(triangles)), 0.0, step)
+    if pieces is not None:
+        _pair(edges, twins, pieces, 1.5 * WELD, step)
     return twins
 
 
-def _pair(
-    edges: Floats, twins: Ints, one: Rows, other: Rows, tolerance: float, step: float
-) -> None:
-    first, second = edges[one], edges[other]
-    gaps = np.abs(first - second[:, ::-1])
-    fits = (gaps <= (tolerance, tolerance, step + 100 * WELD)).all(axis=(1, 2))
-    fits &= ((first[:, 1] - first[:, 0]) * (second[:, 1] - second[:, 0]))[:, :2].sum(axis=1) < 0
-    fits &= (twins[one] == NO_TWIN) & (twins[other] == NO_TWIN) & (one // 3 != other // 3)
-    one, other = one[fits], other[fits]
-    claimed = np.zeros(len(twins), dtype=np.bool_)
-    claimed[other] = True
-    one, other = one[~claimed[one]], other[~claimed[one]]
-    twins[one], twins[other] = other, one
+def _pair(edges: Floats, twins: Ints, groups: Rows, tolerance: float, step: float) -> None:
+    """Make twins of the free edges that match, if their triangles are in different groups."""
+    rows = np.flatnonzero(twins == NO_TWIN)
+    middles = edges[rows, 0, :2] + edges[rows, 1, :2]
+    keys = middles[:, 0] + _SKEW * middles[:, 1]
+    order = np.argsort(keys)
+    rows, keys = rows[order], keys[order]
+    for shift in range(1, len(rows)):
+        near = np.flatnonzero(keys[shift:] - keys[:-shift] <= 4 * tolerance)
+        if not len(near):
+            break
+        one, other = rows[near], rows[near + shift]
+        first, second = edges[one], edges[other, ::-1]
+        fits = (np.abs(first - second) <= (tolerance, tolerance, step + 100 * WELD)).all(
+            axis=(1, 2)
+        )
+        fits &= (np.diff(first, axis=1) * np.diff(second, axis=1))[:, 0, :2].sum(axis=1) > 0
+        fits &= (twins[one] == NO_TWIN) & (twins[other] == NO_TWIN)
+        fits &= groups[one // 3] != groups[other // 3]
+        fits &= ~np.isin(one, other[fits])
+        twins[one[fits]], twins[other[fits]] = other[fits], one[fits]
 
 
 def _fan(triangle: Floats, cuts: list[tuple[int, float]]) -> Floats:

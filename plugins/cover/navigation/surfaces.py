@@ -11,11 +11,20 @@ import shapely
 from outwit.plugins.cover.layout import Layout, height_on
 from outwit.plugins.cover.navigation.seams import between, joints
 from outwit.plugins.cover.points import Floats
-from outwit.plugins.cover.shapes import Box, Rows, Shapes, clipped, edges_of, polygonal
+from outwit.plugins.cover.shapes import Box, Rows, Shapes, clipped, edges_of, polygonal, union_of
 from outwit.plugins.cover.tolerances import FLUSH, ON, WELD
 
 # Fine enough to change no length that matters, and a power of two, so that round numbers stay put.
 _SNAP_GRID = 2.0**-22
+
+
+@attrs.frozen
+class Body:
+    """What a mesh is baked for."""
+
+    radius: float
+    step_height: float
+    headroom: float
 
 
 @attrs.frozen(eq=False)
@@ -31,7 +40,7 @@ class Nearby:
     footprints: Shapes
 
 
-def surfaces_in(box: Box, nearby: Nearby, layout: Layout, headroom: float) -> dict[int, Any]:
+def surfaces_in(box: Box, nearby: Nearby, layout: Layout, body: Body) -> dict[int, Any]:
     """For each floor, the part within the box that has nothing too close above it."""
     outlines = [polygonal(s) for s in shapely.intersection(nearby.floor_shapes, shapely.box(*box))]
     planes = layout.planes[nearby.floors]
@@ -40,13 +49,14 @@ def surfaces_in(box: Box, nearby: Nearby, layout: Layout, headroom: float) -> di
     for row, outline in enumerate(outlines):
         if outline.is_empty:
             continue
-        cutters = _obstacles_on(planes[row], box, nearby, layout, headroom)
+        cutters = _obstacles_on(planes[row], box, nearby, layout, body.headroom)
         for other in meeting[row]:
-            band = _band(planes[other] - planes[row], 0.0, headroom - FLUSH, box)
+            band = _band(planes[other] - planes[row], 0.0, body.headroom - FLUSH, box)
             if band is not None and not outline.touches(outlines[other]):
                 cutters.append(polygonal(outlines[other] & band))
-        surface = polygonal(outline - shapely.union_all(cutters)) if cutters else outline
-        if not (surface := tidy(surface)).is_empty:
+        surface = polygonal(outline - union_of(cutters)) if cutters else outline
+        # A body with any width keeps out of cracks anyway, and looking for them is slow.
+        if not (surface := tidy(surface, cracks=body.radius < WELD)).is_empty:
             surfaces[int(nearby.floors[row])] = surface
     return surfaces
 
@@ -73,10 +83,10 @@ def walls_of(surfaces: dict[int, Any], layout: Layout, step: float) -> Floats:
     return between(edges[rows[1:][gaps]], end[:-1][gaps], start[1:][gaps])
 
 
-def tidy(shape: Any) -> Any:
-    """The shape without corners that turn nowhere, or cracks that only rounding opened."""
+def tidy(shape: Any, cracks: bool = True) -> Any:
+    """The shape without corners that turn nowhere, or `cracks` that only rounding opened."""
     simpler = shapely.simplify(shape, ON / 10, preserve_topology=False)
-    if shapely.minimum_clearance(simpler) >= ON:
+    if not cracks or shapely.minimum_clearance(simpler) >= ON:
         return simpler
     return polygonal(shapely.set_precision(shape, _SNAP_GRID))
 

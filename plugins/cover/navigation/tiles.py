@@ -14,8 +14,8 @@ import shapely
 
 from outwit.plugins.cover.layout import Layout, height_on
 from outwit.plugins.cover.navigation import seams
-from outwit.plugins.cover.navigation.clearance import MOST_REACH, strips_along
-from outwit.plugins.cover.navigation.surfaces import Nearby, surfaces_in, tidy, walls_of
+from outwit.plugins.cover.navigation.clearance import MOST_REACH, shrunk_blocks, strips_along
+from outwit.plugins.cover.navigation.surfaces import Body, Nearby, surfaces_in, tidy, walls_of
 from outwit.plugins.cover.points import Bools, Floats
 from outwit.plugins.cover.shapes import (
     Box,
@@ -32,20 +32,6 @@ _MOST_CORNERS = 400
 _SMALL_SHAPE = 32
 
 
-@attrs.frozen
-class Body:
-    """What a mesh is baked for."""
-
-    radius: float
-    step_height: float
-    headroom: float
-
-    @property
-    def margin(self) -> float:
-        """How far beyond a tile a wall can be and still matter to it."""
-        return self.radius * MOST_REACH + 0.0137
-
-
 @attrs.frozen(eq=False)
 class Tile:
     """The walkable part of one box.
@@ -53,18 +39,20 @@ class Tile:
     Attributes:
         triangles: (n, 3, 3), anticlockwise.
         floors: The layout's floor that each lies on.
+        pieces: The number of triangles in each connected piece, in order.
         seams: (n, 3): the edges that may run along an edge with other corners.
         walls: (m, 2, 3): the walls and ledges as they are before the radius is taken off.
     """
 
     triangles: Floats
     floors: Rows
+    pieces: tuple[int, ...]
     seams: Bools
     walls: Floats
 
 
 EMPTY_TILE = Tile(
-    np.empty((0, 3, 3)), np.empty(0, np.intp), np.empty((0, 3), np.bool_), np.empty((0, 2, 3))
+    np.empty((0, 3, 3)), np.empty(0, np.intp), (), np.empty((0, 3), np.bool_), np.empty((0, 2, 3))
 )
 
 
@@ -74,7 +62,7 @@ def bake_tiles(layout: Layout, body: Body) -> Iterator[Tile]:
     nearby = Nearby(np.arange(len(layout.floors)), layout.floors, solid, layout.footprints[solid])
     corners = shapely.get_coordinates(np.concatenate((nearby.floor_shapes, nearby.footprints)))
     box = _grown(tuple(shapely.total_bounds(layout.floors).tolist()), 0.1173)
-    for tile_box, its_shapes in _divide(box, nearby, corners, body.margin):
+    for tile_box, its_shapes in _divide(box, nearby, corners, _margin(body)):
         yield _bake(tile_box, its_shapes, layout, body)
 
 
@@ -110,14 +98,19 @@ def _narrowed(rows: Rows, shapes: Shapes, box: Box) -> tuple[Rows, Shapes]:
 
 
 def _bake(box: Box, nearby: Nearby, layout: Layout, body: Body) -> Tile:
-    surfaces = surfaces_in(_grown(box, body.margin), nearby, layout, body.headroom)
+    around = _grown(box, _margin(body))
+    surfaces = surfaces_in(around, nearby, layout, body)
     if not surfaces:
         return EMPTY_TILE
     walls = walls_of(surfaces, layout, body.step_height)
     triangles, floors = [EMPTY_TILE.triangles], [EMPTY_TILE.floors]
     in_pieces = len(surfaces) > 1
     for floor, surface in surfaces.items():
-        walkable = _shrunk(surface, box, walls, layout.planes[floor], body)
+        if len(surfaces) == 1 and _is_blocky(walls, around, body):
+            shrunk = shrunk_blocks(surface, body.radius)
+            walkable = tidy(polygonal(shrunk & shapely.box(*box)), cracks=False)
+        else:
+            walkable = tidy(_shrunk(surface, box, walls, layout.planes[floor], body))
         for polygon in polygons_in(walkable)[0]:
             flat, was_cut = triangles_of(polygon)
             triangles.append(np.dstack((flat, height_on(layout.planes[floor], flat))))
@@ -125,18 +118,19 @@ def _bake(box: Box, nearby: Nearby, layout: Layout, body: Body) -> Tile:
             in_pieces |= was_cut
     cells = np.concatenate(triangles)
     if in_pieces:
-        loose = seams.twins_of(cells, body.step_height, weld=False) == seams.NO_TWIN
+        loose = seams.twins_of(cells, body.step_height) == seams.NO_TWIN
     else:
         edges = seams.edges_of_triangles(cells)[..., [0, 1, 0, 1]]
         loose = np.abs(edges - box).max(axis=1).min(axis=1) <= WELD
-    return Tile(cells, np.concatenate(floors), loose.reshape(-1, 3), walls[_reach(walls, box)])
+    pieces, walls = tuple(map(len, floors)), walls[_reach(walls, box)]
+    return Tile(cells, np.concatenate(floors), pieces, loose.reshape(-1, 3), walls)
 
 
 def _shrunk(surface: Any, box: Box, walls: Floats, plane: Floats, body: Body) -> Any:
     """The part of a surface within the box that is a radius or more from its walls."""
     walkable = polygonal(surface & shapely.box(*box))
     if walkable.is_empty or body.radius < WELD:
-        return tidy(walkable)
+        return walkable
     # Storeys are a full headroom apart, so a wall within half of it is on this one.
     walls = walls[_reach(walls, _grown(walkable.bounds, body.radius * MOST_REACH + ON))]
     above = walls[..., 2] - height_on(plane, walls)
@@ -144,10 +138,23 @@ def _shrunk(surface: Any, box: Box, walls: Floats, plane: Floats, body: Body) ->
     walls = seams.between(walls, start, end)[..., :2]
     walls = walls[np.hypot(*(walls[:, 1] - walls[:, 0]).T) > ON]
     if not len(walls):
-        return tidy(walkable)
+        return walkable
     parts, _ = polygons_in(walkable - shapely.union_all(strips_along(walls, body.radius)))
     # Rounding can leave a hair of the surface between a wall and its strip.
-    return tidy(shapely.MultiPolygon(list(parts[shapely.area(parts) > ON * shapely.length(parts)])))
+    return shapely.MultiPolygon(list(parts[shapely.area(parts) > ON * shapely.length(parts)]))
+
+
+def _is_blocky(walls: Floats, box: Box, body: Body) -> bool:
+    """Whether all walls follow the axes, and those that the box does not cut outspan the body."""
+    steps = np.abs(walls[:, 1, :2] - walls[:, 0, :2])
+    uncut = np.abs(walls[..., [0, 1, 0, 1]] - box).min(axis=(1, 2)) > ON
+    long_enough = (steps.max(axis=1)[uncut] > 2 * body.radius + WELD).all()
+    return bool(body.radius >= WELD and long_enough and not steps.min(axis=1).any())
+
+
+def _margin(body: Body) -> float:
+    """How far beyond a tile a wall can be and still matter to it, and a little more."""
+    return body.radius * MOST_REACH + 0.0137
 
 
 def _reach(edges: Floats, box: Box) -> Bools:

@@ -74,8 +74,9 @@ def _shadow(footprint: Floats, body: Floats, eye: Floats, z: float) -> list[Half
     slope_x, slope_y = body[SLOPE_X], body[SLOPE_Y]
     above = eye[2] - slope_x * eye[0] - slope_y * eye[1]
     upward = np.array([-slope_x, -slope_y, z - eye[2]])
+    # A floor is a thin slab just under its plane, so that a point on it is in view from above.
     sunk = FLUSH if body[LOW] == body[HIGH] else 0.0
-    faces += [(upward, body[HIGH] - sunk - above), (-upward, above - body[LOW] + sunk)]
+    faces += [(upward, body[HIGH] - sunk - above), (-upward, above - body[LOW] + 2 * sunk)]
 
     least = [np.array([0.0, 0.0, 1.0]), *(face / room for face, room in faces if room > 0)]
     most = [face / room for face, room in faces if room < 0]

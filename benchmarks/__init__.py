@@ -1,0 +1,1 @@
+"""Speed and memory, measured. Run a module as `python -m benchmarks.NAME`."""

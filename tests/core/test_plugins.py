@@ -1,0 +1,133 @@
+import subprocess
+import sys
+
+import pytest
+
+import outwit
+
+
+def scorer_plugin(name="distance", body="return 1 / 0"):
+    return f'''
+class Mine(outwit.Scorer):
+    """Theirs."""
+    name = "{name}"
+    domain = "cover"
+    def score(self, context, candidates):
+        {body}
+
+@outwit.hookimpl
+def outwit_scorers():
+    return [Mine]
+
+@outwit.hookimpl
+def outwit_pipelines():
+    return {{"cover/" + __name__: {{"domain": "cover", "scorers": ["{name}"]}}}}
+'''
+
+
+def module_of(toolkit, source=None, **keys):
+    pipeline = toolkit.pipeline(source, **keys)
+    return type(next(e for e in pipeline.scorers if e.id == "distance").component).__module__
+
+
+def test_built_ins_come_from_entry_points_in_order(toolkit):
+    names = [plugin.name for plugin in toolkit.plugins if plugin.package == "outwit"]
+    assert names == sorted(names)
+    assert {"cover", "cover_providers", "cover_scorers"} <= set(names)
+    assert [plugin.error for plugin in toolkit.plugins] == [None] * len(toolkit.plugins)
+    assert outwit.Toolkit(disable=["outwit"]).offered("scorers") == []
+
+
+def test_every_public_name_exists_and_the_command_starts_without_numpy():
+    assert all(getattr(outwit, name) is not None for name in outwit.__all__)
+    code = "import outwit.cli, sys; sys.exit('numpy' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def test_loading_imports_nothing_heavy():
+    code = "import outwit, sys; outwit.Toolkit().pipeline('cover/default'); print(*sys.modules)"
+    modules = subprocess.run(
+        [sys.executable, "-c", code], capture_output=True, text=True, check=True
+    )
+    assert "outwit.scorers.cover" in modules.stdout.split()
+    assert not {"numba", "matplotlib", "networkx"} & set(modules.stdout.split())
+
+
+@pytest.mark.parametrize(
+    ("source", "message"),
+    [
+        ("import no_such_module", "ModuleNotFoundError"),
+        ("def (", "SyntaxError"),
+        ("raise SystemExit(3)", "SystemExit: 3"),
+        ("", "implements no hook"),
+        ("def outwit_scorers(): return []", "lacks the decorator"),
+        ("@outwit.hookimpl\ndef outwit_scorer(): return []", "did you mean 'outwit_scorers'?"),
+        ("@outwit.hookimpl\ndef outwit_scorers(extra): return []", "extra"),
+        ("@outwit.hookimpl\ndef outwit_scorers(): return 1 / 0", "ZeroDivisionError"),
+        ("@outwit.hookimpl\ndef outwit_scorers(): pass", "returned None, not a list"),
+        ("@outwit.hookimpl\ndef outwit_scorers(): return [int]", "not a subclass of outwit.Scorer"),
+        ("@outwit.hookimpl\ndef outwit_domains(): return [3]", "not a Domain"),
+        (scorer_plugin("extra").replace("def score", "def scor"), "Mine lacks score()"),
+        (scorer_plugin("extra").replace('name = "extra"', ""), "needs a class attribute name"),
+        (scorer_plugin("extra").replace('"""Theirs."""', "far: int = 1"), "needs @attrs.frozen"),
+        (scorer_plugin("extra") + "@outwit.hookimpl\ndef outwit_hint(): pass", "unknown hook"),
+    ],
+)
+def test_a_broken_plugin_is_recorded_and_harms_no_other(install, source, message):
+    install("mods", broken=source, sound=scorer_plugin("sound"))
+    toolkit = outwit.Toolkit()
+    errors = {plugin.name: plugin.error for plugin in toolkit.plugins if plugin.error}
+    assert list(errors) == ["broken"]
+    assert message in errors["broken"]
+    assert toolkit.pipeline("cover/standard", scorers=["sound"]).scorers[-1].id == "sound"
+    with pytest.raises(outwit.InputError, match="plugin 'broken' of mods failed to load"):
+        toolkit.pipeline("cover/standard", scorers=["extra"])
+
+
+def test_a_family_can_be_left_out():
+    with pytest.raises(outwit.InputError, match="plugin 'cover_scorers' of outwit is disabled"):
+        outwit.Toolkit(disable=["cover_scorers"]).pipeline("cover/standard")
+    with pytest.raises(outwit.InputError, match="did you mean 'cover_scorers'"):
+        outwit.Toolkit(disable=["cover_scorer"])
+
+
+def test_a_bare_name_is_a_presets_own_and_elsewhere_a_third_partys(install):
+    install("my-mod", cover_scorers=scorer_plugin())
+    toolkit = outwit.Toolkit()
+    assert module_of(toolkit, "cover/standard").startswith("outwit.scorers")
+    assert module_of(toolkit, domain="cover", scorers=["distance"]) == "my_mod_cover_scorers"
+    assert module_of(toolkit, domain="cover", scorers=["outwit:distance"]).startswith("outwit.")
+
+
+def test_between_two_third_parties_a_bare_name_is_an_error(install):
+    install("alpha", mod=scorer_plugin())
+    install("Beta_Pack", mod=scorer_plugin())
+    toolkit = outwit.Toolkit()
+    with pytest.raises(outwit.InputError, match="write alpha:distance or beta-pack:distance"):
+        module_of(toolkit, domain="cover", scorers=["distance"])
+    assert module_of(toolkit, domain="cover", scorers=["beta_pack:distance"]) == "Beta_Pack_mod"
+    assert module_of(toolkit, "cover/alpha_mod") == "alpha_mod"
+
+
+def test_a_fault_names_the_package(install):
+    install("faulty-pack", mod=scorer_plugin("oops"))
+    toolkit = outwit.Toolkit()
+    pipeline = toolkit.pipeline("cover/default", scorers=["oops"])
+    with pytest.raises(outwit.ComponentError, match="scorer 'oops' of faulty-pack raised") as error:
+        pipeline.run(toolkit.scenario(pipeline))
+    assert isinstance(error.value.__cause__, ZeroDivisionError)
+
+
+def test_a_domain_may_declare_a_hook_that_an_earlier_plugin_implements(install):
+    install("aardvark", decks="@outwit.hookimpl\ndef outwit_decks(): return ['red']")
+    source = """
+    class Hooks:
+        @outwit.hookspec
+        def outwit_decks(self): ...
+    class Game(outwit.Domain):
+        name, hooks = "game", Hooks
+    @outwit.hookimpl
+    def outwit_domains(): return [Game]
+    """
+    install("zebra", game=source)
+    assert outwit.Toolkit().offered("decks") == ["red"]

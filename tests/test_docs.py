@@ -1,0 +1,62 @@
+import re
+import tomllib
+
+import pytest
+
+from outwit.plugins.cover import load_level
+from tests.data import ROOT
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text("utf-8"), re.M | re.S)
+
+
+def test_the_readme_example_is_ten_lines_and_finds_three_spots(capsys):
+    example = blocks(PAGES[0], "python")[0]
+    assert len(example.splitlines()) <= 10
+    names = {}
+    exec(example, names)
+    assert len(capsys.readouterr().out.splitlines()) == 3
+    assert names["spot"].hidden
+    assert names["spot"].position[1] < 10
+
+
+@pytest.mark.parametrize("page", [p for p in PAGES if blocks(p, "python")], ids=lambda p: p.name)
+def test_the_python_of_a_page_runs_from_top_to_bottom(page, capsys):
+    exec("\n".join(blocks(page, "python")), {"__name__": __name__})
+    assert capsys.readouterr().out
+
+
+def test_the_files_in_the_docs_load(toolkit, tmp_path):
+    texts = [*blocks(ROOT / "docs/pipelines.md", "toml"), *blocks(ROOT / "docs/files.md", "toml")]
+    paths = [tmp_path / name for name in ("pipeline.toml", "level.toml", "scenario.toml")]
+    for path, text in zip(paths, texts, strict=True):
+        path.write_text(text)
+    (tmp_path / "town.map").write_text("height 9\nwidth 9\nmap\n" + ".........\n" * 9)
+    pipeline = toolkit.pipeline(paths[0])
+    assert list(pipeline.fallbacks) == ["desperate", "wider"]
+    assert load_level(paths[1]).navigation().path((1, 1), (25, 15, 3))
+    assert toolkit.scenario(pipeline, paths[2]).level.bounds == (0, 0, 18, 18)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    targets = re.findall(r"\]\((?!https:)([^)#]+)", page.read_text("utf-8"))
+    assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_ci_runs_the_readmes_test_command():
+    command = re.search(r"^(.*?) +# test$", PAGES[0].read_text("utf-8"), re.M)[1]
+    assert f"\n{command}\n" in (ROOT / ".ci/run").read_text()
+
+
+def test_every_package_is_installed():
+    listed = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["setuptools"]["packages"]
+    found = [
+        ".".join(("outwit", *path.parent.relative_to(ROOT).parts))
+        for top in ("cli", "core", "plugins", "providers", "scorers")
+        for path in (ROOT / top).rglob("__init__.py")
+    ]
+    assert sorted(listed) == sorted(["outwit", *found])
