@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 def pick_action(pipeline: Pipeline, context: Context, choice: Choice | None) -> Action | None:
     """The action that the choice names if it is available, or else one drawn by weight."""
     if choice is not None and choice.action is not None:
-        named = _named(pipeline, choice.action)
+        named = named_action(pipeline, choice.action)
         if _is_available(named, context, choice):
             return named
     entries = [
@@ -36,11 +36,12 @@ def pick_action(pipeline: Pipeline, context: Context, choice: Choice | None) -> 
     return action
 
 
-def _named(pipeline: Pipeline, name: str) -> Action:
+def named_action(pipeline: Pipeline, name: str) -> Action:
+    """The pipeline's action with this id, or else the one of this name with its defaults."""
     action: Action | None = next((e.component for e in pipeline.actions if e.id == name), None)
     if action is not None:
         return action
-    with reading(f"{pipeline.name}: the action that a choice names"):
+    with reading(pipeline.name):
         cls: type[Action] = pipeline.toolkit.find("actions", name, pipeline.domain.name)
         return construct(cls, {})
 

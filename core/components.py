@@ -9,6 +9,7 @@ from __future__ import annotations
 import enum
 import math
 from abc import ABC, abstractmethod
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, ClassVar, Final, Generic
 
 import attrs
@@ -47,6 +48,11 @@ class Component(ABC):
 
     name: ClassVar[str]
     domain: ClassVar[str]
+
+    @property
+    def implied_settings(self) -> Mapping[str, Any]:
+        """Settings that a pipeline with this component has, unless it gives its own."""
+        return {}
 
 
 class Provider(Component, Generic[ContextT, BatchT]):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence, Sized
+from collections.abc import Iterable, Mapping, Sequence, Sized
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, cast
 
@@ -38,7 +38,6 @@ class Domain(Generic[ContextT, BatchT]):
         bundled_scenario: The file that `outwit run` uses when it is given none.
         hooks: A class of further `@outwit.hookspec` methods, each taking no argument and
             returning a list. `Toolkit.offered` gives the results.
-        filter_name: What an explanation calls the veto of `accepts`.
     """
 
     name: ClassVar[str]
@@ -47,7 +46,6 @@ class Domain(Generic[ContextT, BatchT]):
     batch_type: ClassVar[type[Any]] = Sized
     bundled_scenario: ClassVar[Path | None] = None
     hooks: ClassVar[type | None] = None
-    filter_name: ClassVar[str] = "filter"
 
     def context(self, scenario: Any, pipeline: Pipeline, *, seed: int, folder: Path) -> ContextT:
         """The snapshot that a scenario describes. Paths in it are relative to `folder`."""
@@ -61,9 +59,9 @@ class Domain(Generic[ContextT, BatchT]):
         """The candidates at these rows."""
         return cast("BatchT", [cast("Sequence[Any]", batch)[row] for row in rows.tolist()])
 
-    def accepts(self, context: ContextT, candidates: BatchT) -> ArrayLike | None:
-        """Which candidates may be chosen at all, whatever the scorers say. None means all."""
-        return None
+    def accepts(self, context: ContextT, candidates: BatchT) -> Mapping[str, ArrayLike]:
+        """Filters that every choice must pass, by name: a boolean for each candidate."""
+        return {}
 
     def decide(
         self, pipeline: Pipeline, context: ContextT, *, top: int | None, exhaustive: bool

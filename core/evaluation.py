@@ -87,6 +87,7 @@ class Evaluation:
         self.shares = plan.ceilings.repeat(self.count, axis=1)
         self.vetoed_by = np.full(self.count, _NOT_VETOED)
         self.finished: Rows = np.empty(0, dtype=np.intp)
+        self._vetoers = list(plan.ids)
         self._everyone: Rows = np.arange(self.count)
         self._taken = (self._everyone, batch)
 
@@ -145,7 +146,7 @@ class Evaluation:
         raw = dict(zip(self.plan.ids, self.raw[:, row].tolist(), strict=True))
         shares = zip(self.plan.ids, self.shares[:, row].tolist(), strict=True)
         weighted = {name: share for name, share in shares if raw[name] != VETO}
-        vetoer = None if total is not None else self._vetoers()[self.vetoed_by[row]]
+        vetoer = None if total is not None else self._vetoers[self.vetoed_by[row]]
         return Verdict(self.batch[row], provider, raw, weighted, total, vetoer)
 
     def vetoed(self) -> list[int]:
@@ -154,11 +155,8 @@ class Evaluation:
 
     def veto_counts(self) -> Counter[str]:
         """How many candidates each scorer, or the domain's filter, was the first to remove."""
-        names = self._vetoers()
+        names = self._vetoers
         return Counter(names[index] for index in self.vetoed_by.tolist() if index != _NOT_VETOED)
-
-    def _vetoers(self) -> list[str]:
-        return [*self.plan.ids, self.domain.filter_name]
 
     def _totals(self, rows: Rows) -> NDArray[np.float64]:
         if not self.plan.stages:
@@ -222,15 +220,16 @@ class Evaluation:
             raise
         except Exception as error:
             raise blame(self.domain, error) from error
-        if result is None:
-            return rows
-        accepted = np.asarray(result, dtype=np.bool_)
-        if accepted.shape != rows.shape:
-            raise blame(self.domain, f"gave {accepted.size} answers for {len(rows)} candidates")
-        if accepted.all():
-            return rows
-        self._veto(rows[~accepted], len(self.plan.stages))
-        return rows[accepted]
+        passing = rows
+        for name, answers in result.items():
+            accepted = np.asarray(answers, dtype=np.bool_)
+            if accepted.shape != rows.shape:
+                raise blame(self.domain, f"gave {accepted.size} answers for {len(rows)} candidates")
+            if not accepted.all():
+                self._vetoers.append(name)
+                self._veto(rows[~accepted], len(self._vetoers) - 1)
+                passing = rows[self.vetoed_by[rows] == _NOT_VETOED]
+        return passing
 
     def _veto(self, rows: Rows, vetoer: int) -> None:
         self.vetoed_by[rows[self.vetoed_by[rows] == _NOT_VETOED]] = vetoer

@@ -23,7 +23,7 @@ from outwit.core.guard import blame
 from outwit.core.passes import Choices, Pass
 from outwit.core.profile import Profile, layer_of
 from outwit.core.recipe import Entry, Fallback, Recipe, changed
-from outwit.core.schema import construct, reading
+from outwit.core.schema import construct, convert_fields, reading
 
 if TYPE_CHECKING:
     from outwit.core.toolkit import Toolkit
@@ -52,11 +52,15 @@ class Pipeline:
         self.name = name
         self.description = recipe.description
         self.domain = recipe.domain
-        with reading(name):
-            self.settings: Any = construct(recipe.domain.settings_type, recipe.settings)
         self.providers = _enabled(recipe.providers)
         self.scorers = _enabled(recipe.scorers)
         self.actions = _enabled(recipe.actions)
+        implied: dict[str, Any] = {}
+        for entry in (*self.providers, *self.scorers, *self.actions):
+            implied |= entry.component.implied_settings
+        with reading(name):
+            given = convert_fields(self.domain.settings_type, implied) | dict(recipe.settings)
+            self.settings: Any = construct(self.domain.settings_type, given)
         if self.actions and not any(entry.weight for entry in self.actions):
             raise InputError(f"{name}: actions: the weights are all zero")
         self._recipe = recipe

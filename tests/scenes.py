@@ -93,3 +93,16 @@ def walkable_points(rng, level, radius, count):
     points = rng.uniform((left, bottom), (right, top), (count * 30, 2))
     points, walkable = level.navigation(radius).nearest(points, 0.0)
     return points[walkable][:count]
+
+
+def listen(agent):
+    """A list that gains (name, *arguments) for each of the agent's events."""
+    events = []
+    for name in ("search_started", "search_success", "search_failed", "route_changed", "arrived"):
+        getattr(agent, f"on_{name}").append(lambda *args, name=name: events.append((name, *args)))
+    return events
+
+
+def play(world, seconds, dt=0.05):
+    for _ in range(round(seconds / dt)):
+        world.update(dt)

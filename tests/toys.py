@@ -18,10 +18,9 @@ class Numbers(outwit.Domain):
 
     name = "numbers"
     settings_type = NumbersSettings
-    filter_name = "unlucky"
 
     def accepts(self, context, candidates):
-        return [number != 13 for number in candidates]
+        return {"unlucky": [number != 13 for number in candidates]}
 
 
 @attrs.frozen

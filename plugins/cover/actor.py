@@ -25,6 +25,10 @@ def _forward(value: Any) -> Floats:
     return forward
 
 
+def _velocity(value: Any) -> Floats | None:
+    return None if value is None else np.array([*as_point(value, "velocity"), 0.0][:3])
+
+
 def _mapping(_: object, field: attrs.Attribute[Any], value: object) -> None:
     if not isinstance(value, Mapping):
         raise InputError(f"{field.name}: expected a mapping, got {quote(value)}")
@@ -34,8 +38,8 @@ def _mapping(_: object, field: attrs.Attribute[Any], value: object) -> None:
 class Actor:
     """A character, as far as cover is concerned. The game writes `position` and `forward`.
 
-    A context holds copies, whose `position` is always (x, y, z) and whose `forward` is an
-    (x, y, z) of length 1.
+    A context holds copies, whose `position`, `velocity` and `forward` are always (x, y, z), the
+    last of length 1.
 
     Attributes:
         position: Where its feet are. An (x, y) stands on the lowest floor there.
@@ -45,6 +49,8 @@ class Actor:
         crouch_height: The same, crouching.
         fov: The full width of its view cone, in degrees.
         view_range: How far it sees.
+        speed: How fast it walks, in metres a second.
+        velocity: Its metres a second, if the game gives it; otherwise `World.update` tracks it.
         data: The game's own mapping, for the game's own components.
     """
 
@@ -55,14 +61,24 @@ class Actor:
     crouch_height: float = attrs.field(default=0.9, kw_only=True, validator=positive)
     fov: float = attrs.field(default=110.0, kw_only=True, validator=number(0, 360))
     view_range: float = attrs.field(default=math.inf, kw_only=True, validator=number(0, math.inf))
+    speed: float = attrs.field(default=3.5, kw_only=True, validator=positive)
+    velocity: Floats | None = attrs.field(default=None, kw_only=True, converter=_velocity)
     data: Any = attrs.field(factory=dict, kw_only=True, validator=_mapping)
 
 
-_COPIED = ("radius", "eye_height", "crouch_height", "fov", "view_range")
+_COPIED = ("radius", "eye_height", "crouch_height", "fov", "view_range", "speed")
+# The height of the centre of a body, as a share of its head's.
+_CENTRE = 0.6
 
 
-def snapshot(actor: Actor, position: Floats) -> Actor:
-    """A copy for a context, standing at this (x, y, z)."""
+def body_heights(actor: Actor, stance: str) -> tuple[float, float]:
+    """An actor's head and centre above its feet."""
+    head = actor.eye_height if stance == "standing" else min(actor.eye_height, actor.crouch_height)
+    return head, _CENTRE * head
+
+
+def snapshot(actor: Actor, position: Floats, tracked: Floats) -> Actor:
+    """A copy for a context, at this (x, y, z), with the tracked velocity unless it has one."""
     forward = [*actor.forward.tolist(), 0.0][:3]
     length = math.hypot(*forward)
     if not 0 < length < math.inf:
@@ -71,6 +87,7 @@ def snapshot(actor: Actor, position: Floats) -> Actor:
     copy, put = object.__new__(Actor), object.__setattr__
     put(copy, "position", position)
     put(copy, "forward", np.array([part / length for part in forward]))
+    put(copy, "velocity", (tracked if actor.velocity is None else actor.velocity).copy())
     put(copy, "data", dict(actor.data))
     for name in _COPIED:
         put(copy, name, getattr(actor, name))

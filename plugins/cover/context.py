@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -11,16 +12,17 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from outwit.core.context import Context
-from outwit.plugins.cover.actor import Actor
+from outwit.plugins.cover import detours, peeking
+from outwit.plugins.cover.actor import Actor, body_heights
 from outwit.plugins.cover.candidates import Candidates, as_given
+from outwit.plugins.cover.knowledge import Knowledge, Services, SquadView
 from outwit.plugins.cover.level import Level
 from outwit.plugins.cover.navigation import Navigation, Routes
 from outwit.plugins.cover.points import Bools, Floats
 from outwit.plugins.cover.settings import CoverSettings, Stance
-from outwit.plugins.cover.sight import Sight
-
-# The height of the centre of a body, as a share of its head's.
-_CENTRE = 0.6
+from outwit.plugins.cover.sight import Hits, Sight
+from outwit.plugins.cover.sight.adapters import hazy, masked
+from outwit.plugins.cover.surroundings import Surroundings
 
 
 @attrs.frozen(kw_only=True, eq=False, slots=False)
@@ -29,30 +31,62 @@ class CoverContext(Context):
 
     Attributes:
         agent: A copy of the actor who decides.
-        threats: Copies of those that it hides from.
-        allies: Copies of those on its side.
+        allies: Copies of those on its side, its squad among them.
+        world: The world's markers and light.
+        squad: Its place in its squad, if it has one.
+        held_spot: The (x, y, z) of the spot that it is in or on its way to, if any.
+        time_in_cover: The seconds that it has been there.
+        position_history: (n, 3): the last few spots that it reached.
+        area: The centre and the radius that the search must keep within, if any.
         start: The walkable (x, y, z) that its routes start from.
-        level: The level.
-        sight: Line of sight.
-        navigation: Paths for the agent's radius.
+        sight: Line of sight through the level, under the `occluder_mask`.
+        navigation: Paths for its radius, under the `navmesh_area_mask`.
     """
 
     settings: CoverSettings
     agent: Actor
-    threats: tuple[Actor, ...]
     allies: tuple[Actor, ...]
-    start: Floats
-    level: Level
-    sight: Sight
-    navigation: Navigation
+    world: Surroundings
+    squad: SquadView | None
+    held_spot: Floats | None
+    time_in_cover: float
+    position_history: Floats
+    area: tuple[Floats, float] | None
+    _knowledge: Knowledge
+    _services: Services
+    start: Floats = attrs.field(init=False)
+    sight: Sight = attrs.field(init=False)
+    navigation: Navigation = attrs.field(init=False)
     _memo: dict[str, Any] = attrs.field(init=False, factory=dict, repr=False)
 
-    def __getstate__(self) -> dict[str, Any]:
-        return {**attrs.asdict(self, recurse=False), "_memo": {}}
+    def __attrs_post_init__(self) -> None:
+        navigation, start = self._services.navigation_for(self.agent, self.settings, self.world)
+        sight = masked(self._services.sight, self.settings.occluder_mask)
+        if self.settings.occluder_mask is not None:
+            sight.clear([], [])  # An unknown layer is the pipeline's fault, not a component's.
+        vars(self).update(start=start, sight=sight, navigation=navigation)
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        for name, value in state.items():
-            object.__setattr__(self, name, value)
+    def __getstate__(self) -> dict[str, Any]:
+        return {**vars(self), "_memo": {}}
+
+    @property
+    def level(self) -> Level:
+        """The level."""
+        return self.world.level
+
+    # Who it is up against.
+
+    @functools.cached_property
+    def threats(self) -> tuple[Actor, ...]:
+        """Copies of those that it hides from: where they are, or by a setting where last seen."""
+        if self.settings.knowledge == "true_position":
+            return self._knowledge.threats
+        return self._knowledge.as_last_seen(self.sight_through_smoke)
+
+    @functools.cached_property
+    def target(self) -> Actor | None:
+        """The nearest threat in sight; else the last that it saw, as it was; else the nearest."""
+        return self._knowledge.target(self.sight_through_smoke, self.agent, self.threats)
 
     @functools.cached_property
     def threat_positions(self) -> Floats:
@@ -67,45 +101,93 @@ class CoverContext(Context):
         return eyes
 
     @functools.cached_property
-    def target(self) -> Actor | None:
-        """The threat that matters most, which is the nearest; None if there are no threats."""
-        if not self.threats:
-            return None
-        offsets = self.threat_positions - self.agent.position
-        return self.threats[int(np.add.reduce(offsets * offsets, axis=1).argmin())]
+    def ally_positions(self) -> Floats:
+        """(allies, 3): their feet."""
+        return np.array([ally.position for ally in self.allies]).reshape(-1, 3)
+
+    # Where to look.
+
+    @property
+    def centre(self) -> Floats:
+        """What providers search around: the agent, or the centre of the area."""
+        return self.start if self.area is None else self.area[0]
+
+    @property
+    def search_radius(self) -> float:
+        """How far from `centre` providers look."""
+        return self.settings.search_radius if self.area is None else self.area[1]
+
+    @property
+    def max_route(self) -> float:
+        """The longest route: `path_max_distance`, plus the distance to the area if there is one."""
+        extra = 0.0 if self.area is None else math.dist(self.start, self.area[0])
+        return self.settings.path_max_distance + extra
+
+    @functools.cached_property
+    def candidate_count(self) -> int:
+        """`candidates_per_provider`, at the level of detail for the nearest threat."""
+        count, tiers = self.settings.candidates_per_provider, self.settings.levels_of_detail
+        if tiers:
+            gap = nearest_distances(self.start[None], self.threat_positions)[0]
+            for tier in sorted(tiers, key=lambda tier: tier.beyond):
+                count = tier.candidates_per_provider if gap >= tier.beyond else count
+        return count
 
     @functools.cached_property
     def cover_nodes(self) -> Candidates:
-        """The walkable cover nodes within `path_max_distance`, their directions as normals."""
-        positions, directions = self.level._node_arrays
-        offsets = positions - self.start
-        near = np.hypot(offsets[:, 0], offsets[:, 1]) <= self.settings.path_max_distance
-        positions, walkable = self.navigation.snap(positions[near])
-        return Candidates(positions[walkable], directions[near][walkable])
+        """The walkable cover nodes within `max_route`, with their directions as normals."""
+        nodes = self.world.cover_nodes
+        offsets = nodes.positions - self.start
+        near = np.hypot(offsets[:, 0], offsets[:, 1]) <= self.max_route
+        positions, walkable = self.navigation.snap(nodes.positions[near])
+        return Candidates(positions[walkable], nodes.directions[near][walkable])
+
+    # What can be seen.
+
+    @functools.cached_property
+    def sight_through_smoke(self) -> Sight:
+        """`sight`, with lines through the world's smoke and foliage blocked too."""
+        return hazy(self.sight, self.world.concealment)
 
     def heights(self, stance: Stance | None = None) -> tuple[float, float]:
         """The agent's head and centre above its feet, by default in the pipeline's stance."""
-        head = self.agent.eye_height
-        if (stance or self.settings.stance) == "crouching":
-            head = min(head, self.agent.crouch_height)
-        return head, _CENTRE * head
+        return body_heights(self.agent, stance or self.settings.stance)
 
     def in_view(self, points: ArrayLike, heights: Sequence[float] | None = None) -> Bools:
         """Whether any threat has a line to the agent at each point, whichever way it faces.
 
         The lines go to `heights` above each (x, y, z); by default the head and the centre.
         """
-        return self.sight.seen(self.threat_eyes, points, heights or self.heights())
+        return self.sight_through_smoke.seen(self.threat_eyes, points, heights or self.heights())
 
-    def threat_distances(self, candidates: Candidates) -> Floats:
-        """The metres from each candidate to its nearest threat; infinity if there is none."""
-        offsets = self.threat_positions[:, :, None] - candidates.positions.T
-        squares = np.add.reduce(offsets * offsets, axis=1)
-        nearest: Floats = np.sqrt(np.minimum.reduce(squares, axis=0, initial=np.inf))
-        return nearest
+    def peeks(self, points: Floats, heads: Floats | float | None = None) -> tuple[Floats, Bools]:
+        """Leaning left, leaning right and standing up at each point, with the head at `heads`.
+
+        Returns where the feet would be, (3, n, 3), and whether it would see the target, (3, n).
+        """
+        return peeking.peeks(self, points, self.heights()[0] if heads is None else heads)
+
+    def scan(self, points: Floats, steps: Floats, blocks: str = "sight") -> Hits:
+        """Rays from the height of the agent's centre at each of n points.
+
+        `steps` is (k, 3), or (n, k, 3) to give each point its own. The hits are (n, k).
+        """
+        origins = (points + (0.0, 0.0, self.heights()[1]))[:, None]
+        ends = origins + steps
+        starts = np.broadcast_to(origins, ends.shape)
+        hits = self.sight.cast(starts.reshape(-1, 3), ends.reshape(-1, 3), blocks=blocks)
+        shape = ends.shape[:2]
+        normals = hits.normal.reshape(*shape, 3)
+        return Hits(hits.distance.reshape(shape), normals, hits.obstacle.reshape(shape))
+
+    # How far things are.
+
+    def distances(self, candidates: Candidates, points: Floats) -> Floats:
+        """The metres from each candidate to the nearest of (n, 3) points; infinity if n is 0."""
+        return nearest_distances(candidates.positions, points)
 
     def routes(self, candidates: Candidates) -> Routes:
-        """The way to each candidate, if it has one within `path_max_distance`.
+        """The way that the agent would take to each candidate, if it is within `max_route`.
 
         All calls share one search from the agent.
         """
@@ -113,10 +195,30 @@ class CoverContext(Context):
         last = memo.get("routes")
         if last is None or last[0] is not candidates:
             if "router" not in memo:
-                memo["router"] = self.navigation.router(self.start, self.settings.path_max_distance)
-            last = memo["routes"] = (candidates, memo["router"].to(as_given(candidates)))
+                memo["router"] = self.navigation.router(self.start, self.max_route)
+            found = memo["router"].to(as_given(candidates))
+            if self.settings.routing == "detour":
+                targets = self.level.ground(as_given(candidates))
+                found = detours.with_detours(self, memo["router"], targets, found)
+            last = memo["routes"] = (candidates, found)
         routes: Routes = last[1]
         return routes
+
+    def threat_route_lengths(self, candidates: Candidates, limit: float) -> Floats:
+        """(threats, n): how far each threat, were it the agent's size, has to walk to each.
+
+        It is infinity beyond `limit`, and the straight line for a threat that is off the floor.
+        """
+        navigation = self._services.open_navigation(self.agent, self.level)
+        lengths = np.linalg.norm(self.threat_positions[:, None] - candidates.positions, axis=2)
+        for row, (start, walkable) in enumerate(
+            zip(*navigation.snap(self.threat_positions), strict=True)
+        ):
+            if walkable:
+                if (key := f"threat {row} within {limit}") not in self._memo:
+                    self._memo[key] = navigation.router(start, limit)
+                lengths[row] = self._memo[key].to(candidates.positions).lengths
+        return np.asarray(lengths)
 
     def exposure(self, routes: Routes, spacing: float) -> Floats:
         """The share of each route's length that is in view, sampled at most `spacing` apart.
@@ -129,6 +231,14 @@ class CoverContext(Context):
         return seen / np.maximum(counts, 1)
 
 
+def nearest_distances(points: Floats, others: Floats) -> Floats:
+    """The distance from each point to the nearest of the others."""
+    offsets = others[:, :, None] - points.T
+    squares = np.add.reduce(offsets * offsets, axis=1)
+    nearest: Floats = np.sqrt(np.minimum.reduce(squares, axis=0, initial=np.inf))
+    return nearest
+
+
 def release(context: CoverContext) -> None:
-    """Let go of the search, whose memory is the size of the level, once a decision is made."""
+    """Let go of the searches, whose memory is the size of the level, once a decision is made."""
     context._memo.clear()

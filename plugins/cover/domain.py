@@ -21,6 +21,7 @@ from outwit.plugins.cover.points import Bools, in_words
 from outwit.plugins.cover.scenario import Scenario
 from outwit.plugins.cover.settings import CoverSettings
 from outwit.plugins.cover.spot import HidingSpot, as_spots
+from outwit.plugins.cover.tolerances import ON
 
 
 class Cover(Domain[CoverContext, Candidates]):
@@ -32,7 +33,6 @@ class Cover(Domain[CoverContext, Candidates]):
     batch_type = Candidates
     bundled_scenario = Path(__file__).parent / "demo" / "scenario.toml"
     hooks = LevelHooks
-    filter_name = "no route"
 
     def context(
         self, scenario: Scenario, pipeline: Pipeline, *, seed: int, folder: Path
@@ -55,8 +55,14 @@ class Cover(Domain[CoverContext, Candidates]):
     def take(self, batch: Candidates, rows: NDArray[np.intp]) -> Candidates:
         return Candidates(batch.positions.take(rows, axis=0), batch.normals.take(rows, axis=0))
 
-    def accepts(self, context: CoverContext, candidates: Candidates) -> Bools:
-        return context.routes(candidates).reachable
+    def accepts(self, context: CoverContext, candidates: Candidates) -> dict[str, Bools]:
+        filters = {"no route": context.routes(candidates).reachable}
+        if context.area is not None:
+            offsets = candidates.positions - context.centre
+            filters["area"] = np.hypot(offsets[:, 0], offsets[:, 1]) <= context.search_radius + ON
+        if context.squad is not None:
+            filters["reserved"] = context.squad.is_free(candidates.positions)
+        return filters
 
     def finish(self, context: CoverContext, choices: Sequence[Choice]) -> Sequence[Choice]:
         spots = as_spots(context, choices) if choices else []

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 import threading
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import Any, TypeVar
 
 import numpy as np
@@ -13,14 +13,17 @@ from numpy.typing import ArrayLike
 
 from outwit.core.errors import InputError, quote
 from outwit.plugins.cover.layout import Layout, height_on
+from outwit.plugins.cover.markers import Marker, NavigationArea
 from outwit.plugins.cover.navigation import MeshNavigation, Navigation
-from outwit.plugins.cover.parts import CoverNode, Floor, Frame, Link, Obstacle
-from outwit.plugins.cover.points import Floats, as_number, as_point, as_points, unit
-from outwit.plugins.cover.shapes import Box
+from outwit.plugins.cover.parts import Floor, Frame, Link, Obstacle
+from outwit.plugins.cover.points import Floats, as_number, as_point, as_points
+from outwit.plugins.cover.shapes import Box, Rows
 from outwit.plugins.cover.sight import LevelSight
-from outwit.plugins.cover.tolerances import MAX_RADIUS
+from outwit.plugins.cover.tolerances import FLUSH, MAX_RADIUS
 
 _T = TypeVar("_T")
+# How many sets of closed areas keep their baked meshes.
+_MOST_RESTRICTED = 8
 
 
 class Level:
@@ -32,7 +35,7 @@ class Level:
         floors: Surfaces to walk on.
         obstacles: Upright solids.
         links: Ladders and drops.
-        cover_nodes: Hiding spots that a designer placed.
+        markers: Cover nodes, zones, lights and the like, which each world of it starts with.
         step_height: The greatest difference in height that a body walks over between two floors.
         headroom: The height that a body needs above a floor.
         frame: How the level's metres relate to its file.
@@ -50,7 +53,7 @@ class Level:
         obstacles: Iterable[Obstacle] = (),
         links: Iterable[Link] = (),
         *,
-        cover_nodes: Iterable[CoverNode] = (),
+        markers: Iterable[Marker] = (),
         step_height: float = 0.4,
         headroom: float = 1.8,
         frame: Frame | None = None,
@@ -58,12 +61,13 @@ class Level:
         self.floors = all_of(Floor, floors, "floors")
         self.obstacles = all_of(Obstacle, obstacles, "obstacles")
         self.links = all_of(Link, links, "links")
-        self.cover_nodes = all_of(CoverNode, cover_nodes, "cover_nodes")
+        self.markers = all_of(Marker, markers, "markers")
         self.headroom = as_number(headroom, "headroom", 0.01)
         self.step_height = as_number(step_height, "step_height", 0, self.headroom / 2)
         self.frame = frame or Frame()
         self._layout = Layout.of(self.floors, self.obstacles)
         self._navigations: dict[float, Navigation] = {}
+        self._restricted: dict[tuple[NavigationArea, ...], Level] = {}
         self._baking = threading.RLock()
 
     def __repr__(self) -> str:
@@ -119,11 +123,37 @@ class Level:
             )
         return grounded
 
+    def obstacles_near(
+        self, points: ArrayLike, radius: float, layers: Collection[str] | None = None
+    ) -> tuple[Rows, Floats]:
+        """Each obstacle that blocks sight within a radius of a body standing at one of the points.
+
+        Returns, for each such pair, the point's row and the distance in the ground plane.
+        """
+        feet, layout = self.ground(points), self._layout
+        spots = np.asarray(shapely.points(feet[:, :2]))
+        rows, found = self._obstacle_tree.query(spots, "dwithin", as_number(radius, "radius", 0))
+        counts = self.sight.obstacle_mask("sight", layers)[found]
+        z = feet[rows, 2]
+        counts &= (layout.tops[found] > z + FLUSH) & (layout.bases[found] < z + self.headroom)
+        rows, found = rows[counts], found[counts]
+        return rows, shapely.distance(spots[rows], layout.footprints[found])
+
+    def _navigation_without(self, areas: tuple[NavigationArea, ...], radius: float) -> Navigation:
+        """Paths that keep out of these areas."""
+        with self._baking:
+            if (level := self._restricted.pop(areas, None)) is None:
+                closed = [Obstacle(a.shape, a.height, a.base, blocks="movement") for a in areas]
+                body: dict[str, Any] = {"step_height": self.step_height, "headroom": self.headroom}
+                level = Level(self.floors, (*self.obstacles, *closed), self.links, **body)
+            self._restricted[areas] = level
+            if len(self._restricted) > _MOST_RESTRICTED:
+                del self._restricted[next(iter(self._restricted))]
+        return level.navigation(radius)
+
     @functools.cached_property
-    def _node_arrays(self) -> tuple[Floats, Floats]:
-        directions = [(*(node.direction or (0.0, 0.0)), 0.0)[:3] for node in self.cover_nodes]
-        positions = self.ground([node.position for node in self.cover_nodes])
-        return positions, unit(as_points(directions))
+    def _obstacle_tree(self) -> shapely.STRtree:
+        return shapely.STRtree(self._layout.footprints)
 
     @functools.cached_property
     def _floor_tree(self) -> shapely.STRtree:

@@ -44,10 +44,6 @@ def as_place(value: Any) -> tuple[float, ...]:
     return tuple(as_point(value).tolist())
 
 
-def _direction(value: Any) -> tuple[float, ...] | None:
-    return None if value is None else as_place(value)
-
-
 @attrs.frozen
 class Floor:
     """A flat or sloped surface to walk on. It blocks sight, and has no thickness.
@@ -100,21 +96,6 @@ class Link:
     start: tuple[float, ...] = attrs.field(converter=as_place)
     end: tuple[float, ...] = attrs.field(converter=as_place)
     one_way: bool = False
-
-
-@attrs.frozen
-class CoverNode:
-    """A hiding spot that a designer placed.
-
-    Attributes:
-        position: Where to stand.
-        direction: Points away from the cover, if it is known.
-        name: A name of its own.
-    """
-
-    position: tuple[float, ...] = attrs.field(converter=as_place)
-    direction: tuple[float, ...] | None = attrs.field(default=None, converter=_direction)
-    name: str | None = attrs.field(default=None, kw_only=True)
 
 
 @attrs.frozen(kw_only=True)

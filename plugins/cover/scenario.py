@@ -13,11 +13,13 @@ from outwit.core.files import beside
 from outwit.core.pipeline import Pipeline
 from outwit.core.schema import Misfit, at
 from outwit.plugins.cover.actor import Actor
-from outwit.plugins.cover.agent import TacticalAgent
+from outwit.plugins.cover.agents import TacticalAgent
 from outwit.plugins.cover.context import CoverContext
 from outwit.plugins.cover.formats.loading import load_with_options
 from outwit.plugins.cover.formats.own import LevelTable
+from outwit.plugins.cover.formats.tables import MarkerTables
 from outwit.plugins.cover.level import Level
+from outwit.plugins.cover.markers import Sun
 from outwit.plugins.cover.points import in_words
 from outwit.plugins.cover.world import World
 
@@ -25,19 +27,23 @@ _log = logging.getLogger("outwit")
 
 
 @attrs.frozen(kw_only=True)
-class Scenario:
-    """A level, as a path or in place, and who is in it."""
+class Scenario(MarkerTables):
+    """A level, as a path or in place, and who and what is in it."""
 
     level: str | LevelTable
     level_options: Mapping[str, Any] = attrs.field(factory=dict)
     agent: Actor
     threats: tuple[Actor, ...] = ()
     allies: tuple[Actor, ...] = ()
+    ambient_light: float = 0.0
+    sun: Sun | None = None
 
     def context(self, pipeline: Pipeline, seed: int, folder: Path) -> CoverContext:
         """The snapshot that the agent would take."""
         with at("level"):
             world = World(self._level(pipeline, folder), seed=seed)
+        world.add(*self.all_markers())
+        world.ambient_light, world.sun = self.ambient_light, self.sun
         agent = TacticalAgent(world, self.agent, pipeline)
         agent.threats, agent.allies = self.threats, self.allies
         return checked_context(agent)

@@ -11,10 +11,9 @@ from outwit.core.decision import Choice
 from outwit.plugins.cover.candidates import Candidates
 from outwit.plugins.cover.context import CoverContext
 from outwit.plugins.cover.navigation import Path
-from outwit.plugins.cover.points import Floats, same_array, unit
+from outwit.plugins.cover.peeking import SIDES
+from outwit.plugins.cover.points import Floats, same_array
 from outwit.plugins.cover.settings import Stance
-
-_SIDES = ("left", "right", "over")
 
 
 @attrs.frozen(kw_only=True, unsafe_hash=False)
@@ -63,7 +62,7 @@ class HidingSpot(Choice):
     def peek_sides(self) -> tuple[str, ...]:
         """Those of "left", "right" and "over" that it can peek from."""
         able = (self.can_peek_left, self.can_peek_right, self.can_peek_over)
-        return tuple(side for side, can in zip(_SIDES, able, strict=True) if can)
+        return tuple(side for side, can in zip(SIDES, able, strict=True) if can)
 
 
 def as_spots(context: CoverContext, choices: Sequence[Choice]) -> list[HidingSpot]:
@@ -75,7 +74,7 @@ def as_spots(context: CoverContext, choices: Sequence[Choice]) -> list[HidingSpo
         hidden = ~context.in_view(positions)
     crouches = hidden & ~upright
     heads = np.where(crouches, context.heights("crouching")[0], context.agent.eye_height)
-    places, sees = peeks(context, positions, heads)
+    places, sees = context.peeks(positions, heads)
     sees &= hidden
     spots = []
     for row, choice in enumerate(choices):
@@ -93,31 +92,3 @@ def as_spots(context: CoverContext, choices: Sequence[Choice]) -> list[HidingSpo
             )
         )
     return spots
-
-
-def peeks(
-    context: CoverContext, positions: Floats, heads: Floats | float
-) -> tuple[Floats, np.typing.NDArray[np.bool_]]:
-    """Leaning left, leaning right and standing up: (3, n, 3) feet, and (3, n) sight of the target.
-
-    A lean is at the height of `heads`, and needs room for the head.
-    """
-    count, target = len(positions), context.target
-    places = positions[None].repeat(3, axis=0)
-    if target is None:
-        return places, np.zeros((3, count), dtype=np.bool_)
-    lean = context.settings.lean_distance * (-1 if context.level.frame.y_down else 1)
-    left = unit(target.position[:2] - positions[:, :2])[:, ::-1] * (-lean, lean)
-    places[0, :, :2] += left
-    places[1, :, :2] -= left
-    eyes = places.copy()
-    eyes[2, :, 2] += heads
-    upright = eyes[2].copy()
-    eyes[:2, :, 2] = upright[:, 2]
-    eyes[2, :, 2] = positions[:, 2] + context.agent.eye_height
-    eyes = eyes.reshape(-1, 3)
-    aim = target.position + (0.0, 0.0, target.eye_height)
-    sees = context.sight.clear(eyes, aim[None].repeat(3 * count, axis=0))
-    if sees.any():
-        sees &= context.sight.clear(np.concatenate([upright] * 3), eyes, blocks="movement")
-    return places, sees.reshape(3, count)

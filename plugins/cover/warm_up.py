@@ -18,6 +18,7 @@ def warm_up(level: Level | None = None, radius: float = 0.4) -> None:
     navigation, near, far = yard.navigation(), (1.0, 1.0, 1.0), (8.0, 1.0, 1.0)
     navigation.router(near[:2]).to([far]).samples(1.0)
     navigation.border(near, 3.0, 1.0)
+    navigation.run(near, far)
     yard.sight.clear(near, far)
     yard.sight.pierce(near, far)
     yard.sight.seen(near, far)

@@ -1,29 +1,59 @@
-"""The world: a level, the agents in it, and the clock."""
+"""The world: a level, what is in it, and the clock."""
 
 from __future__ import annotations
 
 import functools
 import numbers
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import attrs
 
 from outwit.core.errors import InputError, quote
 from outwit.core.pipeline import Pipeline
 from outwit.core.toolkit import Toolkit
-from outwit.plugins.cover.level import Level
+from outwit.plugins.cover.agents.perception import Tracker
+from outwit.plugins.cover.agents.searches import Searches
+from outwit.plugins.cover.knowledge import Services
+from outwit.plugins.cover.level import Level, all_of
+from outwit.plugins.cover.markers import Marker, Sun
+from outwit.plugins.cover.navigation.waypoints import WaypointNavigation
 from outwit.plugins.cover.points import as_number
+from outwit.plugins.cover.sight import Sight
+from outwit.plugins.cover.sight.adapters import GameSight
+from outwit.plugins.cover.surroundings import KINDS, Group, Surroundings
+
+if TYPE_CHECKING:
+    import networkx as nx
+
+    from outwit.plugins.cover.agents import TacticalAgent
+
+_M = TypeVar("_M", bound=Marker)
 
 
 class World:
-    """What agents share.
+    """What agents share. Use it, and its agents, from one thread: the game's.
 
     Args:
-        level: Where they are.
+        level: Where they are. The world starts with the level's markers.
         seed: The source of all their randomness.
+        navigation: A networkx graph of waypoints, to walk on in place of the level's floors.
+        sight: The game's own `Sight`, to cast rays with in place of the level's.
 
     Attributes:
         time: The game's clock, in seconds.
+        ambient_light: The brightness everywhere, from 0 for pitch dark to 1 for daylight.
+        sun: The sun, if there is one.
     """
 
-    def __init__(self, level: Level, *, seed: int = 0) -> None:
+    def __init__(
+        self,
+        level: Level,
+        *,
+        seed: int = 0,
+        navigation: nx.Graph[Any] | None = None,
+        sight: Sight | None = None,
+    ) -> None:
         if not isinstance(level, Level):
             raise InputError(f"level: expected a Level, as load_level gives, got {quote(level)}")
         if not isinstance(seed, numbers.Integral):
@@ -31,16 +61,111 @@ class World:
         self.level: Level = level
         self.seed: int = int(seed)
         self.time: float = 0.0
+        self.ambient_light: float = 0.0
+        self.sun: Sun | None = None
+        self._services: Services = Services(
+            level.sight if sight is None else GameSight(sight),
+            None if navigation is None else WaypointNavigation(navigation, level),
+        )
+        self._expiries: dict[type, dict[Marker, float]] = {kind: {} for kind in KINDS}
+        self._groups: dict[type, Group[Any]] = {}
+        self._surroundings: Surroundings | None = None
+        self._agents: dict[TacticalAgent, None] = {}
         self._agents_made: int = 0
+        self._tracker: Tracker = Tracker(self)
+        self._searches: Searches = Searches(threaded=self._services.sight.thread_safe)
+        self.add(*level.markers)
+
+    @property
+    def agents(self) -> tuple[TacticalAgent, ...]:
+        """Its agents, oldest first."""
+        return tuple(self._agents)
+
+    @property
+    def surroundings(self) -> Surroundings:
+        """What is in it now: `hazards`, `smoke`, `sounds` and the other markers, by kind."""
+        state = self._surroundings
+        if state is None or state.ambient_light != self.ambient_light or state.sun is not self.sun:
+            if not isinstance(self.sun, Sun | None):
+                raise InputError(f"sun: expected a Sun or None, got {quote(self.sun)}")
+            for kind in KINDS:
+                if kind not in self._groups:
+                    self._groups[kind] = Group(self._expiries[kind], self.level)
+            ambient = as_number(self.ambient_light, "ambient_light", 0)
+            state = self._surroundings = Surroundings(self.level, self._groups, ambient, self.sun)
+        return state
+
+    def add(self, *markers: Marker) -> None:
+        """Put in hazards, smoke, sounds and so on. Each stays for its `duration`."""
+        for marker in all_of(Marker, markers, "markers"):
+            self._of_kind(marker)[marker] = self.time + marker.duration
+
+    def remove(self, *things: Marker | TacticalAgent) -> None:
+        """Take out markers or agents, if they are still here. An agent's spot is freed."""
+        for thing in things:
+            if isinstance(thing, Marker):
+                self._of_kind(thing).pop(thing, None)
+            elif getattr(thing, "world", None) is not self:
+                raise InputError(
+                    f"expected a marker, or an agent of this world, got {quote(thing)}"
+                )
+            elif self._agents.pop(thing, "gone") is None:
+                thing._leave()
+
+    def replace(self, marker: _M, **changes: Any) -> _M:
+        """Put in a marker's place a copy with some fields changed, and return that."""
+        changed, expiries = attrs.evolve(marker, **changes), self._of_kind(marker)
+        if marker not in expiries:
+            raise InputError(f"{quote(marker)} is not in the world")
+        expiry = self.time + changed.duration if "duration" in changes else expiries[marker]
+        entries = [
+            (changed, expiry) if old is marker else (old, at) for old, at in expiries.items()
+        ]
+        expiries.clear()
+        expiries.update(entries)
+        return changed
 
     def update(self, dt: float) -> None:
-        """Advance by `dt` seconds. Call it once a frame."""
-        self.time += as_number(dt, "dt", 0)
+        """Advance by `dt` seconds: markers expire, searches deliver, agents walk, actions step.
+
+        If a scorer, an action or a callback raises, the other agents still have their frame, and
+        then the first exception reaches the caller.
+        """
+        self.time += (dt := as_number(dt, "dt", 0))
+        for expiries in self._expiries.values():
+            if expiries and min(expiries.values()) <= self.time:
+                self.remove(*[marker for marker, at in expiries.items() if at <= self.time])
+        steps: list[Callable[[], None]] = [
+            *(search._advance for search in self._searches.pending()),
+            *(functools.partial(agent._advance, dt) for agent in self._agents),
+            functools.partial(self._tracker.update, dt),
+        ]
+        errors = []
+        for step in steps:
+            try:
+                step()
+            except Exception as error:
+                errors.append(error)
+        for other in errors[1:]:
+            errors[0].add_note(f"In the same frame: {type(other).__name__}: {other}")
+        if errors:
+            raise errors[0]
 
     @functools.cached_property
     def _default_pipeline(self) -> Pipeline:
         return Toolkit().pipeline("cover/default")
 
-    def _next_number(self) -> int:
+    def _enrol(self, agent: TacticalAgent) -> int:
+        """Take in an agent, and give it a number that no other has had."""
+        self._agents[agent] = None
         self._agents_made += 1
         return self._agents_made
+
+    def _of_kind(self, marker: Marker) -> dict[Marker, float]:
+        """The markers of this one's kind, about to be changed."""
+        for kind in KINDS:
+            if isinstance(marker, kind):
+                self._groups.pop(kind, None)
+                self._surroundings = None
+                return self._expiries[kind]
+        raise InputError(f"expected a hazard, smoke, a sound or the like, got {quote(marker)}")

@@ -1,12 +1,40 @@
 """The built-in cover providers."""
 
 import outwit
-from outwit.providers.cover.blind_spot import BlindSpot
-from outwit.providers.cover.markers import CoverNodes
-from outwit.providers.cover.obstacles import BehindObstacle
-from outwit.providers.cover.sampling import CurrentPosition, NavmeshRing
+from outwit.providers.cover import (
+    blind_spot,
+    concealment,
+    corners,
+    height,
+    manoeuvres,
+    markers,
+    obstacles,
+    sampling,
+    squad,
+)
 
 
 @outwit.hookimpl
 def outwit_providers() -> list[type[outwit.Provider]]:
-    return [BehindObstacle, BlindSpot, CoverNodes, CurrentPosition, NavmeshRing]
+    return [
+        blind_spot.BlindSpot,
+        concealment.Shadow,
+        concealment.VoxelGrid,
+        corners.CornerEdge,
+        corners.RoomClearance,
+        height.VerticalLayer,
+        height.VantagePoint,
+        manoeuvres.OppositeThreats,
+        manoeuvres.AdvanceCover,
+        manoeuvres.FlankPoint,
+        markers.CoverNodes,
+        markers.DirectionalCoverNodes,
+        markers.TacticalZone,
+        obstacles.BehindObstacle,
+        obstacles.AutomaticCover,
+        obstacles.ChokePoint,
+        sampling.CurrentPosition,
+        sampling.NavmeshRing,
+        squad.PincerFormation,
+        squad.SquadFormation,
+    ]

@@ -9,7 +9,14 @@ import numpy as np
 from attrs.validators import ge
 
 from outwit.plugins.cover import Candidates, CoverContext
-from outwit.providers.cover.patterns import CoverProvider, Floats, compass, headings, within_radius
+from outwit.providers.cover.patterns import (
+    CoverProvider,
+    Floats,
+    compass,
+    distinct,
+    headings,
+    within_radius,
+)
 
 _RAYS = 1440
 # The closer look is this many times finer than the first.
@@ -39,14 +46,14 @@ class BlindSpot(CoverProvider):
     def generate(self, context: CoverContext) -> Candidates:
         if not context.threats:
             return Candidates.from_points([])
-        radius = context.settings.search_radius
+        radius = context.search_radius
         spacing = max(self.spacing, radius / _MOST_STEPS)
         found, lengths = _confirmed(
-            context, *context.navigation.border(context.start, radius, spacing)
+            context, *context.navigation.border(context.centre, radius, spacing)
         )
         if not len(found):
             found, lengths = _confirmed(context, *_closer_look(context, spacing / _FINER))
-        return found[_spread(found, lengths, 2 * spacing, context.settings.candidates_per_provider)]
+        return found[_spread(found, lengths, 2 * spacing, context.candidate_count)]
 
 
 def _confirmed(context: CoverContext, points: Floats, normals: Floats) -> tuple[Candidates, Floats]:
@@ -58,12 +65,13 @@ def _confirmed(context: CoverContext, points: Floats, normals: Floats) -> tuple[
 
 
 def _closer_look(context: CoverContext, step: float) -> tuple[Floats, Floats]:
-    radius = context.settings.search_radius
-    rim = context.start + compass(math.ceil(math.tau * radius / step)) * radius
+    radius = context.search_radius
+    rim = context.centre + compass(math.ceil(math.tau * radius / step)) * radius
     edges = [_shadow_edges(context, eye, step) for eye in context.threat_eyes]
-    points, walkable = context.navigation.nearest(np.concatenate([rim, *edges]), 0.0)
+    clouds = context.world.smoke.positions
+    points, walkable = context.navigation.nearest(np.concatenate([rim, *edges, clouds]), 0.0)
     points = points[walkable & within_radius(context, points)]
-    walls, normals = context.navigation.border(context.start, radius, step)
+    walls, normals = context.navigation.border(context.centre, radius, step)
     return np.concatenate((walls, points)), np.concatenate((normals, np.zeros_like(points)))
 
 
@@ -73,7 +81,7 @@ def _shadow_edges(context: CoverContext, eye: Floats, step: float) -> Floats:
     Where a ray stops well short of the next, an edge lies between them, and the rest of the
     shorter one runs along it on the dark side.
     """
-    radius, (dx, dy, _) = context.settings.search_radius, context.start - eye
+    radius, (dx, dy, _) = context.search_radius, context.centre - eye
     gap = math.hypot(dx, dy)
     half = math.pi if gap <= radius else math.asin(radius / gap)
     directions = headings(math.atan2(dy, dx) + np.linspace(-half, half, _RAYS))
@@ -84,7 +92,7 @@ def _shadow_edges(context: CoverContext, eye: Floats, step: float) -> Floats:
     ray = np.arange(_RAYS).repeat(counts)
     distances = depths[ray] + (np.arange(len(ray)) - (counts.cumsum() - counts)[ray] + 0.5) * step
     points: Floats = eye + directions[ray] * distances[:, None]
-    points[:, 2] = context.start[2]
+    points[:, 2] = context.centre[2]
     return points
 
 
@@ -93,9 +101,7 @@ def _spread(
 ) -> np.typing.NDArray[np.intp]:
     """Rows of at most `count`, one to a cube of side `apart`: half the nearest, half all over."""
     rows = np.argsort(lengths, kind="stable")
-    cubes = (found.positions[rows] // apart).astype(np.int64)
-    keys = (cubes[:, 0] << 42) + (cubes[:, 1] << 21) + cubes[:, 2]
-    rows = rows[np.sort(np.unique(keys, return_index=True)[1])]
+    rows = rows[distinct(found.positions[rows], apart)]
     if len(rows) <= count:
         return rows
     near = (count + 1) // 2

@@ -4,10 +4,18 @@ from __future__ import annotations
 
 import attrs
 import numpy as np
-from attrs.validators import ge
+from attrs.validators import ge, gt, le
 
 from outwit.plugins.cover import Candidates, CoverContext
-from outwit.providers.cover.patterns import CoverProvider, compass, within_radius
+from outwit.providers.cover.patterns import (
+    CoverProvider,
+    at_most,
+    compass,
+    distinct,
+    ring_points,
+    walkable,
+    within_radius,
+)
 
 # How far a spot may shift to make room for the body.
 _REACH = 1.0
@@ -29,17 +37,78 @@ class BehindObstacle(CoverProvider):
     gap: float = attrs.field(default=0.2, validator=ge(0))
 
     def generate(self, context: CoverContext) -> Candidates:
-        directions = compass(context.settings.candidates_per_provider)
-        origin = context.start + (0.0, 0.0, context.heights()[1])
-        _, exits = context.sight.pierce(
-            origin, origin + directions * context.settings.search_radius
-        )
+        directions = compass(context.candidate_count)
+        origin = context.centre + (0.0, 0.0, context.heights()[1])
+        _, exits = context.sight.pierce(origin, origin + directions * context.search_radius)
         # A ray that comes out through a ramp has found no upright face to stand behind.
         out = np.flatnonzero(exits.hit & (np.abs(exits.normal[:, 2]) < 0.5))
         normals = exits.normal[out]
-        faces = context.start + directions[out] * exits.distance[out, None]
+        faces = context.centre + directions[out] * exits.distance[out, None]
         spots = faces + normals * (context.agent.radius + self.gap)
-        spots, walkable = context.navigation.nearest(spots, _REACH, rise=context.level.headroom / 2)
+        spots, has_room = context.navigation.nearest(spots, _REACH, rise=context.level.headroom / 2)
         beyond = ((spots - faces) * normals).sum(axis=1) >= 0
-        keep = walkable & beyond & within_radius(context, spots)
+        keep = has_room & beyond & within_radius(context, spots)
         return Candidates.from_points(spots[keep], normals[keep])
+
+
+@attrs.frozen
+class AutomaticCover(CoverProvider):
+    """Points on rings that are hidden, with an obstacle close by towards the nearest threat.
+
+    Each ring has `candidates_per_provider` points. The normal is that of the obstacle's face.
+    With no threats it gives nothing.
+
+    Parameters:
+        rings: How many rings, the outermost at the search radius.
+        max_cover_distance: How far from the point the obstacle may be, in metres.
+    """
+
+    name = "automatic_cover"
+
+    rings: int = attrs.field(default=3, validator=[ge(1), le(100)])
+    max_cover_distance: float = attrs.field(default=3.0, validator=gt(0))
+
+    def generate(self, context: CoverContext) -> Candidates:
+        if not context.threats:
+            return Candidates.from_points([])
+        count, rng = self.rings * context.candidate_count, context.rng(self)
+        rings = ring_points(context.centre, context.search_radius, self.rings, count, 0.0, rng)
+        points = walkable(context, rings)
+        points = points[within_radius(context, points) & ~context.in_view(points)]
+        origins = points + (0.0, 0.0, context.heights()[1])
+        nearest = np.linalg.norm(context.threat_eyes[:, None] - origins, axis=2).argmin(axis=0)
+        hits = context.sight.cast(origins, context.threat_eyes[nearest])
+        close = hits.distance <= self.max_cover_distance
+        return Candidates.from_points(points[close], hits.normal[close])
+
+
+@attrs.frozen
+class ChokePoint(CoverProvider):
+    """The middles of doorways, corridors and bridges, whichever way they run. It gives no normals.
+
+    It measures the way across from points along every wall and ledge within the search radius.
+
+    Parameters:
+        max_passage_width: The widest passage that counts, in metres.
+        wall_scan_range: How far to look for the other side; by default that width.
+    """
+
+    name = "choke_point"
+
+    max_passage_width: float = attrs.field(default=3.0, validator=gt(0))
+    wall_scan_range: float | None = attrs.field(
+        default=None, validator=attrs.validators.optional(gt(0))
+    )
+
+    def generate(self, context: CoverContext) -> Candidates:
+        floor = context.level.navigation(context.agent.radius)
+        widest = min(self.max_passage_width, self.wall_scan_range or self.max_passage_width)
+        # The walkable area stops a radius short of each side.
+        room = widest - 2 * context.agent.radius + 1e-3
+        spacing = max(0.5, context.search_radius / 250)
+        sides, across = floor.border(context.centre, context.search_radius, spacing)
+        runs = floor.run(sides, across * max(room, 0.0))
+        narrow = runs < room - 1e-4
+        middles = sides[narrow] + across[narrow] * runs[narrow, None] / 2
+        middles = walkable(context, middles[distinct(middles, 1.0)], 0.1)
+        return at_most(context.candidate_count, Candidates.from_points(middles))

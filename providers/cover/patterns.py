@@ -58,8 +58,50 @@ def _ring_pattern(rings: int, count: int) -> tuple[Floats, Floats]:
 
 def within_radius(context: CoverContext, points: Floats) -> NDArray[np.bool_]:
     """Which points are within the search radius, in the ground plane."""
-    offsets = points - context.start
+    offsets = points - context.centre
     inside: NDArray[np.bool_] = (
-        np.hypot(offsets[:, 0], offsets[:, 1]) <= context.settings.search_radius + 1e-9
+        np.hypot(offsets[:, 0], offsets[:, 1]) <= context.search_radius + 1e-9
     )
     return inside
+
+
+def walkable(
+    context: CoverContext, points: Floats, reach: float = 2.0, rise: float = math.inf
+) -> Floats:
+    """The nearest walkable point to each of the points that has one within reach."""
+    nearest, found = context.navigation.nearest(points, reach, rise)
+    return nearest[found]
+
+
+def scattered(centre: Floats, radius: float, count: int, rng: np.random.Generator) -> Floats:
+    """Random points spread evenly over a level disc."""
+    angles, areas = rng.random((2, count))
+    points: Floats = centre + headings(angles * math.tau) * (radius * np.sqrt(areas))[:, None]
+    return points
+
+
+def bearing(vector: Floats) -> float:
+    """The angle of a vector in the ground plane, in radians."""
+    return math.atan2(vector[1], vector[0])
+
+
+def level_units(vectors: Floats) -> Floats:
+    """The vectors laid flat, at length 1; or zero where they point straight up or nowhere."""
+    flat = vectors * (1.0, 1.0, 0.0)
+    lengths = np.hypot(flat[..., :1], flat[..., 1:2])
+    units: Floats = flat / np.where(lengths > 1e-9, lengths, np.inf)
+    return units
+
+
+def distinct(points: Floats, apart: float) -> NDArray[np.intp]:
+    """The row of the first of the points in each cube of this side."""
+    cubes = np.round(points / apart).astype(np.int64)
+    keys = (cubes[:, 0] << 42) + (cubes[:, 1] << 21) + cubes[:, 2]
+    return np.sort(np.unique(keys, return_index=True)[1])
+
+
+def at_most(count: int, candidates: Candidates) -> Candidates:
+    """An even spread of the batch, if it is larger than this."""
+    if len(candidates) <= count:
+        return candidates
+    return candidates[np.linspace(0, len(candidates) - 1, count).astype(np.intp)]

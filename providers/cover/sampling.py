@@ -6,16 +6,24 @@ import attrs
 from attrs.validators import ge, le
 
 from outwit.plugins.cover import Candidates, CoverContext
-from outwit.providers.cover.patterns import CoverProvider, ring_points, within_radius
+from outwit.providers.cover.patterns import CoverProvider, ring_points, walkable, within_radius
 
 
 @attrs.frozen
 class CurrentPosition(CoverProvider):
-    """Where the agent stands, so that staying put competes with moving."""
+    """Where the agent stands, so that staying put competes with moving.
+
+    Parameters:
+        held_spot: Whether to offer the spot that the agent is in or on its way to as well.
+    """
 
     name = "current_position"
 
+    held_spot: bool = False
+
     def generate(self, context: CoverContext) -> Candidates:
+        if self.held_spot and context.held_spot is not None:
+            return Candidates.from_points([context.held_spot, context.start])
         return Candidates.from_points(context.start)
 
 
@@ -38,9 +46,9 @@ class NavmeshRing(CoverProvider):
     snap_distance: float = attrs.field(default=2.0, validator=ge(0))
 
     def generate(self, context: CoverContext) -> Candidates:
-        radius, count = context.settings.search_radius, context.settings.candidates_per_provider
+        radius, count = context.search_radius, context.candidate_count
         points = ring_points(
-            context.start, radius, self.rings, count, self.jitter, context.rng(self)
+            context.centre, radius, self.rings, count, self.jitter, context.rng(self)
         )
-        points, walkable = context.navigation.nearest(points, self.snap_distance)
-        return Candidates.from_points(points[walkable & within_radius(context, points)])
+        points = walkable(context, points, self.snap_distance)
+        return Candidates.from_points(points[within_radius(context, points)])

@@ -1,11 +1,68 @@
 """The built-in cover scorers."""
 
 import outwit
-from outwit.scorers.cover.distance import Distance
-from outwit.scorers.cover.route import PathSafety, Reachability
-from outwit.scorers.cover.sight import Hidden, Visibility
+from outwit.scorers.cover import (
+    attack,
+    danger,
+    distance,
+    habit,
+    height,
+    light,
+    mission,
+    route,
+    shelter,
+    sight,
+    squad,
+)
 
 
 @outwit.hookimpl
 def outwit_scorers() -> list[type[outwit.Scorer]]:
-    return [Distance, Hidden, PathSafety, Reachability, Visibility]
+    return [
+        attack.Ambush,
+        attack.AggressiveLineOfSight,
+        attack.PathPrediction,
+        attack.RearAttack,
+        danger.HazardAvoidance,
+        danger.ThreatAvoidance,
+        danger.CasualtyAversion,
+        distance.Distance,
+        distance.ProximityPenalty,
+        distance.PushForward,
+        habit.DefensivePosition,
+        habit.RepetitionPenalty,
+        habit.StalemateBreaker,
+        height.HeightDifference,
+        height.HighGround,
+        height.Skylining,
+        light.Darkness,
+        light.LightProbe,
+        mission.ObjectiveProximity,
+        mission.ZoneControl,
+        mission.AudioStimulus,
+        route.Reachability,
+        route.PathSafety,
+        route.SmartPathSafety,
+        route.ExposedDistance,
+        route.ReachFirst,
+        route.EscapeRoute,
+        shelter.CoverHeight,
+        shelter.BulletPenetration,
+        shelter.CoverCluster,
+        shelter.WallHugging,
+        shelter.ExposureVolume,
+        shelter.FatalFunnel,
+        sight.Hidden,
+        sight.Visibility,
+        sight.PartialVisibility,
+        sight.VolumetricCover,
+        sight.FieldOfView,
+        sight.Gaze,
+        squad.Crossfire,
+        squad.TeamProximity,
+        squad.SquadSeparation,
+        squad.SquadReservation,
+        squad.LineOfFire,
+        squad.MuzzleDiscipline,
+        squad.SectorWatch,
+    ]

@@ -21,3 +21,40 @@ class CoverScorer(outwit.Scorer[CoverContext, Candidates]):
 def constant(candidates: Candidates, score: float = NEUTRAL) -> Floats:
     """The same score for every candidate."""
     return np.full(len(candidates), score)
+
+
+def rising(values: Floats, zero_at: float, one_at: float) -> Floats:
+    """A straight ramp from 0 at one value to 1 at another, and level beyond both."""
+    if one_at == zero_at:
+        return np.where(values >= one_at, 1.0, 0.0)
+    return np.clip((values - zero_at) / (one_at - zero_at), 0.0, 1.0)
+
+
+def peaked(values: Floats, best: float) -> Floats:
+    """1 at the best value, falling evenly to 0 at zero and at twice that."""
+    return np.maximum(1.0 - np.abs(values - best) / best, 0.0)
+
+
+def raised(points: Floats, height: float) -> Floats:
+    """The points, this much higher."""
+    return points + (0.0, 0.0, height)
+
+
+def units(vectors: Floats) -> Floats:
+    """The vectors at length 1, or zero where they have no length."""
+    lengths = np.linalg.norm(vectors, axis=-1, keepdims=True)
+    result: Floats = vectors / np.where(lengths > 1e-9, lengths, np.inf)
+    return result
+
+
+def flat(vectors: Floats) -> Floats:
+    """The vectors with no z."""
+    return vectors * (1.0, 1.0, 0.0)
+
+
+def angles_between(first: Floats, second: Floats) -> Floats:
+    """In degrees, for vectors that broadcast. It is 0 where either has no length."""
+    sines = np.linalg.norm(np.cross(first, second), axis=-1)
+    # Adding zero turns -0.0, which would mean half a turn, into 0.0.
+    angles: Floats = np.degrees(np.arctan2(sines, (first * second).sum(axis=-1) + 0.0))
+    return angles

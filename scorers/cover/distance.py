@@ -4,11 +4,14 @@ from __future__ import annotations
 
 import attrs
 import numpy as np
-from attrs.validators import gt
+from attrs.validators import ge, gt
 
 import outwit
 from outwit.plugins.cover import Candidates, CoverContext
-from outwit.scorers.cover.base import CoverScorer, Floats, constant
+from outwit.scorers.cover.base import CoverScorer, Floats, constant, rising
+
+# The gain in metres that `push_forward` gives full marks for.
+_FULL_GAIN = 5.0
 
 
 @attrs.frozen
@@ -30,4 +33,47 @@ class Distance(CoverScorer):
         if not context.threats:
             return constant(candidates)
         far = context.settings.search_radius * self.normalize_by_radius
-        return np.minimum(context.threat_distances(candidates) / far, 1.0)
+        return np.minimum(context.distances(candidates, context.threat_positions) / far, 1.0)
+
+
+@attrs.frozen
+class ProximityPenalty(CoverScorer):
+    """Vetoes a spot that is very near a threat, and rises from 0 there to 1 at a safe distance.
+
+    Parameters:
+        disqualification_radius: Nearer than this, in metres, is a veto.
+        danger_radius: From this far on, it is 1.
+    """
+
+    name = "proximity_penalty"
+    cost = outwit.Cost.LOW
+
+    disqualification_radius: float = attrs.field(default=3.0, validator=ge(0))
+    danger_radius: float = 10.0
+
+    def __attrs_post_init__(self) -> None:
+        if not self.danger_radius >= self.disqualification_radius:
+            raise ValueError("'danger_radius' must be >= 'disqualification_radius'")
+
+    def score(self, context: CoverContext, candidates: Candidates) -> Floats:
+        gaps = context.distances(candidates, context.threat_positions)
+        scores = rising(gaps, self.disqualification_radius, self.danger_radius)
+        return np.where(gaps < self.disqualification_radius, outwit.VETO, scores)
+
+
+@attrs.frozen
+class PushForward(CoverScorer):
+    """0 for a spot no nearer the target than the agent is; from 0.5 to 1 for up to 5 m gained.
+
+    With no target it is 0.5.
+    """
+
+    name = "push_forward"
+    cost = outwit.Cost.LOW
+
+    def score(self, context: CoverContext, candidates: Candidates) -> Floats:
+        if (target := context.target) is None:
+            return constant(candidates)
+        now = np.linalg.norm(target.position - context.start)
+        gains = now - context.distances(candidates, target.position[None])
+        return np.where(gains > 1e-9, 0.5 + 0.5 * rising(gains, 0.0, _FULL_GAIN), 0.0)

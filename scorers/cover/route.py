@@ -2,13 +2,22 @@
 
 from __future__ import annotations
 
+import math
+from collections.abc import Mapping
+from typing import Any
+
 import attrs
 import numpy as np
-from attrs.validators import ge, gt, le
+from attrs.validators import ge, gt, le, optional
 
 import outwit
 from outwit.plugins.cover import Candidates, CoverContext
-from outwit.scorers.cover.base import CoverScorer, Floats
+from outwit.scorers.cover.base import CoverScorer, Floats, constant, flat, units
+
+# What is left of the score of a route that takes a detour, and of an escape that is cut short.
+_DISCOUNT = 0.9
+# An escape shorter than this, in metres, is none.
+_CORNERED = 1.0
 
 
 @attrs.frozen
@@ -20,7 +29,7 @@ class Reachability(CoverScorer):
 
     def score(self, context: CoverContext, candidates: Candidates) -> Floats:
         # A missing route is infinitely long, which makes its score the veto.
-        return 1.0 - context.routes(candidates).lengths / context.settings.path_max_distance
+        return 1.0 - context.routes(candidates).lengths / context.max_route
 
 
 @attrs.frozen
@@ -34,6 +43,7 @@ class PathSafety(CoverScorer):
         visibility_threshold: The greatest exposure that is allowed; 1 for no limit.
         penalty_exponent: Above 1, even a little exposure costs much.
         sample_spacing: The most metres between the points of a route that are checked.
+        long_segment_threshold: Another limit on that spacing. The smaller of the two holds.
     """
 
     name = "path_safety"
@@ -42,9 +52,123 @@ class PathSafety(CoverScorer):
     visibility_threshold: float = attrs.field(default=0.5, validator=[ge(0), le(1)])
     penalty_exponent: float = attrs.field(default=1.0, validator=gt(0))
     sample_spacing: float = attrs.field(default=3.0, validator=ge(0.01))
+    long_segment_threshold: float | None = attrs.field(default=None, validator=optional(ge(0.01)))
 
     def score(self, context: CoverContext, candidates: Candidates) -> Floats:
         routes = context.routes(candidates)
-        exposure = context.exposure(routes, self.sample_spacing)
+        exposure = context.exposure(
+            routes, min(self.sample_spacing, self.long_segment_threshold or math.inf)
+        )
         allowed = routes.reachable & (exposure <= self.visibility_threshold)
         return np.where(allowed, (1.0 - exposure) ** self.penalty_exponent, outwit.VETO)
+
+
+@attrs.frozen
+class SmartPathSafety(CoverScorer):
+    """As `path_safety`, but a pipeline that has it detours where the shortest route is too exposed.
+
+    It does so by implying the settings `routing = "detour"`, `detour_threshold`, `detour_offset`
+    and `detour_spacing`, so every scorer rates the detour and the agent walks it. A detour scores
+    0.9 of what a direct route would.
+
+    Parameters:
+        visibility_threshold: The greatest share of a route that may be in view.
+        flank_offset_distance: How far to the side a detour turns, in metres; or twice as far.
+        penalty_exponent: Above 1, even a little exposure costs much.
+        sample_spacing: The most metres between the points of a route that are checked.
+    """
+
+    name = "smart_path_safety"
+    cost = outwit.Cost.HIGH
+
+    visibility_threshold: float = attrs.field(default=0.3, validator=[ge(0), le(1)])
+    flank_offset_distance: float = attrs.field(default=8.0, validator=ge(0.1))
+    penalty_exponent: float = attrs.field(default=1.0, validator=gt(0))
+    sample_spacing: float = attrs.field(default=3.0, validator=ge(0.01))
+
+    @property
+    def implied_settings(self) -> Mapping[str, Any]:
+        return {
+            "routing": "detour",
+            "detour_threshold": self.visibility_threshold,
+            "detour_offset": self.flank_offset_distance,
+            "detour_spacing": self.sample_spacing,
+        }
+
+    def score(self, context: CoverContext, candidates: Candidates) -> Floats:
+        plain = PathSafety(self.visibility_threshold, self.penalty_exponent, self.sample_spacing)
+        discounts = np.where(context.routes(candidates).detoured, _DISCOUNT, 1.0)
+        return plain.score(context, candidates) * discounts
+
+
+@attrs.frozen
+class ExposedDistance(CoverScorer):
+    """The metres of the route that are in view, so give it a negative weight. No route is a veto.
+
+    Parameters:
+        sample_spacing: The most metres between the points of a route that are checked.
+    """
+
+    name = "exposed_distance"
+    cost = outwit.Cost.HIGH
+    bounds = (0.0, math.inf)
+
+    sample_spacing: float = attrs.field(default=3.0, validator=ge(0.01))
+
+    def score(self, context: CoverContext, candidates: Candidates) -> Floats:
+        routes = context.routes(candidates)
+        lengths = np.where(routes.reachable, routes.lengths, 0.0)
+        metres = context.exposure(routes, self.sample_spacing) * lengths
+        return np.where(routes.reachable, metres, outwit.VETO)
+
+
+@attrs.frozen
+class ReachFirst(CoverScorer):
+    """1 where the agent arrives before any threat could, each at its own speed; otherwise 0.
+
+    Parameters:
+        margin: The seconds that it must be ahead by.
+    """
+
+    name = "reach_first"
+    cost = outwit.Cost.HIGH
+
+    margin: float = attrs.field(default=0.0, validator=ge(0))
+
+    def score(self, context: CoverContext, candidates: Candidates) -> Floats:
+        seconds = context.routes(candidates).lengths / context.agent.speed + self.margin
+        speeds = np.array([threat.speed for threat in context.threats])
+        farthest = (context.max_route / context.agent.speed + self.margin) * speeds.max(initial=0)
+        theirs = context.threat_route_lengths(candidates, farthest) / speeds[:, None]
+        return np.where(seconds < theirs.min(axis=0, initial=np.inf), 1.0, 0.0)
+
+
+@attrs.frozen
+class EscapeRoute(CoverScorer):
+    """How far the agent could run straight on from a spot, away from the middle of the threats.
+
+    It is 1 for the whole distance, up to 0.9 for a part of it, and 0 for less than a metre. With
+    no threats it is 1.
+
+    Parameters:
+        min_escape_distance: The whole distance, in metres.
+        escape_cone_angle: The full angle of the directions that count as away; the best serves.
+    """
+
+    name = "escape_route"
+
+    min_escape_distance: float = attrs.field(default=8.0, validator=gt(0))
+    escape_cone_angle: float = attrs.field(default=0.0, validator=[ge(0), le(360)])
+
+    def score(self, context: CoverContext, candidates: Candidates) -> Floats:
+        if not context.threats:
+            return constant(candidates, 1.0)
+        away = units(flat(candidates.positions - context.threat_positions.mean(axis=0)))
+        sweep = np.linspace(-0.5, 0.5, 2 * math.ceil(self.escape_cone_angle / 60) + 1)
+        turns = math.radians(self.escape_cone_angle) * sweep[:, None, None]
+        steps = away * np.cos(turns) + away[:, [1, 0, 2]] * (-1.0, 1.0, 0.0) * np.sin(turns)
+        starts, whole = np.tile(candidates.positions, (len(turns), 1)), self.min_escape_distance
+        runs = context.navigation.run(starts, steps.reshape(-1, 3) * whole)
+        best = runs.reshape(len(turns), -1).max(axis=0)
+        partly = np.where(best < _CORNERED, 0.0, _DISCOUNT * best / whole)
+        return np.where(best >= whole - 1e-6, 1.0, partly)

@@ -66,7 +66,7 @@ def test_find_gives_a_hidden_spot_with_its_route():
 
 def test_with_no_spot_it_exits_1_and_says_why(folder):
     (folder / "bare.toml").write_text("format = 1\nfloors = [{ box = [0, 0, 9, 9] }]")
-    line = "cover find bare.toml --agent 1,1 --threat 5,5 --plot a.png"
+    line = "cover find bare.toml --agent 1,1 --threat 5,5 --plot a.png --pipeline cover/standard"
     assert "every candidate was vetoed: 1 by hidden" in outwit(line, 1).stderr
     result = as_json(line, 1)
     assert (result["choices"], result["action"]) == ([], None)
@@ -115,7 +115,7 @@ def test_a_threat_inside_a_wall_gets_a_warning():
         ("cover find gone.map --agent 1,1", "gone.map: cannot be read"),
         (
             "cover find room.map --agent 4.5,3.5",
-            "room.map: the agent at (4.5, 3.5) is inside a wall",
+            "room.map: the agent at (4.5, 3.5, 0) is inside a wall",
         ),
         ("cover find room.map --agent nan,1", "expected X,Y or X,Y,Z as finite numbers"),
         ("cover find room.map --agent 1,1 --radius nan", "radius: expected a number from 0"),
@@ -134,7 +134,7 @@ def test_a_threat_inside_a_wall_gets_a_warning():
             "run cover/default nan.toml",
             "nan.toml: agent.position[0]: expected a finite number, got nan",
         ),
-        ("run cover/default wall.toml", "wall.toml: the agent at (4.5, 3.5) is inside a wall"),
+        ("run cover/default wall.toml", "wall.toml: the agent at (4.5, 3.5, 0) is inside a wall"),
         ("run cover/default .", "cannot be read"),
         ("show path_safty", "did you mean 'path_safety'?"),
         ("list scorers --domain covr", "did you mean 'cover'?"),

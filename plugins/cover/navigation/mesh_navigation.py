@@ -13,14 +13,28 @@ from numpy.typing import ArrayLike
 from outwit.core.errors import InputError
 from outwit.plugins.cover.layout import height_on
 from outwit.plugins.cover.navigation.links import Links, build_links
-from outwit.plugins.cover.navigation.locate import Leeway, border_near, nearest_points
+from outwit.plugins.cover.navigation.locate import (
+    Leeway,
+    border_near,
+    nearest_points,
+    straight_runs,
+)
 from outwit.plugins.cover.navigation.mesh import NONE, build_mesh
 from outwit.plugins.cover.navigation.router import MeshRouter, Network
 from outwit.plugins.cover.navigation.routes import Path
 from outwit.plugins.cover.navigation.service import Navigation, Router
 from outwit.plugins.cover.navigation.surfaces import Body
 from outwit.plugins.cover.navigation.tiles import bake_tiles
-from outwit.plugins.cover.points import Bools, Floats, Ints, as_number, as_point, in_words, unit
+from outwit.plugins.cover.points import (
+    Bools,
+    Floats,
+    Ints,
+    as_number,
+    as_point,
+    as_points,
+    in_words,
+    unit,
+)
 from outwit.plugins.cover.tolerances import FLUSH
 
 if TYPE_CHECKING:
@@ -107,6 +121,15 @@ class MeshNavigation(Navigation):
         points[:, :2] = starts[edge] + distances[:, None] * along[edge] + FLUSH * normals[:, :2]
         points[:, 2] = height_on(mesh.planes[edges[edge] // 3], points)
         return points, normals
+
+    def run(self, starts: ArrayLike, steps: ArrayLike) -> Floats:
+        origins, cells = self._locate(starts)
+        moves = as_points(steps, "steps")
+        if len(moves) != len(cells):
+            raise InputError(f"{len(cells)} starts do not pair with {len(moves)} steps")
+        lengths = np.zeros(len(cells))
+        straight_runs(self._mesh, origins, cells, moves, lengths)
+        return lengths
 
     def router(self, start: ArrayLike, max_length: float = math.inf) -> Router:
         max_length = as_number(max_length, "max_length", 0, math.inf)

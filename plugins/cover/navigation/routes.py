@@ -8,8 +8,10 @@ import attrs
 import numpy as np
 
 from outwit.core.errors import InputError
+from outwit.plugins.cover.grid import firsts_of
 from outwit.plugins.cover.navigation import trace
 from outwit.plugins.cover.points import Bools, Floats, Ints, as_number, same_array
+from outwit.plugins.cover.shapes import Rows
 
 _MOST_SAMPLES = 20_000_000
 
@@ -32,11 +34,13 @@ class Routes:
 
     Attributes:
         lengths: (n,) metres, or infinity where there is no route.
+        detoured: (n,) whether each goes round by way of cover instead of being the shortest.
     """
 
     def __init__(self, lengths: Floats, traced: Callable[[], tuple[Floats, Ints]]) -> None:
         lengths.flags.writeable = False  # Every scorer reads the same array.
         self.lengths = lengths
+        self.detoured = np.zeros(len(lengths), dtype=np.bool_)
         self._trace = traced
         self._traced: tuple[Floats, Ints] | None = None
 
@@ -86,3 +90,32 @@ class Routes:
         if self._traced is None:
             self._traced = self._trace()
         return self._traced
+
+
+def through(first: Path, onward: Routes) -> Routes:
+    """Detours: one path, and then each of the routes that start where it ends."""
+    lead = first.points[:-1]
+    starts = np.column_stack((np.zeros(len(onward), np.int32), onward.offsets[:-1] + len(lead)))
+    counts = np.column_stack((onward.reachable * len(lead), np.diff(onward.offsets)))
+    points = _gathered(np.concatenate((lead, onward.points)), starts.ravel(), counts.ravel())
+    routes = Routes(onward.lengths + first.length, lambda: (points, firsts_of(counts.sum(axis=1))))
+    routes.detoured[:] = True
+    return routes
+
+
+def replaced(routes: Routes, rows: Rows, others: Routes, their_rows: Rows) -> Routes:
+    """The routes, with those at some rows taken from another batch."""
+    lengths, starts = routes.lengths.copy(), routes.offsets[:-1].copy()
+    counts = np.diff(routes.offsets)
+    lengths[rows], counts[rows] = others.lengths[their_rows], np.diff(others.offsets)[their_rows]
+    starts[rows] = others.offsets[their_rows] + len(routes.points)
+    points = _gathered(np.concatenate((routes.points, others.points)), starts, counts)
+    result = Routes(lengths, lambda: (points, firsts_of(counts)))
+    result.detoured[:], result.detoured[rows] = routes.detoured, others.detoured[their_rows]
+    return result
+
+
+def _gathered(points: Floats, starts: Ints, counts: Ints) -> Floats:
+    """Runs of the points, laid end to end."""
+    firsts = firsts_of(counts)
+    return points.take(np.arange(firsts[-1]) + np.repeat(starts - firsts[:-1], counts), axis=0)

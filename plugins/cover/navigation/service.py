@@ -59,6 +59,10 @@ class Navigation(ABC):
         """
 
     @abstractmethod
+    def run(self, starts: ArrayLike, steps: ArrayLike) -> Floats:
+        """The metres of each straight (n, 3) step that a body can walk before a wall or a ledge."""
+
+    @abstractmethod
     def router(self, start: ArrayLike, max_length: float = math.inf) -> Router:
         """A search from `start` that finds no route longer than `max_length`."""
 

@@ -80,7 +80,8 @@ class Canvas:
             self.figure.savefig(data, format=kind, metadata=stamp)
         write_atomically(path, data.getvalue())
 
-    def _fill(self, shapes: Any, label: str | None, **style: Any) -> None:
+    def fill(self, shapes: Any, label: str | None, **style: Any) -> None:
+        """Draw polygons, with an entry in the legend if they have a label."""
         rings = shapely.get_rings(shapely.orient_polygons(polygons_in(shapes)[0]))
         corners, ring = shapely.get_coordinates(rings, return_index=True)
         codes = np.where(np.diff(ring, prepend=-1) == 0, Outline.LINETO, Outline.MOVETO)
@@ -99,7 +100,7 @@ class Canvas:
         raised = ~sloped & (heights > heights[~sloped].min(initial=np.inf) + level.step_height)
         for kind, chosen in zip(_FLOORS, (~sloped & ~raised, raised, sloped), strict=True):
             if chosen.any():
-                self._fill(floors[chosen], None if kind == "ground" else kind, **_FLOORS[kind])
+                self.fill(floors[chosen], None if kind == "ground" else kind, **_FLOORS[kind])
         if raised.sum() <= _MOST_FLOOR_LABELS:
             for (x, y), z in zip(middles[raised], heights[raised], strict=True):
                 style: dict[str, Any] = {
@@ -118,7 +119,7 @@ class Canvas:
                 groups[kind].append(footprints[row])
         for kind, shapes in groups.items():
             if shapes:
-                self._fill(shapes, kind, zorder=4, **_OBSTACLES[kind])
+                self.fill(shapes, kind, zorder=4, **_OBSTACLES[kind])
 
 
 def check_suffix(path: Path) -> str:

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 from matplotlib.lines import Line2D
-from matplotlib.patches import Patch
+from matplotlib.patches import Circle, Patch
 
 from outwit.core.decision import Decision, Explanation
 from outwit.plugins.cover.context import CoverContext
@@ -30,13 +30,16 @@ def plot_decision(decision: Decision, file: FilePath) -> None:
     explanation, best = decision.explain(), decision.best
     assert best is None or isinstance(best, HidingSpot)
     start = context.agent.position[None]
-    reach = context.settings.search_radius * np.array([[-1, -1], [1, 1]])
-    searched = np.clip(start[:, :2] + reach, context.level.bounds[:2], context.level.bounds[2:])
+    reach = context.search_radius * np.array([[-1, -1], [1, 1]])
+    searched = np.clip(
+        context.centre[:2] + reach, context.level.bounds[:2], context.level.bounds[2:]
+    )
     shown = [start, context.threat_positions, searched, best.path.points if best else start]
     points = np.concatenate([each[:, :2] for each in shown])
     canvas = Canvas(context.level, points, _title(best), context.agent.eye_height)
 
     _shade_view(canvas, context, (best.position if best else context.start)[2])
+    _mark_world(canvas, context)
     _mark_candidates(canvas, explanation)
     for threat in context.threats:
         nose = threat.position + threat.forward * 0.035 * (canvas.window[2] - canvas.window[0])
@@ -77,11 +80,11 @@ def _title(best: HidingSpot | None) -> str:
 
 def _shade_view(canvas: Canvas, context: CoverContext, z: float) -> None:
     """Shade where the agent would be in view; where floors stack, on the one nearest to z."""
-    left, bottom, right, top = canvas.window
+    (left, bottom, right, top), radius = canvas.window, context.agent.radius
     pixel = max(right - left, top - bottom) / _PIXELS
     x, y = np.meshgrid(np.arange(left, right + pixel, pixel), np.arange(bottom, top + pixel, pixel))
     points = np.column_stack((x.ravel(), y.ravel(), np.full(x.size, z)))
-    standing, on_floor = context.navigation.nearest(points, 1.45 * context.agent.radius)
+    standing, on_floor = context.level.navigation(radius).nearest(points, 1.45 * radius)
     on_floor &= ~np.isnan(context.level.sight.floor_under(points[:, :2].copy())[0][:, 2])
     points[:, 2] = standing[:, 2]
     seen = np.zeros(len(points))
@@ -89,6 +92,24 @@ def _shade_view(canvas: Canvas, context: CoverContext, z: float) -> None:
     if seen.any():
         canvas.axes.contourf(x, y, seen.reshape(x.shape), [0.5, 1.5], colors=[_SEEN], zorder=2)
         canvas.legend[f"in view ({context.settings.stance})"] = Patch(color=_SEEN)
+
+
+def _mark_world(canvas: Canvas, context: CoverContext) -> None:
+    world = context.world
+    for label, spheres, colour in (
+        ("hazard", world.hazards, "#f08a24"),
+        ("smoke", world.smoke, "#8d96a3"),
+    ):
+        for sphere in spheres:
+            disc = Circle((sphere.position[0], sphere.position[1]), sphere.radius, color=colour)
+            canvas.axes.add_artist(disc).set(alpha=0.4, zorder=5)
+            canvas.legend[label] = Patch(color=colour, alpha=0.4)
+    if world.foliage:
+        shapes = [each.shape for each in world.foliage]
+        canvas.fill(shapes, "foliage", facecolor="#9ccb8f88", edgecolor="#5c944d", zorder=4)
+    canvas.marks(
+        world.objectives.positions, "objective", marker="P", markersize=11, color="#8a4fbf"
+    )
 
 
 def _mark_candidates(canvas: Canvas, explanation: Explanation) -> None:

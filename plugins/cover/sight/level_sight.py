@@ -29,10 +29,12 @@ class LevelSight(Sight):
     blocked at distance 0. The answer is the same in both directions.
     """
 
+    thread_safe = True
+
     def __init__(self, level: Level) -> None:
         self._level = level
         self._prisms, self._corners = build_prisms(level._layout)
-        self._masks: dict[Any, Bools] = {}
+        self._masks: dict[Any, tuple[Bools, Bools]] = {}
 
     def clear(
         self,
@@ -113,10 +115,17 @@ class LevelSight(Sight):
         grounded = np.empty((len(points), 3))
         return grounded, rays.floor_heights(self._prisms, points, self._level.headroom, grounded)
 
+    def obstacle_mask(self, blocks: Names, layers: Names | None) -> Bools:
+        """Which of the level's obstacles count."""
+        return self._masks_for(blocks, layers)[0]
+
     def _active(self, blocks: Names, layers: Names | None) -> Bools:
-        """Which prisms count."""
+        return self._masks_for(blocks, layers)[1]
+
+    def _masks_for(self, blocks: Names, layers: Names | None) -> tuple[Bools, Bools]:
+        """Which obstacles count, and which prisms."""
         key = (_hashable(blocks), _hashable(layers))
-        if (mask := self._masks.get(key)) is None:
+        if (masks := self._masks.get(key)) is None:
             wanted, obstacles = as_blocks(blocks), self._level.obstacles
             present = {"default", *(obstacle.layer for obstacle in obstacles)}
             chosen = present if layers is None else {layers} if isinstance(layers, str) else layers
@@ -124,8 +133,9 @@ class LevelSight(Sight):
                 raise InputError(f"layers: {unknown('layer', name, present)}")
             counts = [o.layer in chosen and not wanted.isdisjoint(o.blocks) for o in obstacles]
             # A floor's owner is -1, which picks the last of these.
-            mask = self._masks[key] = np.array([*counts, True])[self._prisms.owners]
-        return mask
+            owners = np.array([*counts, True])
+            masks = self._masks[key] = (owners[:-1], owners[self._prisms.owners])
+        return masks
 
 
 def _hashable(names: Names | None) -> Any:

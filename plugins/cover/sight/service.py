@@ -44,7 +44,12 @@ class Sight(ABC):
     Origins and targets are (n, 3) arrays; either may be one point, which serves for all.
     `blocks` says which obstacles count, those that block any of "sight", "movement" and
     "bullets"; `layers` narrows them to some layers. Floors always count.
+
+    A game's own service implements `clear` and `cast`. It is called on the game's thread alone,
+    unless it sets `thread_safe`.
     """
+
+    thread_safe: bool = False
 
     @abstractmethod
     def clear(

@@ -103,7 +103,7 @@ def test_the_default_keeps_its_spot_while_the_threat_wobbles():
 
 def tied_choice(seed):
     nodes = [CoverNode(point) for point in ((5, 0), (0, 5), (-5, 0), (0, -5))]
-    world = World(field(cover_nodes=nodes), seed=seed)
+    world = World(field(markers=nodes), seed=seed)
     agent = agent_in(world, providers=["cover_node"], scorers=["reachability"])
     return agent.top_hiding_spots()[0].position.tolist()
 
@@ -131,7 +131,7 @@ def test_asking_changes_nothing_and_a_snapshot_stays_as_it_was_taken():
 def test_an_agent_deep_inside_a_wall_is_refused():
     agent = agent_in(field(block(-1, -5, 5, 5)), pipeline="cover/default")
     with pytest.raises(
-        outwit.InputError, match=r"agent at \(0, 0\) is inside a wall.*\(-1.4, 0, 0\)"
+        outwit.InputError, match=r"agent at \(0, 0, 0\) is inside a wall.*\(-1.4, 0, 0\)"
     ):
         agent.top_hiding_spots()
 

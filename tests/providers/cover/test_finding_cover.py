@@ -58,7 +58,7 @@ def test_cover_nodes_that_can_be_stood_on():
         CoverNode((0, 45)),
         CoverNode((-49, -49)),
     ]
-    candidates = generate("cover_node", agent_in(field(block(2, -2, 6, 2), cover_nodes=nodes)))
+    candidates = generate("cover_node", agent_in(field(block(2, -2, 6, 2), markers=nodes)))
     assert candidates.positions == pytest.approx(np.array([(6.4, 0, 0), (0, 45, 0)]))
     assert candidates.normals.tolist() == [[1, 0, 0], [0, 0, 0]]
 

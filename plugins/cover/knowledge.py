@@ -1,0 +1,130 @@
+"""The parts of a snapshot that a pipeline's settings choose from."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+
+import attrs
+import numpy as np
+import shapely
+
+from outwit.plugins.cover.actor import Actor, body_heights
+from outwit.plugins.cover.level import Level
+from outwit.plugins.cover.navigation import Navigation
+from outwit.plugins.cover.points import Bools, Floats
+from outwit.plugins.cover.settings import CoverSettings
+from outwit.plugins.cover.sight import Sight
+from outwit.plugins.cover.surroundings import Surroundings
+
+
+@attrs.frozen(eq=False)
+class SquadView:
+    """An agent's squad at one moment.
+
+    Attributes:
+        leader: A copy of the leader's actor.
+        slot: The agent's place in the formation: 0 for the leader, then 1, 2, ... in order.
+        reserved: (n, 3): the spots that the other members hold.
+        spacing: How near to one of those another spot may be.
+    """
+
+    leader: Actor
+    slot: int
+    reserved: Floats
+    spacing: float
+
+    def is_free(self, points: Floats) -> Bools:
+        """Which points no other member holds."""
+        gaps = np.linalg.norm(points[:, None] - self.reserved, axis=2)
+        return np.asarray((gaps >= self.spacing).all(axis=1))
+
+
+@attrs.frozen(eq=False)
+class Sighting:
+    """A copy of a threat as it was when an agent last had it in sight."""
+
+    actor: Actor
+    time: float
+
+
+@attrs.frozen(eq=False)
+class Knowledge:
+    """The threats as they are, the agent's last sighting of each, and where it looks from."""
+
+    threats: tuple[Actor, ...]
+    sightings: tuple[Sighting | None, ...]
+    eye: Floats
+    view_range: float
+
+    def as_last_seen(self, sight: Sight) -> tuple[Actor, ...]:
+        """Each threat that it sees or has seen, where that was."""
+        known = zip(self.threats, self._in_sight(sight), self.sightings, strict=True)
+        return tuple(
+            threat if now or not then else then.actor for threat, now, then in known if now or then
+        )
+
+    def target(self, sight: Sight, agent: Actor, known: Sequence[Actor]) -> Actor | None:
+        """The threat that matters most. One that is only remembered is taken to face the agent."""
+        if len(known) == 1 and not any(self.sightings):
+            return known[0]
+        visible = [t for t, seen in zip(self.threats, self._in_sight(sight), strict=True) if seen]
+        if not visible and any(self.sightings):
+            last = latest([each for each in self.sightings if each], agent.position).actor
+            facing = (agent.position - last.position) * (1.0, 1.0, 0.0)
+            length = np.linalg.norm(facing)
+            return attrs.evolve(last, forward=facing / length) if length else last
+        return min(
+            visible or known, key=lambda t: math.dist(t.position, agent.position), default=None
+        )
+
+    def _in_sight(self, sight: Sight) -> Bools:
+        count = len(self.threats)
+        return in_sight(sight, self.eye[None].repeat(count, 0), self.threats, self.view_range)
+
+
+def latest(sightings: Sequence[Sighting], position: Floats) -> Sighting:
+    """The most recent; of several at once, the nearest."""
+    return min(sightings, key=lambda each: (-each.time, math.dist(each.actor.position, position)))
+
+
+def in_sight(sight: Sight, eyes: Floats, actors: Sequence[Actor], reach: Floats | float) -> Bools:
+    """Whether each eye has a line, within reach, to the head or the centre of its actor's copy."""
+    feet = np.array([actor.position for actor in actors]).reshape(-1, 3)
+    parts = feet[None].repeat(2, axis=0)
+    parts[..., 2] += (
+        np.array([body_heights(actor, "standing") for actor in actors]).reshape(-1, 2).T
+    )
+    lines = sight.clear(np.concatenate((eyes, eyes)), parts.reshape(-1, 3)).reshape(2, -1)
+    near = np.hypot(feet[:, 0] - eyes[:, 0], feet[:, 1] - eyes[:, 1]) <= reach
+    return np.asarray((lines[0] | lines[1]) & near)
+
+
+@attrs.frozen(eq=False)
+class Services:
+    """A world's sight, and its waypoint graph if it has one."""
+
+    sight: Sight
+    waypoints: Navigation | None
+
+    def open_navigation(self, actor: Actor, level: Level) -> Navigation:
+        """The actor's paths with no area closed to it."""
+        return self.waypoints or level.navigation(actor.radius)
+
+    def navigation_for(
+        self, actor: Actor, settings: CoverSettings, world: Surroundings
+    ) -> tuple[Navigation, Floats]:
+        """The paths of an actor's copy under an area mask, and the point that they start from."""
+        navigation = self.open_navigation(actor, world.level)
+        start = navigation.place(actor.position, "the agent at")
+        mask = settings.navmesh_area_mask
+        closed = [] if mask is None else [area for area in world.areas if area.name not in mask]
+        if not closed or self.waypoints:
+            return navigation, start
+        navigation = world.level._navigation_without(tuple(closed), actor.radius)
+        if not navigation.snap(start)[1][0]:
+            # It may walk out of a closed area that it finds itself in.
+            here = shapely.Point(start[:2])
+            closed = [area for area in closed if area.shape.distance(here) > 1.1 * actor.radius]
+            navigation = world.level._navigation_without(tuple(closed), actor.radius)
+        return navigation, navigation.place(start, "the agent at")

@@ -1,0 +1,110 @@
+"""Providers that place an agent by where its allies are. Neither gives normals."""
+
+from __future__ import annotations
+
+import math
+from typing import Literal
+
+import attrs
+import numpy as np
+from attrs.validators import ge, gt, le
+
+import outwit
+from outwit.plugins.cover import Candidates, CoverContext
+from outwit.providers.cover.patterns import (
+    CoverProvider,
+    bearing,
+    headings,
+    level_units,
+    scattered,
+    walkable,
+)
+
+_PINCER_ARC = math.radians(60)
+
+
+@attrs.frozen
+class PincerFormation(CoverProvider):
+    """Points on a 60 degree arc around the target, on the side away from the allies.
+
+    Where the allies are already all round, it takes the widest gap between them. With no target
+    or no allies it gives nothing.
+
+    Parameters:
+        engagement_distance: How far from the target the arc is, in metres.
+    """
+
+    name = "pincer_formation"
+
+    engagement_distance: float = attrs.field(default=10.0, validator=gt(0))
+
+    def generate(self, context: CoverContext) -> Candidates:
+        if (target := context.target) is None or not context.allies:
+            return Candidates.from_points([])
+        towards = level_units(context.ally_positions - target.position)
+        empty = bearing(-towards.sum(axis=0))
+        if math.hypot(*towards.sum(axis=0)) < 1e-6:
+            taken = np.sort(np.arctan2(towards[:, 1], towards[:, 0]))
+            gaps = np.diff(taken, append=taken[0] + math.tau)
+            empty = (taken + gaps / 2)[gaps.argmax()]
+        count = context.candidate_count
+        angles = empty + _PINCER_ARC * ((np.arange(count) + 0.5) / count - 0.5)
+        points = target.position + headings(angles) * self.engagement_distance
+        return Candidates.from_points(walkable(context, points))
+
+
+@attrs.frozen
+class SquadFormation(CoverProvider):
+    """The agent's slot in a formation on its squad's leader, and points around it.
+
+    Odd slots are on the leader's left. A wedge trails back from the leader, a vee opens ahead, a
+    line is abreast, a file is behind, and a diamond has the leader at its point.
+
+    Parameters:
+        shape: The formation.
+        spacing: The metres between neighbours.
+        wedge_angle: The angle between the two arms of a wedge or a vee.
+        use_body_orientation: Whether it turns with the way that the leader faces, or else with
+            the way that it moves.
+        jitter: How far from the slot the other points may be, in metres.
+        fallback_provider: What serves the leader, and an agent with no squad; by default nothing.
+    """
+
+    name = "squad_formation"
+
+    shape: Literal["wedge", "line", "file", "diamond", "vee"] = "wedge"
+    spacing: float = attrs.field(default=3.0, validator=gt(0))
+    wedge_angle: float = attrs.field(default=90.0, validator=[ge(0), le(180)])
+    use_body_orientation: bool = True
+    jitter: float = attrs.field(default=2.0, validator=ge(0))
+    fallback_provider: outwit.Provider | None = None
+
+    def generate(self, context: CoverContext) -> Candidates:
+        if context.squad is None or context.squad.slot == 0:
+            fallback = self.fallback_provider
+            return fallback.generate(context) if fallback else Candidates.from_points([])
+        leader = context.squad.leader
+        moving = leader.velocity is not None and math.hypot(*leader.velocity[:2]) > 0.01
+        way = leader.velocity if moving and not self.use_body_orientation else None
+        angle = bearing(leader.forward if way is None else way)
+        ahead, left = self._offset(context.squad.slot)
+        left *= -1 if context.level.frame.y_down else 1
+        slot = leader.position + self.spacing * (
+            ahead * headings(angle) + left * headings(angle + math.pi / 2)
+        )
+        around = scattered(slot, self.jitter, context.candidate_count - 1, context.rng(self))
+        return Candidates.from_points(walkable(context, np.concatenate(([slot], around))))
+
+    def _offset(self, slot: int) -> tuple[float, float]:
+        """How many spacings ahead of the leader a slot is, and to its left."""
+        rank, side = (slot + 1) // 2, 1 if slot % 2 else -1
+        if self.shape == "file":
+            return -slot, 0
+        if self.shape == "diamond":
+            behind, place = divmod(slot - 1, 3)
+            ahead, left = ((-1, 1), (-1, -1), (-2, 0))[place]
+            return (ahead - 2 * behind) / math.sqrt(2), left / math.sqrt(2)
+        half = math.radians(90 if self.shape == "line" else self.wedge_angle / 2)
+        return rank * math.cos(half) * (1 if self.shape == "vee" else -1), side * rank * math.sin(
+            half
+        )

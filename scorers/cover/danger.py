@@ -1,0 +1,66 @@
+"""Scorers that keep an agent away from what the world marks as dangerous."""
+
+from __future__ import annotations
+
+import attrs
+import numpy as np
+from attrs.validators import gt
+
+import outwit
+from outwit.plugins.cover import Candidates, CoverContext
+from outwit.scorers.cover.base import (
+    CoverScorer,
+    Floats,
+    rising,
+)
+
+
+@attrs.frozen
+class HazardAvoidance(CoverScorer):
+    """Vetoes a spot within the radius of any hazard, and is 1 elsewhere."""
+
+    name = "hazard_avoidance"
+    cost = outwit.Cost.LOW
+
+    def score(self, context: CoverContext, candidates: Candidates) -> Floats:
+        hazards = context.world.hazards
+        gaps = np.linalg.norm(candidates.positions[:, None] - hazards.positions, axis=2)
+        return np.where((gaps <= [each.radius for each in hazards]).any(axis=1), outwit.VETO, 1.0)
+
+
+@attrs.frozen
+class ThreatAvoidance(CoverScorer):
+    """Rises from 0 at the nearest point of the world's threat map to 1 at a safe distance.
+
+    Each retreat puts the threats that the agent then sees on the map. An empty map gives 1.
+
+    Parameters:
+        safe_distance: In metres.
+    """
+
+    name = "threat_avoidance"
+    cost = outwit.Cost.LOW
+
+    safe_distance: float = attrs.field(default=15.0, validator=gt(0))
+
+    def score(self, context: CoverContext, candidates: Candidates) -> Floats:
+        gaps = context.distances(candidates, context.world.threat_map.positions)
+        return rising(gaps, 0.0, self.safe_distance)
+
+
+@attrs.frozen
+class CasualtyAversion(CoverScorer):
+    """Rises from 0 where an ally lately fell to 1 some way off.
+
+    Parameters:
+        fear_radius: How far off, in metres.
+    """
+
+    name = "casualty_aversion"
+    cost = outwit.Cost.LOW
+
+    fear_radius: float = attrs.field(default=8.0, validator=gt(0))
+
+    def score(self, context: CoverContext, candidates: Candidates) -> Floats:
+        gaps = context.distances(candidates, context.world.casualties.positions)
+        return rising(gaps, 0.0, self.fear_radius)
