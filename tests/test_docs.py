@@ -1,4 +1,5 @@
 import re
+import runpy
 import tomllib
 
 import pytest
@@ -60,3 +61,8 @@ def test_every_package_is_installed():
         for path in (ROOT / top).rglob("__init__.py")
     ]
     assert sorted(listed) == sorted(["outwit", *found])
+
+
+def test_the_component_reference_is_current():
+    generator = runpy.run_path(ROOT / "docs/generate.py")
+    assert generator["PAGE"].read_text("utf-8") == generator["page"](), "run docs/generate.py"

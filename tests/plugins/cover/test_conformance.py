@@ -103,7 +103,10 @@ def test_with_everything_at_once_lazy_equals_exhaustive(name):
     for entry in scorers:
         entry |= {"visibility_threshold": 0.99} if "path_safety" in entry["use"].name else {}
     agent, _ = situation(
-        name, providers=PROVIDERS, scorers=scorers, settings={"candidates_per_provider": 12}
+        name,
+        providers=PROVIDERS,
+        scorers=scorers,
+        settings={"candidates_per_provider": 12, "path_max_distance": 900},
     )
     spots = agent.top_hiding_spots(3)
     assert spots

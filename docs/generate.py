@@ -1,0 +1,56 @@
+"""Write docs/components.md from the docstrings: `python docs/generate.py`."""
+
+import json
+from pathlib import Path
+
+import outwit
+from outwit.core.describing import descriptions, listing
+
+PAGE = Path(__file__).with_name("components.md")
+HEAD = """# Component reference
+
+`python docs/generate.py` writes this page from the docstrings; `outwit show NAME` prints the same.
+A score runs from 0 to 1 unless it says otherwise. [Cover](cover.md) defines the terms.
+"""
+
+
+def parameter_table(item, heading):
+    def default(each):
+        return "" if each["default"] is None else f"`{json.dumps(each['default'])}`"
+
+    rows = [f"| `{p['name']}` | {default(p)} | {p['help']} |" for p in item["parameters"]]
+    return [f"| {heading} | Default | Meaning |", "|---|---|---|", *rows, ""] if rows else []
+
+
+def preset_lines(item):
+    providers = ", ".join(f"`{entry['id']}`" for entry in item["providers"])
+    scorers = ", ".join(
+        f"`{entry['id']}` {'required' if 'require' in entry else format(entry['weight'], 'g')}"
+        for entry in item["scorers"]
+    )
+    fallbacks = [f"- Fallbacks: {', '.join(item['fallbacks'])}"] if item["fallbacks"] else []
+    return [f"- Providers: {providers}", f"- Scorers: {scorers}", *fallbacks, ""]
+
+
+def page():
+    toolkit, lines = outwit.Toolkit(), [HEAD]
+    sections = {"domains": "Settings", "pipelines": "Presets"}
+    for kind in ("domains", "pipelines", "providers", "scorers", "actions"):
+        lines += [f"## {sections.get(kind, kind.title())}", ""]
+        for row in (row for row in listing(toolkit, kind) if row["package"] == "outwit"):
+            found = descriptions(toolkit, f"outwit:{row['name']}", row["domain"])
+            item = next(each for each in found if each["kind"] == kind[:-1])
+            lines += [f"### {item['name']}", "", item["doc"].replace(" ** ", " ^ "), ""]
+            if "cost" in item:
+                bounds = item["bounds"]
+                span = "" if bounds == (0, 1) else " Bounds: {:g} to {:g}.".format(*bounds)
+                lines += [f"Cost: {item['cost']}.{span}", ""]
+            if kind == "pipelines":
+                lines += preset_lines(item)
+            else:
+                lines += parameter_table(item, "Setting" if kind == "domains" else "Parameter")
+    return "\n".join(lines)
+
+
+if __name__ == "__main__":
+    PAGE.write_text(page(), encoding="utf-8")

@@ -1,0 +1,66 @@
+import re
+import runpy
+
+import pytest
+
+from outwit.plugins.cover import Shot
+from tests.data import ROOT
+
+
+def test_custom_components_change_where_the_guard_goes(capsys):
+    runpy.run_path(ROOT / "examples/custom_components.py", run_name="__main__")
+    rows = re.findall(r"(.+): \((.+), (.+)\) from (\w+)", capsys.readouterr().out)
+    places = {mood: (float(x), float(y), provider) for mood, x, y, provider in rows}
+    assert places["full gun"][2] == places["empty gun"][2] == "safe_zone"
+    assert places["empty gun"][1] < 8 < 32 < places["full gun"][1]
+    assert places["nearly dead"][0] > 49
+
+
+@pytest.fixture
+def guards(monkeypatch):
+    monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
+    monkeypatch.setenv("SDL_AUDIODRIVER", "dummy")
+    names = runpy.run_path(ROOT / "examples/guards.py")
+    names["pygame"].init()
+    yield names
+    names["pygame"].quit()
+
+
+def test_guards_patrol_spot_the_player_take_cover_and_fire(guards):
+    pygame, game, told = guards["pygame"], guards["Game"](), []
+    screen, starts = pygame.Surface(guards["SIZE"]), [guard.place for guard in game.guards]
+    for guard in game.guards:
+        guard.agent.on_command.append(told.append)
+
+    def play(seconds, steering=(0, 0)):
+        for _ in range(round(seconds * 30)):
+            game.update(1 / 30, pygame.Vector2(steering))
+            for guard in game.guards:
+                while guard.agent.is_searching:
+                    game.world.update(0)
+        game.draw(screen)
+
+    play(2)
+    assert [g.place.distance_to(s) > 100 for g, s in zip(game.guards, starts, strict=True)] == [
+        True
+    ] * 3
+    assert not any(guard.alarmed for guard in game.guards)
+    game.player.put(game.guards[1].place + (-150, 0), pygame.Vector2(1, 0))
+    play(8)
+    assert all(guard.agent.is_in_cover for guard in game.guards)
+    assert all(guard.agent.re_evaluate_current_spot() for guard in game.guards)
+    assert any(isinstance(command, Shot) for command in told)
+
+
+def test_the_scene_takes_keys_and_quits(guards, monkeypatch):
+    pygame, frames = guards["pygame"], []
+    keys = [pygame.K_SPACE, pygame.K_TAB, pygame.K_ESCAPE]
+    monkeypatch.setattr(
+        pygame.event, "get", lambda: [pygame.Event(pygame.KEYDOWN, key=keys.pop(0))]
+    )
+    monkeypatch.setattr(
+        pygame.display, "flip", lambda: frames.append(pygame.display.get_surface().copy())
+    )
+    guards["main"]()
+    assert len(frames) == 2
+    assert frames[0].get_at((70, 370)) != frames[0].get_at((70, 500))
