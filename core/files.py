@@ -3,6 +3,7 @@
 import codecs
 import json
 import os
+import re
 import secrets
 import shutil
 import tomllib
@@ -66,7 +67,11 @@ def read_document(path: Path) -> dict[str, Any]:
     except RecursionError:
         raise InputError(f"{path}: nested too deeply") from None
     except ValueError as error:
-        raise InputError(f"{path}: not valid {'JSON' if is_json else 'TOML'}: {error}") from error
+        where = re.search(r"line (\d+)", str(error))
+        lines = text.split("\n")[int(where[1]) - 1 :] if where else []
+        line = f": {quote(lines[0].strip(' '))}" if lines else ""
+        kind = "JSON" if is_json else "TOML"
+        raise InputError(f"{path}: not valid {kind}: {error}{line}") from error
     if not isinstance(table, dict):
         raise InputError(f"{path}: expected a table of keys, got {quote(table)}")
     if "format" not in table:
@@ -79,7 +84,7 @@ def without_format(table: Mapping[str, Any], source: str) -> dict[str, Any]:
     """The table less its `format` key, which must name a version that we read if it is there."""
     rest = dict(table)
     version = rest.pop("format", FORMAT)
-    if type(version) is not int or version != FORMAT:
+    if type(version) not in (int, float) or version != FORMAT:
         newer = "; it needs a newer outwit" if type(version) is int and version > FORMAT else ""
         raise InputError(f"{source}: format: expected {FORMAT}, got {quote(version)}{newer}")
     return rest

@@ -79,7 +79,7 @@ DESPERATE = outwit.Profile(
 
 
 def main():
-    walls = [shapely.box(8, 22, 9, 40), shapely.box(8, 0, 9, 18), shapely.box(48, 24, 49, 40)]
+    walls = [shapely.box(8, 21, 9, 40), shapely.box(8, 0, 9, 19), shapely.box(48, 34, 49, 40)]
     world = World(Level([Floor(shapely.box(0, 0, 60, 40))], map(Obstacle, walls)))
     world.add(Zone(shapely.box(20, 32, 24, 36), "safe"), Zone(shapely.box(10, 4, 14, 8), "safe"))
     world.add(Objective((12, 3), "ammo"))

@@ -54,13 +54,17 @@ class CoverContext(Context):
     area: tuple[Floats, float] | None
     _knowledge: Knowledge
     _services: Services
+    _footing: Floats
     start: Floats = attrs.field(init=False)
     sight: Sight = attrs.field(init=False)
     navigation: Navigation = attrs.field(init=False)
     _memo: dict[str, Any] = attrs.field(init=False, factory=dict, repr=False)
 
     def __attrs_post_init__(self) -> None:
-        navigation, start = self._services.navigation_for(self.agent, self.settings, self.world)
+        mask = self.settings.navmesh_area_mask
+        navigation, start = self._services.navigation_for(
+            self.agent, self._footing, mask, self.world
+        )
         sight = masked(self._services.sight, self.settings.occluder_mask)
         if self.settings.occluder_mask is not None:
             sight.clear([], [])  # An unknown layer is the pipeline's fault, not a component's.

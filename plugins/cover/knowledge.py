@@ -13,7 +13,6 @@ from outwit.plugins.cover.actor import Actor, body_heights
 from outwit.plugins.cover.level import Level
 from outwit.plugins.cover.navigation import Navigation
 from outwit.plugins.cover.points import Bools, Floats
-from outwit.plugins.cover.settings import CoverSettings
 from outwit.plugins.cover.sight import Sight
 from outwit.plugins.cover.surroundings import Surroundings
 
@@ -112,12 +111,11 @@ class Services:
         return self.waypoints or level.navigation(actor.radius)
 
     def navigation_for(
-        self, actor: Actor, settings: CoverSettings, world: Surroundings
+        self, actor: Actor, feet: Floats, mask: tuple[str, ...] | None, world: Surroundings
     ) -> tuple[Navigation, Floats]:
-        """The paths of an actor's copy under an area mask, and the point that they start from."""
+        """An actor's paths under an area mask, and the point that they start from."""
         navigation = self.open_navigation(actor, world.level)
-        start = navigation.place(actor.position, "the agent at")
-        mask = settings.navmesh_area_mask
+        start = navigation.place(feet, "the agent at")
         closed = [] if mask is None else [area for area in world.areas if area.name not in mask]
         if not closed or self.waypoints:
             return navigation, start

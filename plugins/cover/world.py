@@ -58,7 +58,7 @@ class World:
             raise InputError(f"level: expected a Level, as load_level gives, got {quote(level)}")
         if not isinstance(seed, numbers.Integral):
             raise InputError(f"seed: expected a whole number, got {quote(seed)}")
-        self.level: Level = level
+        self._level: Level = level
         self.seed: int = int(seed)
         self.time: float = 0.0
         self.ambient_light: float = 0.0
@@ -75,6 +75,11 @@ class World:
         self._tracker: Tracker = Tracker(self)
         self._searches: Searches = Searches(threaded=self._services.sight.thread_safe)
         self.add(*level.markers)
+
+    @property
+    def level(self) -> Level:
+        """Where its agents are. Another level needs another world."""
+        return self._level
 
     @property
     def agents(self) -> tuple[TacticalAgent, ...]:

@@ -10,7 +10,7 @@ from outwit.plugins.cover import Candidates, CoverContext
 from outwit.providers.cover.patterns import (
     CoverProvider,
     compass,
-    distinct,
+    once_each,
     scattered,
     walkable,
     within_radius,
@@ -75,7 +75,6 @@ class VoxelGrid(CoverProvider):
         grid = context.centre + np.stack(np.meshgrid(axis, axis, axis), axis=-1).reshape(-1, 3)
         half = self.collision_check_size / 2
         points = walkable(context, grid, half, radius / max(count - 1, 1))
-        points = points[distinct(points, 1e-3)]
         # The middle of the box is tried first, and then its sides and corners.
         box = np.concatenate((np.zeros((1, 3)), compass(8).round() * half))
         tries, found = context.navigation.nearest((points[:, None] + box).reshape(-1, 3), 0.0, 1.0)
@@ -83,4 +82,4 @@ class VoxelGrid(CoverProvider):
         found &= ~context.sight_through_smoke.clear(body, body + _ANKLE / 100)
         found = found.reshape(len(points), len(box))
         rows = np.flatnonzero(found.any(axis=1))
-        return Candidates.from_points(tries[rows * len(box) + found[rows].argmax(axis=1)])
+        return once_each(tries[rows * len(box) + found[rows].argmax(axis=1)])

@@ -11,6 +11,7 @@ from outwit.providers.cover.patterns import (
     CoverProvider,
     distinct,
     level_units,
+    once_each,
     ring_points,
     scattered,
     walkable,
@@ -54,7 +55,7 @@ class VerticalLayer(CoverProvider):
         found &= np.abs(points[:, 2] - wanted[:, 2]) <= half
         points = points[found & within_radius(context, points)]
         hits = context.scan(points, level_units(context.centre - points)[:, None] * _CLOSE)
-        return Candidates.from_points(points, hits.normal[:, 0])
+        return once_each(points, hits.normal[:, 0])
 
 
 @attrs.frozen

@@ -10,7 +10,13 @@ import shapely
 from attrs.validators import ge, le
 
 from outwit.plugins.cover import Candidates, CoverContext, Zone
-from outwit.providers.cover.patterns import CoverProvider, Floats, level_units, within_radius
+from outwit.providers.cover.patterns import (
+    CoverProvider,
+    Floats,
+    level_units,
+    once_each,
+    within_radius,
+)
 
 
 @attrs.frozen
@@ -76,7 +82,7 @@ class TacticalZone(CoverProvider):
             centre.buffer(context.search_radius),
         )
         parts = [_points_in(context, zone, disc, max(count, 1), rng) for zone in zones]
-        return Candidates.from_points(np.concatenate([np.empty((0, 3)), *parts]))
+        return once_each(np.concatenate([np.empty((0, 3)), *parts]))
 
 
 def _points_in(

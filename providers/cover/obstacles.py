@@ -12,6 +12,7 @@ from outwit.providers.cover.patterns import (
     at_most,
     compass,
     distinct,
+    once_each,
     ring_points,
     walkable,
     within_radius,
@@ -48,7 +49,7 @@ class BehindObstacle(CoverProvider):
         spots, has_room = context.navigation.nearest(spots, _REACH, rise=context.level.headroom / 2)
         beyond = ((spots - faces) * normals).sum(axis=1) >= 0
         keep = has_room & beyond & within_radius(context, spots)
-        return Candidates.from_points(spots[keep], normals[keep])
+        return once_each(spots[keep], normals[keep])
 
 
 @attrs.frozen

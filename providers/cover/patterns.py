@@ -68,9 +68,9 @@ def within_radius(context: CoverContext, points: Floats) -> NDArray[np.bool_]:
 def walkable(
     context: CoverContext, points: Floats, reach: float = 2.0, rise: float = math.inf
 ) -> Floats:
-    """The nearest walkable point to each of the points that has one within reach."""
+    """The nearest walkable point to each of the points that has one within reach, once each."""
     nearest, found = context.navigation.nearest(points, reach, rise)
-    return nearest[found]
+    return nearest[found][distinct(nearest[found])]
 
 
 def scattered(centre: Floats, radius: float, count: int, rng: np.random.Generator) -> Floats:
@@ -93,11 +93,16 @@ def level_units(vectors: Floats) -> Floats:
     return units
 
 
-def distinct(points: Floats, apart: float) -> NDArray[np.intp]:
+def distinct(points: Floats, apart: float = 1e-3) -> NDArray[np.intp]:
     """The row of the first of the points in each cube of this side."""
     cubes = np.round(points / apart).astype(np.int64)
     keys = (cubes[:, 0] << 42) + (cubes[:, 1] << 21) + cubes[:, 2]
     return np.sort(np.unique(keys, return_index=True)[1])
+
+
+def once_each(points: Floats, normals: Floats | None = None) -> Candidates:
+    """A batch with no place twice, which snapping, above all to waypoints, can bring about."""
+    return Candidates.from_points(points, normals)[distinct(points)]
 
 
 def at_most(count: int, candidates: Candidates) -> Candidates:

@@ -14,9 +14,10 @@ from outwit.core.decision import Decision, Steps, run_to_end
 from outwit.core.errors import InputError, OutwitError, quote
 from outwit.core.guard import blame
 from outwit.core.profile import Profile
-from outwit.plugins.cover.agents.conduct import AgentConduct
+from outwit.plugins.cover.agents.conduct import AgentConduct, Events
 from outwit.plugins.cover.agents.searches import Search
 from outwit.plugins.cover.agents.senses import SearchArea
+from outwit.plugins.cover.navigation import Path
 from outwit.plugins.cover.spot import HidingSpot
 
 
@@ -32,7 +33,6 @@ class TacticalAgent(AgentConduct):
         allow_desperate_retreat: Whether its pipeline's fallback "desperate" may serve.
 
     Attributes:
-        threats: The actors that it hides from.
         allies: The actors on its side, besides its squad.
         on_search_started: Callbacks for when a retreat begins.
         on_search_success: Callbacks that take the spot that a retreat found.
@@ -45,7 +45,7 @@ class TacticalAgent(AgentConduct):
     def retreat_to_hide(
         self, profile: Profile | None = None, *, area: SearchArea | None = None
     ) -> HidingSpot | None:
-        """Search now, and set off for the best spot. If there is none, it carries on as it was."""
+        """Search now, and set off for the best spot. With none, it keeps its spot and its route."""
         steps = self._begin(profile, area)
         number, self._searching_now = self._searches_begun, True
         try:
@@ -75,7 +75,7 @@ class TacticalAgent(AgentConduct):
             if self._is_taken(decision):
                 search._start(self._steps(1, profile, area))
             else:
-                search.result = decision.best if isinstance(decision.best, HidingSpot) else None
+                self._search = None
                 search.result = self._conclude(decision)
 
         search = self._search = Search(self.world._searches, self._begin(profile, area), deliver)
@@ -93,7 +93,7 @@ class TacticalAgent(AgentConduct):
         self._check_present()
         if self._squad is not None and not self._squad.is_free(spot, self):
             return False
-        if (path := self._from_here(spot.path)) is None:
+        if (path := self._from_here(spot.path, None)) is None:
             return False
         self.cancel_search()
         self._set_off(path, attrs.evolve(spot, path=path))
@@ -102,8 +102,7 @@ class TacticalAgent(AgentConduct):
     def move_to(self, point: ArrayLike) -> bool:
         """Give up its spot and set off for a point. False, and no change, if there is no route."""
         self._check_present()
-        context = self.context()
-        if (path := context.navigation.path(context.start, point)) is None:
+        if (path := self._way_to(point, None)) is None:
             return False
         self.cancel_search()
         self._set_off(path, None)
@@ -160,22 +159,30 @@ class TacticalAgent(AgentConduct):
         )
 
     def _conclude(self, decision: Decision) -> HidingSpot | None:
-        spot = decision.best
-        path = self._from_here(spot.path) if isinstance(spot, HidingSpot) else None
-        if not isinstance(spot, HidingSpot) or path is None:
-            reason = decision.reason or "the agent has moved to where the spot cannot be reached"
-            self._emit(self.on_search_failed, reason)
+        spot, settings = decision.best, decision.context.settings
+        if not isinstance(spot, HidingSpot):
+            reason = decision.reason or "the pipeline has no providers"
+            events: Events = [functools.partial(self._emit, self.on_search_failed, reason)]
+            if decision.action:
+                command = decision.perform()
+                events += self._interrupt() + self._start_action(decision.action, command)
+            self._run(events)
+            return None
+        if (path := self._from_here(spot.path, settings)) is None:
+            self._emit(self.on_search_failed, "the agent has moved to where it has no route")
             return None
         spot = spot if path is spot.path else attrs.evolve(spot, path=path)
         command = decision.perform() if decision.action else None
-        if isinstance(command, Generator):
-            # The action decides whether to walk, so any older route ends here.
-            events = self._interrupt() + self._take(spot) + self._follow(None)
-        else:
-            events = self._interrupt() + self._take(spot) + self._follow(path)
+        self._route_settings = settings
+        # An action that lasts decides for itself whether to walk.
+        events = self._redirect(None if isinstance(command, Generator) else path, spot)
         events += self._start_action(decision.action, command)
         self._run([functools.partial(self._emit, self.on_search_success, spot), *events])
         return spot
+
+    def _set_off(self, path: Path | None, spot: HidingSpot | None) -> None:
+        self._route_settings = None
+        self._run(self._redirect(path, spot))
 
     def _leave(self) -> None:
         if self._squad is not None:

@@ -11,47 +11,71 @@ import math
 from collections.abc import Callable, Generator
 from typing import TYPE_CHECKING, Any, cast
 
+import shapely
+from numpy.typing import ArrayLike
+
 from outwit.core.errors import InputError
+from outwit.plugins.cover.actor import body_heights
 from outwit.plugins.cover.agents.commands import Lean, Performance, Walk
 from outwit.plugins.cover.agents.senses import AgentSenses
-from outwit.plugins.cover.agents.walking import Journey, arrival_distance, rejoined
+from outwit.plugins.cover.agents.walking import Journey, arrival_distance, gap, led_by, rejoined
+from outwit.plugins.cover.context import CoverContext
 from outwit.plugins.cover.navigation import Path
+from outwit.plugins.cover.points import Floats
+from outwit.plugins.cover.settings import CoverSettings
 from outwit.plugins.cover.spot import HidingSpot
-from outwit.plugins.cover.tolerances import FLUSH
+from outwit.plugins.cover.tolerances import FLUSH, WELD
 
 if TYPE_CHECKING:
     from outwit.plugins.cover.agents.agent import TacticalAgent
 
 Events = list[Callable[[], object]]
 
+# This near its spot, an actor that the game moves has arrived even if it is not quite hidden.
+_SPOT_ON = 0.01
+
 
 class AgentConduct(AgentSenses):
     """The inner workings of a `TacticalAgent`."""
+
+    # The settings that its route was planned under, which a profile may have changed.
+    _route_settings: CoverSettings | None = None
+    _areas_checked: object = None
+    _routes_given = 0
 
     @property
     def _whole(self) -> TacticalAgent:
         return cast("TacticalAgent", self)
 
-    def _set_off(self, path: Path | None, spot: HidingSpot | None) -> None:
-        self._run(self._interrupt() + self._take(spot) + self._follow(path))
+    # Changes of state.
 
-    def _take(self, spot: HidingSpot | None) -> Events:
-        """Hold a spot. Holding the same one again keeps its time in cover."""
+    def _redirect(self, path: Path | None, spot: HidingSpot | None) -> Events:
+        """End any action, hold this spot, and follow this path."""
+        events = self._interrupt()
+        self._hold(spot)
+        self._areas_checked = None
+        return events + self._follow(path)
+
+    def _hold(self, spot: HidingSpot | None) -> None:
+        """Holding the same spot again keeps its time in cover."""
         old = self._spot if self.is_in_cover else None
         if not (old and spot and math.dist(old.position, spot.position) <= FLUSH):
             self._arrived_at = None
         self._spot = spot
-        return []
 
     def _follow(self, path: Path | None) -> Events:
-        was_moving, self._journey = self.is_moving, Journey(path, self.actor) if path else None
+        was_moving, self._journey = self.is_moving, Journey(path, self._feet()) if path else None
+        self._last_journey = self._journey or self._last_journey
+        self._routes_given += 1
+        arrival: Events = []
         if self._journey is not None and self._journey.waypoint is None:
-            self._journey = None
-            return self._route_event(was_moving) + self._arrive()
-        return self._route_event(was_moving or path is not None)
-
-    def _route_event(self, changed: bool) -> Events:
-        return [functools.partial(self._emit, self.on_route_changed, self.route)] * changed
+            if self._spot is None:
+                # It arrives in the next frame, or a patrol of one point would call itself for ever.
+                self._journey.reopen()
+            else:
+                self._journey, arrival = None, self._arrive()
+        changed = was_moving or self.is_moving
+        return self._news(self.on_route_changed, self.route) * changed + arrival
 
     def _arrive(self) -> Events:
         if self._spot is not None:
@@ -59,7 +83,21 @@ class AgentConduct(AgentSenses):
                 return []
             self._arrived_at = self.world.time
             self._history.append(self._spot.position.copy())
-        return [functools.partial(self._emit, self.on_arrived)]
+        return self._news(self.on_arrived)
+
+    def _news(self, callbacks: Any, *arguments: object) -> Events:
+        """An event about the route, which is dropped once a callback has given another route."""
+        number = self._routes_given
+        return [
+            functools.partial(self._if_current, number, callback, *arguments)
+            for callback in self._listed(callbacks)
+        ]
+
+    def _if_current(self, number: int, callback: Callable[..., object], *arguments: object) -> None:
+        if number == self._routes_given:
+            callback(*arguments)
+
+    # Actions.
 
     def _interrupt(self) -> Events:
         performance, self._performance = self._performance, None
@@ -72,42 +110,6 @@ class AgentConduct(AgentSenses):
         self._performance = Performance(action, command)
         return [functools.partial(self._step_action, self._performance)]
 
-    def _obey(self, command: object) -> Events:
-        events = []
-        if isinstance(command, Lean):
-            self._lean = command
-        elif isinstance(command, Walk):
-            free = self._squad is None or self._squad.is_free(command.spot, self._whole)
-            if (path := self._from_here(command.spot.path) if free else None) is None:
-                return self._interrupt() + self._take(None) + self._follow(None)
-            events = self._take(command.spot) + self._follow(path)
-        told = [functools.partial(self._emit, self.on_command, command)]
-        return [*told * (command is not None), *events]
-
-    # Each frame.
-
-    def _advance(self, dt: float) -> None:
-        self._run(self._travel(dt) if self._journey else [])
-        if self._performance is not None and self._performance.is_due(self._whole):
-            self._step_action(self._performance)
-
-    def _travel(self, dt: float) -> Events:
-        journey, events = self._journey, []
-        assert journey is not None
-        if not self.moves:
-            journey.notice(self.actor, arrival_distance(self.actor))
-        if journey.waypoint is not None and journey.is_lost(self.actor, self.moves):
-            if (path := self._way_to(journey.path)) is None:
-                return self._interrupt() + self._take(None) + self._follow(None)
-            events = self._follow(path)
-        if (journey := self._journey) is not None:
-            if self.moves:
-                journey.walk(self.actor, self._feet(), self.actor.speed * dt)
-            if journey.waypoint is None:
-                self._journey = None
-                events += self._arrive()
-        return events
-
     def _step_action(self, performance: Performance) -> None:
         if performance is not self._performance:
             return
@@ -119,32 +121,124 @@ class AgentConduct(AgentSenses):
         if performance is self._performance:
             self._run(self._obey(command))
 
-    # Plumbing.
+    def _obey(self, command: object) -> Events:
+        events: Events = []
+        if isinstance(command, Lean):
+            self._lean = command
+        elif isinstance(command, Walk):
+            free = self._squad is None or self._squad.is_free(command.spot, self._whole)
+            path = self._from_here(command.spot.path, self._route_settings) if free else None
+            if path is None:
+                return self._redirect(None, None)
+            self._hold(command.spot)
+            events = self._follow(path)
+        told: Events = [functools.partial(self._emit, self.on_command, command)]
+        return told * (command is not None) + events
 
-    def _from_here(self, path: Path) -> Path | None:
-        if math.dist(self._feet(), path.points[0]) <= FLUSH:
-            return path
+    # Each frame.
+
+    def _advance(self, dt: float) -> None:
+        self._run(self._travel(self._journey, dt) if self._journey else self._keep_place())
+        if self._performance is not None and self._performance.is_due(self._whole):
+            self._step_action(self._performance)
+
+    def _travel(self, journey: Journey, dt: float) -> Events:
+        feet, events = self._feet(), []
+        if not self.moves:
+            journey.notice(feet, arrival_distance(self.actor))
+            if journey.waypoint is None and self._is_just_short(feet):
+                journey.reopen()
+        cut = self._is_cut(journey)
+        lost = journey.waypoint is not None and journey.is_lost(feet, self.actor.radius, self.moves)
+        if cut or lost:
+            if (path := self._replanned(journey, keep_to_it=self.moves and not cut)) is None:
+                return self._redirect(None, None)
+            events = self._follow(path)
+        if self._journey is not None:
+            if self.moves:
+                self._journey.walk(self.actor, feet, self.actor.speed * dt)
+            if self._journey.waypoint is None:
+                self._journey = None
+                events += self._arrive()
+        return events
+
+    def _keep_place(self) -> Events:
+        """Notice the game moving the actor out of its spot, which ends its action, or back in."""
+        if self._spot is None:
+            return []
+        if self._arrived_at is None:
+            near = gap(self._feet(), self._spot.position) <= arrival_distance(self.actor)
+            return self._arrive() if near else []
+        if self.is_in_cover:
+            return []
+        self._arrived_at = None
+        return self._interrupt()
+
+    def _is_just_short(self, feet: Floats) -> bool:
+        """Whether the last step to its spot is the one that would hide it."""
+        if self._spot is None or gap(feet, self._spot.position) <= _SPOT_ON:
+            return False
+        heights = body_heights(self.actor, self._spot.stance)
+        return self._is_seen(feet, heights) and not self._is_seen(self._spot.position, heights)
+
+    def _is_cut(self, journey: Journey) -> bool:
+        """Whether the world's areas have changed, and a closed one now lies across the route."""
+        mask = (self._route_settings or self.pipeline.settings).navmesh_area_mask
+        if mask is None or (areas := self.world.surroundings.areas) is self._areas_checked:
+            return False
+        self._areas_checked, ahead = (
+            areas,
+            shapely.LineString(journey.rest.points.repeat(2, axis=0)),
+        )
+        # Shrunk by a hair, so that a route that keeps just clear of one does not count.
+        closed = (area.shape.buffer(-WELD) for area in areas if area.name not in mask)
+        return any(shape.dwithin(ahead, self.actor.radius) for shape in closed)
+
+    # Planning.
+
+    def _planning(self, settings: CoverSettings | None) -> CoverContext:
         context = self.context()
-        return rejoined(path, context.navigation, context.start)
+        return context if settings in (None, context.settings) else context.with_settings(settings)
 
-    def _way_to(self, path: Path) -> Path | None:
-        """A new path to where this one ends; None if the actor has been put somewhere with none."""
+    def _from_here(self, path: Path, settings: CoverSettings | None) -> Path | None:
+        """The path, or one that leads from where the agent is now to its end."""
+        if math.dist(feet := self._feet(), path.points[0]) <= FLUSH:
+            return path
+        context = self._planning(settings)
+        onward = rejoined(path, context.navigation, context.start)
+        return onward and led_by(self._lead(feet), onward)
+
+    def _way_to(self, point: ArrayLike, settings: CoverSettings | None) -> Path | None:
+        """The shortest path. A point in a closed area has none, and one in a wall is an error."""
+        context, services = self._planning(settings), self.world._services
+        goal = services.open_navigation(self.actor, context.level).place(point, "the goal")
+        open_to_it = context.navigation.snap(goal)[1][0] or services.waypoints
+        onward = context.navigation.path(context.start, goal) if open_to_it else None
+        return onward and led_by(self._lead(self._feet()), onward)
+
+    def _replanned(self, journey: Journey, keep_to_it: bool) -> Path | None:
+        """A new path to the journey's end; None if the actor has been put somewhere with none."""
         try:
-            context = self.context()
-            return context.navigation.path(context.start, path.points[-1])
+            if keep_to_it:
+                return self._from_here(journey.rest, self._route_settings)
+            return self._way_to(journey.path.points[-1], self._route_settings)
         except InputError:
             return None
 
-    @staticmethod
-    def _emit(callbacks: Any, *arguments: object) -> None:
-        for callback in [callbacks] if callable(callbacks) else tuple(callbacks):
-            callback(*arguments)
+    # Events.
 
     @staticmethod
-    def _run(events: Events) -> None:
+    def _listed(callbacks: Any) -> tuple[Callable[..., object], ...]:
+        return (callbacks,) if callable(callbacks) else tuple(callbacks)
+
+    def _emit(self, callbacks: Any, *arguments: object) -> None:
+        for callback in self._listed(callbacks):
+            callback(*arguments)
+
+    def _run(self, events: Events) -> None:
         """Run them all, even if one raises."""
         if events:
             try:
                 events[0]()
             finally:
-                AgentConduct._run(events[1:])
+                self._run(events[1:])

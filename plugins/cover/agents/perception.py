@@ -39,6 +39,12 @@ class Tracker:
             for actor, position in zip(actors, positions, strict=True)
         ]
 
+    def follow(self, actors: Sequence[Actor]) -> None:
+        """Note where new actors are, so that the next update already knows their velocity."""
+        if new := [actor for actor in actors if actor not in self._positions]:
+            positions = np.array(self._world.level.ground([actor.position for actor in new]))
+            self._positions.update(zip(new, positions, strict=True))
+
     def sight_for(self, mask: tuple[str, ...] | None) -> Sight:
         """The world's sight under an occluder mask, with its smoke."""
         world = self._world

@@ -96,6 +96,9 @@ class Searches:
         self._pool: futures.ThreadPoolExecutor | None = None
         self._pending: dict[Search[Any], None] = {}
 
+    def __getstate__(self) -> dict[str, Any]:
+        return {**vars(self), "_pool": None, "_pending": {}}
+
     def submit(
         self, search: Search[Any], steps: Steps[Decision]
     ) -> futures.Future[Decision | None] | None:

@@ -123,6 +123,7 @@ class AgentSenses(AgentState):
             area=None if area is None else self._circle(area),
             knowledge=Knowledge(tuple(copies[len(allies) :]), sightings, eye, agent.view_range),
             services=world._services,
+            footing=self._lead(agent.position)[-1],
         )
 
     def _steps(

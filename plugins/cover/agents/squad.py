@@ -27,7 +27,8 @@ class Squad:
     Args:
         members: The agents, in the order of their formation slots.
         leader: One of them; by default the first, as it is when the leader leaves.
-        spacing: The least distance between two members' spots, in metres.
+        spacing: The least distance between two members' spots, in metres; a body's width if
+            that is more.
     """
 
     def __init__(
@@ -93,4 +94,4 @@ class Squad:
         spots = [each.current_hiding_spot for each in self._members if each is not agent]
         reserved = np.array([spot.position for spot in spots if spot]).reshape(-1, 3)
         slot = self._members.index(agent) if agent in self._members else len(self._members)
-        return SquadView(leader, slot, reserved, self.spacing)
+        return SquadView(leader, slot, reserved, max(self.spacing, 2 * agent.actor.radius))

@@ -13,6 +13,7 @@ from outwit.plugins.cover.agents.commands import Lean, Performance
 from outwit.plugins.cover.agents.searches import Search
 from outwit.plugins.cover.agents.walking import Journey, arrival_distance, gap
 from outwit.plugins.cover.knowledge import Sighting, latest
+from outwit.plugins.cover.level import all_of
 from outwit.plugins.cover.navigation import Path
 from outwit.plugins.cover.points import Floats
 from outwit.plugins.cover.settings import Stance
@@ -45,7 +46,7 @@ class AgentState:
         self.world, self.actor = world, actor
         self.pipeline = pipeline or world._default_pipeline
         self.moves, self.allow_desperate_retreat = moves, allow_desperate_retreat
-        self.threats: Sequence[Actor] = []
+        self._threats: Sequence[Actor] = []
         self.allies: Sequence[Actor] = []
         self.on_search_started: list[Callable[[], object]] = []
         self.on_search_success: list[Callable[[HidingSpot], object]] = []
@@ -59,6 +60,7 @@ class AgentState:
         self._spot: HidingSpot | None = None
         self._arrived_at: float | None = None
         self._journey: Journey | None = None
+        self._last_journey: Journey | None = None
         self._performance: Performance | None = None
         self._lean = Lean()
         self._squad: Squad | None = None
@@ -76,6 +78,17 @@ class AgentState:
         if not isinstance(pipeline, Pipeline) or pipeline.domain.name != "cover":
             raise InputError(f"pipeline: expected one of the cover domain, got {quote(pipeline)}")
         self._pipeline = pipeline
+
+    @property
+    def threats(self) -> Sequence[Actor]:
+        """The actors that it hides from. The game may keep the list, and change it."""
+        return self._threats
+
+    @threats.setter
+    def threats(self, threats: Sequence[Actor]) -> None:
+        listed = all_of(Actor, threats, "threats")
+        self._threats = threats if isinstance(threats, Sequence) else list(listed)
+        self.world._tracker.follow(listed)
 
     @property
     def eye_height(self) -> float:
@@ -111,7 +124,7 @@ class AgentState:
         """Whether it has reached its spot and is still there. The spot may no longer hide it."""
         if self._spot is None or self._arrived_at is None:
             return False
-        return gap(self.actor.position, self._spot.position) <= 3 * arrival_distance(self.actor)
+        return gap(self._feet(), self._spot.position) <= 3 * arrival_distance(self.actor)
 
     @property
     def has_valid_hiding_spot(self) -> bool:
@@ -159,6 +172,16 @@ class AgentState:
     def _feet(self) -> Floats:
         feet: Floats = self.world.level.ground(self.actor.position)[0]
         return feet
+
+    def _lead(self, feet: Floats) -> Floats:
+        """The points from its feet to where new routes start: a link must be finished first."""
+        journey = self._last_journey
+        if journey is None or journey.waypoint is None:
+            return feet[None]
+        if journey.is_lost(feet, self.actor.radius, self.moves):
+            return feet[None]
+        navigation = self.world._services.open_navigation(self.actor, self.world.level)
+        return journey.way_to_footing(feet, navigation, self.moves)
 
     def _eye(self, feet: Floats) -> Floats:
         if self._lean.eye is not None:

@@ -9,10 +9,12 @@ import numpy as np
 from outwit.plugins.cover.actor import Actor
 from outwit.plugins.cover.navigation import Navigation, Path
 from outwit.plugins.cover.points import Floats
-from outwit.plugins.cover.tolerances import FLUSH
+from outwit.plugins.cover.tolerances import FLUSH, WELD
 
 # An actor this far from its route has left it, and one this near a route's start can join it.
 _STRAY = 2.0
+# A game may give an actor's z as that of its middle, this far above the floor.
+_SAME_STOREY = 1.0
 
 
 def arrival_distance(actor: Actor) -> float:
@@ -20,10 +22,10 @@ def arrival_distance(actor: Actor) -> float:
     return max(0.1, actor.radius / 2)
 
 
-def gap(position: Floats, point: Floats) -> float:
+def gap(feet: Floats, point: Floats) -> float:
     """The distance in the ground plane; but a point on another storey is far away."""
-    rise = abs(position[2] - point[2]) if len(position) == 3 else 0.0
-    return math.hypot(position[0] - point[0], position[1] - point[1], max(rise - 1.0, 0.0))
+    rise = max(abs(feet[2] - point[2]) - _SAME_STOREY, 0.0)
+    return math.hypot(feet[0] - point[0], feet[1] - point[1], rise)
 
 
 def rejoined(path: Path, navigation: Navigation, start: Floats) -> Path | None:
@@ -31,36 +33,63 @@ def rejoined(path: Path, navigation: Navigation, start: Floats) -> Path | None:
     offset = math.dist(start, path.points[0])
     if offset <= FLUSH:
         return path
-    if offset > _STRAY or len(path.points) < 3 or not navigation.snap(path.points[1])[1][0]:
-        return navigation.path(start, path.points[-1])
+    _, walkable = navigation.snap(path.points[[min(1, len(path.points) - 1), -1]])
+    if offset > _STRAY or len(path.points) < 3 or not walkable.all():
+        return navigation.path(start, path.points[-1]) if walkable[1] else None
     if (lead := navigation.path(start, path.points[1])) is None:
         return None
     rest = path.length - math.dist(path.points[0, :2], path.points[1, :2])
     return Path(np.concatenate((lead.points, path.points[2:])), lead.length + rest)
 
 
-class Journey:
-    """An actor's progress along a path."""
+def led_by(lead: Floats, path: Path) -> Path:
+    """The path, after a lead that ends where it starts."""
+    if len(lead) == 1:
+        return path
+    extra = float(np.linalg.norm(np.diff(lead, axis=0), axis=1).sum())
+    return Path(np.concatenate((lead[:-1], path.points)), path.length + extra)
 
-    def __init__(self, path: Path, actor: Actor) -> None:
+
+class Journey:
+    """An actor's progress along a path. `feet` is always where it is now, as (x, y, z)."""
+
+    def __init__(self, path: Path, feet: Floats) -> None:
         self.path = path
-        self._next = 0
-        self._last = actor.position.copy()
-        self.notice(actor, FLUSH, may_skip=False)
+        self._next = int(math.dist(feet, path.points[0]) <= FLUSH)
+        self._last = feet.copy()
 
     @property
     def waypoint(self) -> Floats | None:
         """The point to head for, or None at the end."""
         return self.path.points[self._next] if self._next < len(self.path.points) else None
 
-    def is_lost(self, actor: Actor, moves: bool) -> bool:
+    @property
+    def rest(self) -> Path:
+        """What is left of the path, from where the actor last was."""
+        points = np.concatenate((self._last[None], self.path.points[self._next :]))
+        return Path(points, float(np.hypot(*np.diff(points[:, :2], axis=0).T).sum()))
+
+    def reopen(self) -> None:
+        """Head for the last point again."""
+        self._next = len(self.path.points) - 1
+
+    def is_lost(self, feet: Floats, radius: float, moves: bool) -> bool:
         """Whether the actor has been put somewhere that the rest of the path does not lead from."""
         if moves:
-            return not np.array_equal(actor.position, self._last)
+            return not np.array_equal(feet, self._last)
         points = self.path.points
         rows = range(self._next, len(points))
-        near = (_gap_to(actor.position, points[max(row - 1, 0)], points[row]) for row in rows)
-        return not any(each <= _STRAY + actor.radius for each in near)
+        gaps = (_gap_to(feet, points[max(row - 1, 0)], points[row]) for row in rows)
+        return not any(each <= _STRAY + radius for each in gaps)
+
+    def way_to_footing(self, feet: Floats, navigation: Navigation, moves: bool) -> Floats:
+        """The points from the actor's feet to where it can next stand: more than one on a link."""
+        points = np.concatenate((feet[None], self.path.points[self._next :]))
+        snapped, walkable = navigation.snap(points)
+        firm = walkable & (np.abs(snapped - points).max(axis=1) <= WELD)
+        # A game's own steering is never exact, so its actor stands wherever it snaps.
+        firm[0] |= walkable[0] and not moves
+        return points[: int(firm.argmax()) + 1]
 
     def walk(self, actor: Actor, feet: Floats, distance: float) -> None:
         """Move the actor along, and turn it to face its way."""
@@ -72,25 +101,19 @@ class Journey:
                 feet = feet + step * (distance / length)
                 break
             feet, distance, self._next = waypoint, distance - length, self._next + 1
-        actor.position = feet
-        self._last = actor.position.copy()
+        actor.position, self._last = feet, feet.copy()
 
-    def notice(self, actor: Actor, within: float, may_skip: bool = True) -> None:
+    def notice(self, feet: Floats, within: float) -> None:
         """Tick off the waypoints that the game has moved the actor to, or past."""
-        points, width = self.path.points, min(len(self._last), len(actor.position))
-        before, now = self._last[:width], actor.position[:width]
         # A game's own steering may cut a corner, and still get to a later point.
-        for row in range(self._next, len(points)):
-            if _gap_to(points[row], before, now) <= within:
+        for row in range(self._next, len(self.path.points)):
+            if _gap_to(self.path.points[row], self._last, feet) <= within:
                 self._next = row + 1
-            elif not may_skip:
-                break
-        self._last = actor.position.copy()
+        self._last = feet.copy()
 
 
 def _gap_to(point: Floats, start: Floats, end: Floats) -> float:
-    """`gap` from a point to the nearest point of a segment, in as many dimensions as both have."""
-    width = min(len(point), len(start))
-    point, start, step = point[:width], start[:width], (end - start)[:width]
+    """`gap` from a point to the nearest point of a segment."""
+    step = end - start
     share = min(max(float((point - start) @ step) / max(float(step @ step), 1e-300), 0.0), 1.0)
     return gap(point, start + share * step)

@@ -97,7 +97,11 @@ def _way_out(mesh: Mesh, cell: int, x: float, y: float, dx: float, dy: float) ->
 
 @inlined
 def _under(mesh: Mesh, point: Point, leeway: Leeway) -> tuple[int, Point, float]:
-    """The best cell straight above or below a point."""
+    """The best cell straight above or below a point.
+
+    Where obstacles touch at the point, that is the one towards +x and +y, as a grid's corner
+    belongs to the cell that it is the first of.
+    """
     x, y, z = point
     best, nearest, least = NONE, point, math.inf
     square = square_at(mesh.grid, x, y)
@@ -105,10 +109,10 @@ def _under(mesh: Mesh, point: Point, leeway: Leeway) -> tuple[int, Point, float]
         cell = mesh.grid.items[item]
         if _holds(mesh, cell, x, y):
             rise = height_in(mesh, cell, x, y) - z
-            if -leeway.down < rise < leeway.up and leeway.z_weight * rise * rise < least:
-                best, least = cell, leeway.z_weight * rise * rise
-                nearest = (x, y, height_in(mesh, cell, x, y))
-                if least == 0:
+            cost, onward = leeway.z_weight * rise * rise, _holds(mesh, cell, x + ON, y + ON)
+            if -leeway.down < rise < leeway.up and (cost < least or (cost == least and onward)):
+                best, least, nearest = cell, cost, (x, y, height_in(mesh, cell, x, y))
+                if least == 0 and onward:
                     break
     return best, nearest, least
 

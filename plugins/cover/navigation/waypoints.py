@@ -77,7 +77,7 @@ class WaypointNavigation(Navigation):
     def nearest(
         self, points: ArrayLike, reach: float, rise: float = math.inf
     ) -> tuple[Floats, Bools]:
-        """The nearest waypoints however far, since there is nowhere else; each serves only once."""
+        """The nearest waypoints however far off, since there is nowhere else to stand."""
         grounded = self._level.ground(points)
         nearest = self._point_tree.nearest(shapely.points(grounded))
         gaps = np.linalg.norm(self.points[nearest] - grounded, axis=1)
@@ -85,10 +85,9 @@ class WaypointNavigation(Navigation):
         rows, others = self._point_tree.query(shapely.points(grounded), "dwithin", gaps + FLUSH)
         order = np.lexsort((np.linalg.norm(self.points[others] - grounded[rows], axis=1), rows))
         nearest = others[order][np.unique(rows[order], return_index=True)[1]]
-        fits = np.flatnonzero(np.abs(self.points[nearest, 2] - grounded[:, 2]) <= rise + FLUSH)
-        first = np.zeros(len(nearest), dtype=np.bool_)
-        first[fits[np.unique(nearest[fits], return_index=True)[1]]] = True
-        return self.points[nearest], first
+        return self.points[nearest], np.abs(
+            self.points[nearest, 2] - grounded[:, 2]
+        ) <= rise + FLUSH
 
     def place(self, point: ArrayLike, what: str = "the point") -> Floats:
         grounded: Floats = self._level.ground(as_point(point, what))[0]

@@ -8,6 +8,7 @@ from outwit.plugins.cover import (
     Actor,
     CoverNode,
     Lean,
+    Link,
     Shot,
     Smoke,
     Squad,
@@ -148,6 +149,26 @@ def test_with_moves_off_the_game_steers_and_arrival_is_noticed(stride):
     assert (agent.is_in_cover, agent.time_in_cover) == (False, 0)
 
 
+@pytest.mark.parametrize("climbed", [0.5, 2.2, 4.5])
+@pytest.mark.parametrize("stops", [False, True])
+def test_an_agent_on_a_ladder_finishes_the_climb_before_its_new_route(climbed, stops):
+    ladder = Link((0, 10, 0), (0, 10, 6))
+    agent = guard(
+        (0, 15, 6),
+        at=(0, 9),
+        level=field(block(-5, 10, 5, 20, 6), slab(-5, 10, 5, 20, 6), links=[ladder]),
+    )
+    agent.move_to((3, 12, 6))
+    agent.world.update((1 + climbed) / 3.5)
+    assert agent.actor.position == pytest.approx([0, 10, climbed])
+    if stops:
+        agent.stop_and_clear()
+    assert agent.retreat_to_hide().path.length == pytest.approx(6 - climbed + 5)
+    agent.world.update((6 - climbed) / 3.5)
+    assert agent.actor.position == pytest.approx([0, 10, 6])
+    assert agent.move_to((0, 0))
+
+
 def test_a_sprite_that_strays_gets_a_new_route():
     agent = guard()
     agent.moves = False
@@ -259,6 +280,64 @@ def test_a_callback_may_give_the_next_command():
     agent.move_to((0, 5))
     play(agent.world, 9)
     assert (stops, agent.actor.position.tolist()) == ([], [0, 4, 0])
+
+
+def test_events_about_a_route_that_a_callback_has_replaced_are_dropped():
+    agent = guard()
+    agent.on_search_success.append(lambda _: agent.move_to((0, 9)))
+    events = listen(agent)
+    agent.retreat_to_hide()
+    assert [each for each in events if each[0] == "route_changed"] == [
+        ("route_changed", agent.route)
+    ]
+
+
+def test_a_patrol_of_one_point_arrives_once_a_frame():
+    agent = guard()
+    events = listen(agent)
+    agent.on_arrived.append(lambda: agent.move_to((0, 4)))
+    agent.move_to((0, 4))
+    play(agent.world, 3, dt=1)
+    assert events.count(("arrived",)) == 3
+
+
+def test_a_sprite_has_not_arrived_while_the_last_step_would_hide_it():
+    # The edge of the wall's shadow is at y = 3 there.
+    agent = guard((11, 2.95), at=(11, 6))
+    agent.moves = False
+    agent.retreat_to_hide()
+    for y, arrived in ((3.1, False), (2.99, True)):
+        agent.actor.position = (11, y)
+        agent.world.update(0.1)
+        assert (agent.is_in_cover, agent.is_threatened) == (arrived, not arrived)
+
+
+def test_a_sprite_below_its_goal_has_not_arrived():
+    agent = guard(level=field(slab(-5, 0, 5, 9, 4), links=[Link((0, -1, 0), (0, 1, 4))]))
+    agent.moves = False
+    agent.move_to((0, 4, 4))
+    agent.world.update(0.1)
+    assert agent.next_waypoint.tolist() == [0, -1, 0]
+
+
+def test_being_moved_out_of_cover_ends_the_action_and_restarts_the_clock():
+    agent = guard((5.5, 1.9), actions=["peek_and_shoot"])
+    agent.retreat_to_hide()
+    play(agent.world, 3)
+    assert agent.is_acting
+    for place in ((20, 20), (5.5, 1.9)):
+        agent.actor.position = place
+        play(agent.world, 2, dt=1)
+        assert not agent.is_acting
+    assert agent.time_in_cover == pytest.approx(1)
+
+
+def test_a_pipeline_of_actions_alone_acts_where_the_agent_stands():
+    agent, told = agent_in(field(), threats=[(9, 0)], actions=["suppress"]), []
+    agent.on_command.append(told.append)
+    assert agent.retreat_to_hide() is None
+    agent.world.update(0.1)
+    assert told[0].origin.tolist() == [0, 0, 1.7]
 
 
 class TestSquads:

@@ -277,3 +277,10 @@ def test_gaps_as_wide_as_the_body_give_a_sound_mesh(spare):
     )
     assert (narrow.lengths - 1e-4 <= routes.lengths).all()
     assert (routes.lengths <= wide.lengths + 1e-4).all()
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_point_where_obstacles_touch_belongs_to_the_cell_that_it_is_the_corner_of(order):
+    navigation = field(*[block(1, 0, 2, 1), block(0, 1, 1, 2)][::order]).navigation(0)
+    assert navigation.path((1, 1), (4, 5)).length == pytest.approx(5)
+    assert navigation.path((0, 0), (1, 1)).length == pytest.approx(4)

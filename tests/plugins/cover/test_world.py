@@ -27,6 +27,12 @@ def test_markers_come_change_and_go_but_a_snapshot_keeps_its_own():
     assert list(before.world.hazards) == [fire]
 
 
+def test_a_world_with_no_agents_keeps_time():
+    world = World(field(markers=[Sound((0, 0))]))
+    world.update(6)
+    assert (world.time, len(world.surroundings.sounds)) == (6, 0)
+
+
 @pytest.mark.parametrize(
     ("mistake", "message"),
     [
@@ -90,6 +96,34 @@ def test_an_area_mask_keeps_routes_and_spots_out_of_an_area():
     assert lengths(agents[2]) == [4, 8]
 
 
+def keeps_out(agent, shape, seconds):
+    for _ in range(seconds * 10):
+        agent.world.update(0.1)
+        assert not shapely.contains_xy(shape, *agent.actor.position[:2])
+
+
+def test_an_area_that_closes_across_a_route_makes_the_agent_plan_again():
+    agent, lava = agent_in(field(), settings={"navmesh_area_mask": []}), shapely.box(9, -5, 12, 5)
+    agent.move_to((20, 0))
+    agent.world.update(1)
+    agent.world.add(NavigationArea(lava, "lava"))
+    keeps_out(agent, lava, 9)
+    assert agent.actor.position.tolist() == [20, 0, 0]
+    assert agent.move_to((10.5, 0)) is False
+
+
+@pytest.mark.parametrize("shove", [0.001, 4])
+def test_a_profiles_mask_still_holds_after_the_game_shoves_the_agent(shove):
+    lava = shapely.box(9, -5, 12, 5)
+    level = field(markers=[NavigationArea(lava, "lava"), CoverNode((20, 0))])
+    agent = agent_in(level, providers=["cover_node"])
+    agent.retreat_to_hide(outwit.Profile(settings={"navmesh_area_mask": []}))
+    agent.world.update(0.5)
+    agent.actor.position -= (shove, 0, 0)
+    keeps_out(agent, lava, 9)
+    assert agent.is_in_cover
+
+
 class TestWaypoints:
     def square(self, kind=nx.Graph):
         corners = {"a": (0, 0), "b": (10, 0), "c": (10, 10), "d": (0, 10)}
@@ -124,7 +158,16 @@ class TestWaypoints:
         points, found = self.navigation(graph, slab(-1, -1, 5, 1, 3)).nearest(
             [(0, 0, 3), (1, 0, 3)], 1
         )
-        assert (points[0].tolist(), found.tolist()) == ([0.5, 0, 3], [True, False])
+        assert (points[0].tolist(), found.tolist()) == ([0.5, 0, 3], [True, True])
+
+    @pytest.mark.parametrize("preset", ["standard", "tactical", "flanker"])
+    def test_spots_move_to_waypoints_and_come_once_each(self, preset):
+        graph = nx.path_graph([(17, 14), (17, 8), (12, 8)])
+        world = World(field(block(10, 10, 14, 11)), navigation=graph)
+        agent = agent_in(world, (17, 14), [(16, 30)], pipeline=f"cover/{preset}")
+        spots = [(spot.provider, *spot.position) for spot in agent.top_hiding_spots(9)]
+        assert ("behind_obstacle", 12, 8, 0) in spots
+        assert len(set(spots)) == len(spots)
 
     def test_an_agent_hides_at_a_waypoint_and_walks_the_edges(self):
         world = World(field(block(8, 8, 9, 9)), navigation=self.square())
