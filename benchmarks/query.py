@@ -9,6 +9,7 @@ from benchmarks.report import Report
 from outwit.plugins.cover import Actor, TacticalAgent, World, warm_up
 from tests.data import town
 
+ROUNDS = 10
 STANDARD = {
     "domain": "cover",
     "settings": {"search_radius": 30, "candidates_per_provider": 256, "path_max_distance": 60},
@@ -30,24 +31,26 @@ def agents_of(level, situations, pipeline):
     return agents
 
 
-def timed(query, cases, rounds):
-    """The milliseconds that a case takes, as the median of the rounds' means; and the results."""
-    means = []
-    for _ in range(rounds):
-        start = time.perf_counter()
-        results = [query(case) for case in cases]
-        means.append((time.perf_counter() - start) / len(cases) * 1e3)
-    return statistics.median(means), results
+def timed(query, cases):
+    """The mean milliseconds that a case takes, and the results."""
+    start = time.perf_counter()
+    results = [query(case) for case in cases]
+    return (time.perf_counter() - start) / len(cases) * 1e3, results
 
 
 def main():
     report, (level, situations) = Report(), town()
     warm_up(level)
     agents = agents_of(level, situations, outwit.Toolkit().pipeline(STANDARD))
-    ours, spots = timed(lambda agent: agent.top_hiding_spots(1)[0], agents, 15)
-    every, _ = timed(lambda agent: agent.top_hiding_spots(1, exhaustive=True), agents, 15)
-    plain = PlainQuery(level)
-    theirs, scores = timed(lambda case: plain.best_score(**case), situations, 1)
+    plain, rounds, scores = PlainQuery(level), [], []
+    # The two take turns, so that a slow spell of the machine falls on both.
+    for turn in range(ROUNDS):
+        lazy, spots = timed(lambda agent: agent.top_hiding_spots(1)[0], agents)
+        full, _ = timed(lambda agent: agent.top_hiding_spots(1, exhaustive=True), agents)
+        slow, some = timed(lambda case: plain.best_score(**case), situations[turn::ROUNDS])
+        rounds.append((lazy, full, slow))
+        scores += some
+    ours, every, theirs = map(statistics.mean, zip(*rounds, strict=True))
     report.figure("outwit, a query", ours, "ms")
     report.figure("outwit, exhaustive", every, "ms")
     report.figure("shapely and networkx, a query", theirs, "ms")

@@ -50,7 +50,8 @@ def as_points(values: ArrayLike, what: str = "points", widths: tuple[int, ...] =
     if points.ndim != 2 or points.shape[1] not in widths:
         shapes = " or ".join(f"(n, {width})" for width in widths)
         raise InputError(f"{what}: expected the shape {shapes}, got {np.shape(values)}")
-    if points.size and not np.maximum.reduce(np.abs(points), axis=None) <= _MAX_VALUE:
+    # The sum of squares is the quickest check, and it bounds every coordinate.
+    if not np.vdot(points, points) <= _MAX_VALUE**2 and not (np.abs(points) <= _MAX_VALUE).all():
         row = int(np.argmin((np.abs(points) <= _MAX_VALUE).all(axis=1)))
         got = tuple(points[row].tolist())
         raise InputError(f"{what}[{row}]: expected finite coordinates, got {got}")

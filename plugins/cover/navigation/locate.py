@@ -13,6 +13,8 @@ from outwit.plugins.cover.points import Floats, Ints
 from outwit.plugins.cover.tolerances import ON, TOUCH
 
 Point = tuple[float, float, float]
+# A cell, a point in it, and the weighted square of the distance to that point.
+Found = tuple[int, Point, float]
 
 
 class Leeway(NamedTuple):
@@ -42,8 +44,15 @@ def nearest_points(
     for row in range(len(points)):
         point = (points[row, 0], points[row, 1], points[row, 2])
         cell, nearest, cost = _under(mesh, point, leeway)
-        if cost > TOUCH * TOUCH:
-            cell, nearest = _around(mesh, walls, point, leeway, (cell, nearest, cost))
+        # Most points that miss the mesh do so by very little, so the search widens in steps.
+        for share in (0.0, 0.25, 1.0):
+            reach = max(share * leeway.reach, min(ON, leeway.reach))
+            if cost > TOUCH * TOUCH:
+                cell, nearest, cost = _around(
+                    mesh, walls, point, leeway, reach, (cell, nearest, cost)
+                )
+            if cost <= reach * reach:
+                break
         cells[row], out[row, 0], out[row, 1], out[row, 2] = cell, nearest[0], nearest[1], nearest[2]
 
 
@@ -96,7 +105,7 @@ def _way_out(mesh: Mesh, cell: int, x: float, y: float, dx: float, dy: float) ->
 
 
 @inlined
-def _under(mesh: Mesh, point: Point, leeway: Leeway) -> tuple[int, Point, float]:
+def _under(mesh: Mesh, point: Point, leeway: Leeway) -> Found:
     """The best cell straight above or below a point.
 
     Where obstacles touch at the point, that is the one towards +x and +y, as a grid's corner
@@ -119,12 +128,12 @@ def _under(mesh: Mesh, point: Point, leeway: Leeway) -> tuple[int, Point, float]
 
 @inlined
 def _around(
-    mesh: Mesh, walls: Walls, point: Point, leeway: Leeway, so_far: tuple[int, Point, float]
-) -> tuple[int, Point]:
+    mesh: Mesh, walls: Walls, point: Point, leeway: Leeway, reach: float, so_far: Found
+) -> Found:
     """The best point on the edge of any cell within reach, unless `so_far` is better."""
     x, y, z = point
     best, nearest, least = so_far
-    grid, reach = mesh.grid, min(leeway.reach, math.sqrt(least))
+    grid, reach = mesh.grid, min(reach, math.sqrt(least))
     for row in range(row_at(grid, y - reach), row_at(grid, y + reach) + 1):
         first = row * grid.columns + column_at(grid, x - reach)
         last = row * grid.columns + column_at(grid, x + reach)
@@ -142,7 +151,7 @@ def _around(
                     continue
                 if moved < ON or leeway.depth == math.inf or _open(walls, point, near, leeway):
                     best, nearest, least = cell, near, cost
-    return best, nearest
+    return best, nearest, least
 
 
 @inlined
