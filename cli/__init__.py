@@ -10,6 +10,7 @@ import click
 import outwit
 from outwit.cli.catalogue import list_command, show
 from outwit.cli.cover import cover, demo
+from outwit.cli.games import play, simulate
 from outwit.cli.output import BadInput, note
 from outwit.cli.run import run
 
@@ -36,7 +37,7 @@ class _Outwit(click.Group):
 
 @click.group(
     cls=_Outwit,
-    commands=[cover, demo, list_command, run, show],
+    commands=[cover, demo, list_command, play, run, show, simulate],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(outwit.__version__, prog_name="outwit")

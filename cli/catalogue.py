@@ -74,14 +74,19 @@ def _print_component(item: Mapping[str, Any]) -> None:
     if "cost" in item:
         bounds = "Scores run from {:g} to {:g}. ".format(*item["bounds"]) if item["bounds"] else ""
         say(f"\n{bounds}Its cost is {item['cost']}.")
+    _print_parameters("setting" if item["kind"] == "domain" else "parameter", item["parameters"])
+    _print_parameters("--option", item.get("options", []))
+
+
+def _print_parameters(heading: str, parameters: list[Mapping[str, Any]]) -> None:
     rows = [
         {
-            "setting" if item["kind"] == "domain" else "parameter": each["name"],
+            heading: each["name"],
             "type": each["type"],
             "default": "(required)" if each["required"] else _text(each["default"]),
             "meaning": each["help"],
         }
-        for each in item["parameters"]
+        for each in parameters
     ]
     if rows:
         say()

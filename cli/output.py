@@ -35,7 +35,7 @@ def plain(text: str, keep: str = "") -> str:
 
 def say(text: str = "") -> None:
     """Print part of the result."""
-    click.echo(_encodable(plain(text, keep="\n")))
+    click.echo(encodable(plain(text, keep="\n")))
 
 
 def note(text: str) -> None:
@@ -59,19 +59,20 @@ def print_table(rows: Sequence[Mapping[str, str]], numeric: Iterable[str] = ()) 
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     for heading in headings:
         table.add_column(
-            Text(_encodable(plain(heading))),
+            Text(encodable(plain(heading))),
             justify="right" if heading in numeric else "left",
             overflow="fold",
         )
     for row in rows:
-        table.add_row(*(Text(_encodable(plain(row.get(key, "")))) for key in headings))
+        table.add_row(*(Text(encodable(plain(row.get(key, "")))) for key in headings))
     console = Console(width=None if sys.stdout.isatty() else _UNLIMITED_WIDTH)
     with console.capture() as capture:
         console.print(table)
     click.echo("\n".join(line.rstrip() for line in capture.get().splitlines()))
 
 
-def _encodable(text: str) -> str:
+def encodable(text: str) -> str:
+    """The text, with what the terminal cannot show spelt out."""
     encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
     return text.encode(encoding, "backslashreplace").decode(encoding)
 
@@ -84,7 +85,7 @@ def _as_data(value: Any) -> Any:
     if value is None or isinstance(value, str | int):
         return value
     if attrs.has(type(value)):
-        value = attrs.asdict(value, recurse=False)
+        value = attrs.asdict(value, recurse=False, filter=lambda field, _: field.init)
     if isinstance(value, Mapping):
         return {str(key): _as_data(item) for key, item in value.items()}
     if isinstance(value, set | frozenset):

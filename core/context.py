@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import copy
+from collections.abc import Sequence
 from typing import Any, Self, TypeVar
 
 import attrs
@@ -12,6 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 from outwit.core.chance import derive_seed, uniform_for
 from outwit.core.components import Component
 
+_T = TypeVar("_T")
 _C = TypeVar("_C", bound=Component)
 _STREAM = "_outwit_stream"
 
@@ -33,6 +35,10 @@ class Context:
     def rng(self, component: Component) -> np.random.Generator:
         """The component's own random stream, from its start."""
         return np.random.Generator(np.random.PCG64(self._seed_of(component)))
+
+    def pick(self, component: Component, options: Sequence[_T]) -> _T:
+        """One of the options, drawn evenly from the component's own stream. It is quick."""
+        return options[self._seed_of(component) % len(options)]
 
     def noise(self, component: Component, keys: ArrayLike) -> NDArray[np.float64]:
         """A number in [0, 1) for each row of `keys`, whatever the other rows are.

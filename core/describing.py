@@ -95,7 +95,10 @@ def _details(toolkit: Toolkit, offer: Offer) -> dict[str, Any]:
     details: dict[str, Any] = {"kind": offer.kind.removesuffix("s")}
     if offer.kind == "pipelines":
         pipeline = toolkit.pipeline(_qualified(offer))
-        details |= {"doc": pipeline.description, "settings": attrs.asdict(pipeline.settings)}
+        details |= {
+            "doc": pipeline.description,
+            "settings": attrs.asdict(pipeline.settings, filter=lambda field, _: field.init),
+        }
         for section in ("providers", "scorers", "actions"):
             details[section] = [_entry(section, entry) for entry in getattr(pipeline, section)]
         fallbacks = [each for each in pipeline._recipe.fallbacks if each.enabled]
@@ -103,7 +106,11 @@ def _details(toolkit: Toolkit, offer: Offer) -> dict[str, Any]:
         return details | {"fallbacks": changes}
     if offer.kind == "domains":
         settings = documentation_of(offer.item.settings_type)["parameters"]
-        return details | {"doc": inspect.cleandoc(offer.item.__doc__ or ""), "parameters": settings}
+        return details | {
+            "doc": inspect.cleandoc(offer.item.__doc__ or ""),
+            "parameters": settings,
+            "options": documentation_of(offer.item.options_type)["parameters"],
+        }
     cls = offer.item if inspect.isclass(offer.item) else type(offer.item)
     if issubclass(cls, Scorer):
         details |= {

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from numpy.typing import ArrayLike, NDArray
 
     from outwit.core.decision import Choice, Decision, Steps
+    from outwit.core.games import Outcome, Terminal
     from outwit.core.pipeline import Pipeline
 
 
@@ -36,6 +37,7 @@ class Domain(Generic[ContextT, BatchT]):
         scenario_type: The attrs class that a scenario file fills.
         batch_type: What a provider must return.
         bundled_scenario: The file that `outwit run` uses when it is given none.
+        options_type: The attrs class that a game's `--option`s fill.
         hooks: A class of further `@outwit.hookspec` methods, each taking no argument and
             returning a list. `Toolkit.offered` gives the results.
     """
@@ -45,6 +47,7 @@ class Domain(Generic[ContextT, BatchT]):
     scenario_type: ClassVar[type[Any]] = Empty
     batch_type: ClassVar[type[Any]] = Sized
     bundled_scenario: ClassVar[Path | None] = None
+    options_type: ClassVar[type[Any]] = Empty
     hooks: ClassVar[type | None] = None
 
     def context(self, scenario: Any, pipeline: Pipeline, *, seed: int, folder: Path) -> ContextT:
@@ -89,6 +92,14 @@ class Domain(Generic[ContextT, BatchT]):
     def to_columns(self, choice: Choice) -> dict[str, str]:
         """A choice as a row of a table, by heading."""
         return {"choice": self.to_text(choice.candidate)}
+
+    def simulate(self, pipelines: Sequence[Pipeline], *, seed: int, options: Any) -> Outcome:
+        """Play one whole game between these pipelines, in the order of their seats."""
+        raise InputError(f"the domain {self.name!r} offers no game to simulate")
+
+    def play(self, pipeline: Pipeline, terminal: Terminal, *, seed: int, options: Any) -> None:
+        """Let a person play one game against the pipeline."""
+        raise InputError(f"the domain {self.name!r} offers no game to play")
 
     def plot(self, decision: Decision, path: Path) -> None:
         """Draw a decision into a file."""

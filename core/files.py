@@ -56,8 +56,8 @@ def read_text(path: Path) -> str:
     return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 
-def read_document(path: Path) -> dict[str, Any]:
-    """The table in one of our own files, TOML or JSON, less its `format` key."""
+def read_document(path: Path, needs_format: bool = True) -> dict[str, Any]:
+    """The table in a TOML or JSON file, less the `format` key that our own files must have."""
     text = read_text(path)
     if not text.strip():
         raise InputError(f"{path}: the file is empty")
@@ -74,7 +74,7 @@ def read_document(path: Path) -> dict[str, Any]:
         raise InputError(f"{path}: not valid {kind}: {error}{line}") from error
     if not isinstance(table, dict):
         raise InputError(f"{path}: expected a table of keys, got {quote(table)}")
-    if "format" not in table:
+    if needs_format and "format" not in table:
         line = f'"format": {FORMAT}' if is_json else f"format = {FORMAT}"
         raise InputError(f"{path}: missing key 'format'; an outwit file starts with {line}")
     return without_format(table, str(path))

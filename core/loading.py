@@ -22,22 +22,21 @@ _MAX_DEPTH = 32
 
 @attrs.frozen
 class Document:
-    """A pipeline's table, and the folder that its paths are relative to."""
+    """A pipeline's table, and what tells it from every other."""
 
     layer: Layer
-    folder: Path
     identity: str
 
     @classmethod
     def of_table(cls, table: Mapping[str, Any], source: str, home: str | None = None) -> Document:
         """A table that comes from code."""
-        return cls(Layer(without_format(table, source), source, home), Path(), f"{home}:{source}")
+        return cls(Layer(without_format(table, source), source, home), f"{home}:{source}")
 
     @classmethod
     def of_file(cls, path: Path, name: str | None = None, home: str | None = None) -> Document:
         """A table that comes from a file."""
-        layer = Layer(read_document(path), name or str(path), home)
-        return cls(layer, path.parent, os.path.realpath(path))
+        layer = Layer(read_document(path), name or str(path), home, path.parent)
+        return cls(layer, os.path.realpath(path))
 
 
 def find_document(
@@ -91,7 +90,7 @@ def _base(
             raise Misfit("missing key 'domain'")
         return Recipe(domain)
     with at("extends"):
-        parent = find_document(catalogue, header["extends"], document.folder, home)
+        parent = find_document(catalogue, header["extends"], document.layer.folder, home)
         if parent.identity in chain:
             raise Misfit(f"{header['extends']!r} leads back to itself")
         if len(chain) > _MAX_DEPTH:

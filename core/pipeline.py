@@ -17,6 +17,7 @@ from outwit.core.acting import pick_action
 from outwit.core.components import Cost
 from outwit.core.context import Context, with_stream
 from outwit.core.decision import Choice, Decision, Explanation, Steps, Verdict, run_to_end
+from outwit.core.domain import Domain
 from outwit.core.errors import InputError, OutwitError, quote
 from outwit.core.evaluation import Evaluation, Plan
 from outwit.core.guard import blame
@@ -194,6 +195,8 @@ class Pipeline:
         return evaluation
 
     def _choose(self, context: Context, top: int | None, exhaustive: bool) -> Steps[Any]:
+        if not self.providers and type(self.domain).decide is Domain.decide:
+            return []
         try:
             result = self.domain.decide(self, context, top=top, exhaustive=exhaustive)
             return (yield from result) if isinstance(result, Generator) else result

@@ -8,6 +8,7 @@ from __future__ import annotations
 import inspect
 import typing
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 import attrs
@@ -18,6 +19,7 @@ from outwit.core.components import KINDS, RESERVED_KEYS, Component
 from outwit.core.curves import Curve, read_curve
 from outwit.core.domain import Domain
 from outwit.core.errors import quote, unknown
+from outwit.core.files import beside
 from outwit.core.schema import Misfit, at, construct, convert, convert_fields, fields_of
 
 # The reserved keys that each section's entries may have, besides `use`, `id` and `enabled`.
@@ -46,11 +48,12 @@ class Selection:
 
 @attrs.frozen
 class Layer:
-    """A table of changes, the name that errors give it, and the package whose preset holds it."""
+    """A table of changes, the name that errors give it, its preset's package, and its folder."""
 
     table: Mapping[str, Any]
     source: str
     home: str | None = None
+    folder: Path = Path()
 
 
 @attrs.frozen
@@ -86,6 +89,9 @@ def changed(recipe: Recipe, layer: Layer, catalogue: Catalogue) -> Recipe:
         with at(key):
             if key == "settings":
                 given = convert_fields(recipe.domain.settings_type, value)
+                for name, setting in given.items():
+                    if isinstance(setting, Path):
+                        given[name] = beside(layer.folder, str(setting)).absolute()
                 changes[key] = {**recipe.settings, **given}
                 construct(recipe.domain.settings_type, changes[key])
             elif key == "selection":
@@ -110,7 +116,7 @@ def _fallbacks(old: Sequence[Fallback], value: object, layer: Layer) -> tuple[Fa
             for key in table:
                 if key not in CHANGE_KEYS:
                     raise Misfit(unknown("key", key, (*CHANGE_KEYS, "id", "enabled")))
-        own = Layer(table, f"{layer.source}: fallbacks[{index}]", layer.home)
+        own = Layer(table, f"{layer.source}: fallbacks[{index}]", layer.home, layer.folder)
         fallbacks[name] = Fallback(name, (*fallback.layers, own), enabled)
     return tuple(fallbacks.values())
 

@@ -29,7 +29,9 @@ def preset_lines(item):
         for entry in item["scorers"]
     )
     fallbacks = [f"- Fallbacks: {', '.join(item['fallbacks'])}"] if item["fallbacks"] else []
-    return [f"- Providers: {providers}", f"- Scorers: {scorers}", *fallbacks, ""]
+    actions = ", ".join(f"`{entry['id']}` {entry['weight']:g}" for entry in item["actions"])
+    parts = {"Providers": providers, "Scorers": scorers, "Actions": actions}
+    return [*(f"- {name}: {text}" for name, text in parts.items() if text), *fallbacks, ""]
 
 
 def page():
@@ -40,7 +42,8 @@ def page():
         for row in (row for row in listing(toolkit, kind) if row["package"] == "outwit"):
             found = descriptions(toolkit, f"outwit:{row['name']}", row["domain"])
             item = next(each for each in found if each["kind"] == kind[:-1])
-            lines += [f"### {item['name']}", "", item["doc"].replace(" ** ", " ^ "), ""]
+            title = item["name"] if kind in sections else f"{item['name']} ({item['domain']})"
+            lines += [f"### {title}", "", item["doc"].replace(" ** ", " ^ "), ""]
             if "cost" in item:
                 bounds = item["bounds"]
                 span = "" if bounds == (0, 1) else " Bounds: {:g} to {:g}.".format(*bounds)
@@ -49,6 +52,7 @@ def page():
                 lines += preset_lines(item)
             else:
                 lines += parameter_table(item, "Setting" if kind == "domains" else "Parameter")
+                lines += parameter_table({"parameters": item.get("options", [])}, "Option")
     return "\n".join(lines)
 
 

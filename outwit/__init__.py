@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from outwit.core.decision import Choice, Decision, Explanation
     from outwit.core.domain import Domain
     from outwit.core.errors import ComponentError, InputError, OutwitError
+    from outwit.core.games import Outcome, Terminal
     from outwit.core.hooks import hookimpl, hookspec
     from outwit.core.pipeline import Pipeline
     from outwit.core.profile import Profile
@@ -34,6 +35,7 @@ _HOMES = {
     **dict.fromkeys(("VETO", "Action", "Cost", "Hint", "Provider", "Scorer"), "components"),
     **dict.fromkeys(("Choice", "Decision", "Explanation"), "decision"),
     **dict.fromkeys(("ComponentError", "InputError", "OutwitError"), "errors"),
+    **dict.fromkeys(("Outcome", "Terminal"), "games"),
     **dict.fromkeys(("hookimpl", "hookspec"), "hooks"),
     **{name: name.lower() for name in ("Context", "Domain", "Pipeline", "Profile", "Toolkit")},
 }
@@ -52,11 +54,13 @@ __all__ = [
     "Explanation",
     "Hint",
     "InputError",
+    "Outcome",
     "OutwitError",
     "Pipeline",
     "Profile",
     "Provider",
     "Scorer",
+    "Terminal",
     "Toolkit",
     "hookimpl",
     "hookspec",

@@ -64,3 +64,17 @@ def test_the_scene_takes_keys_and_quits(guards, monkeypatch):
     guards["main"]()
     assert len(frames) == 2
     assert frames[0].get_at((70, 370)) != frames[0].get_at((70, 500))
+
+
+def test_the_set_opponent_plays_a_deck_of_a_games_own_cards():
+    names = runpy.run_path(ROOT / "examples/set_opponent.py")
+    assert (names["deck"], 3 * len(names["won"]) + len(names["board"])) == ([], 81)
+    assert all(
+        len(set(column)) != 2 for cards in names["won"] for column in zip(*cards, strict=True)
+    )
+
+
+def test_the_memory_opponent_clears_a_table_across_saves():
+    names = runpy.run_path(ROOT / "examples/memory_opponent.py")
+    assert names["table"] == {}
+    assert 6 <= names["moves"] < 20

@@ -15,6 +15,7 @@ import shapely
 from numpy.typing import ArrayLike
 
 from outwit.core.errors import InputError
+from outwit.core.games import emit
 from outwit.plugins.cover.actor import body_heights
 from outwit.plugins.cover.agents.commands import Lean, Performance, Walk
 from outwit.plugins.cover.agents.senses import AgentSenses
@@ -231,9 +232,7 @@ class AgentConduct(AgentSenses):
     def _listed(callbacks: Any) -> tuple[Callable[..., object], ...]:
         return (callbacks,) if callable(callbacks) else tuple(callbacks)
 
-    def _emit(self, callbacks: Any, *arguments: object) -> None:
-        for callback in self._listed(callbacks):
-            callback(*arguments)
+    _emit = staticmethod(emit)
 
     def _run(self, events: Events) -> None:
         """Run them all, even if one raises."""

@@ -1,0 +1,92 @@
+"""The terminal that a person plays in."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import queue
+import sys
+import threading
+import time
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+import click
+
+from outwit.cli.output import encodable, plain
+
+if TYPE_CHECKING:
+    from outwit.core.games import Span
+
+# Waiting in short spells lets Ctrl-C through on every system.
+_SPELL = 0.1
+
+
+class Quit(Exception):
+    """The person has left."""
+
+
+class ConsoleTerminal:
+    """Reads lines on a thread of its own, so that a game can go on while the person thinks."""
+
+    def __init__(self) -> None:
+        self._lines: queue.SimpleQueue[str | None] = queue.SimpleQueue()
+        self._prompt: str | None = None
+        self._is_live = sys.stdin is not None and sys.stdin.isatty()
+        threading.Thread(target=self._read, daemon=True).start()
+
+    def show(self, *spans: Span) -> None:
+        """Print a line, in colour unless that is off or the output is no terminal."""
+        if self._prompt is not None:
+            click.echo()
+        self._prompt, parts = None, []
+        for span in spans:
+            text, colour = (span, None) if isinstance(span, str) else span
+            wanted = colour and not os.environ.get("NO_COLOR")
+            text = encodable(plain(text))
+            parts.append(click.style(text, fg=colour, bold=True) if wanted else text)
+        click.echo("".join(parts))
+
+    def ask(self, prompt: str, timeout: float | None = None) -> tuple[str | None, float]:
+        """A line, or None if the time runs out; and the seconds that passed."""
+        if self._prompt != prompt:
+            click.echo(encodable(plain(prompt)), nl=False)
+        self._prompt, start = prompt, time.monotonic()
+        while True:
+            left = _SPELL if timeout is None else start + timeout - time.monotonic()
+            try:
+                line = self._lines.get(timeout=min(max(left, 0.0), _SPELL))
+            except queue.Empty:
+                if left <= 0:
+                    return None, time.monotonic() - start
+                continue
+            if line is None or line.strip().lower() in ("q", "quit"):
+                raise Quit
+            # A terminal has echoed the end of the line, and a pipe has not.
+            self._prompt = None
+            if not self._is_live:
+                click.echo(encodable(plain(line)))
+            return line, time.monotonic() - start
+
+    def pause(self, seconds: float) -> None:
+        """Wait, if a person is there to see it."""
+        if self._is_live:
+            time.sleep(seconds)
+
+    def _read(self) -> None:
+        with contextlib.suppress(OSError, ValueError, AttributeError):
+            for line in _typed_lines():
+                self._lines.put(line.rstrip("\r\n"))
+        self._lines.put(None)
+
+
+def _typed_lines() -> Iterator[str]:
+    try:
+        descriptor = sys.stdin.fileno()
+    except OSError:
+        yield from sys.stdin
+        return
+    # Unbuffered, because a thread that holds stdin's lock at exit aborts the interpreter.
+    with open(descriptor, "rb", buffering=0, closefd=False) as raw:
+        for line in raw:
+            yield line.decode(errors="replace")

@@ -1,0 +1,13 @@
+"""Checking a span of game time."""
+
+import math
+import numbers
+
+from outwit.core.errors import InputError, quote
+
+
+def as_seconds(value: object, what: str) -> float:
+    """A finite number of seconds, zero or more."""
+    if not isinstance(value, float | numbers.Real) or not 0 <= float(value) < math.inf:
+        raise InputError(f"{what}: expected 0 or more seconds, got {quote(value)}")
+    return float(value)

@@ -1,0 +1,52 @@
+"""What a domain needs in order to offer whole games, to simulate and to play."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Protocol
+
+import attrs
+
+Span = str | tuple[str, str]
+"""Some text, alone or with a colour: red, green, yellow, blue, magenta or cyan."""
+
+
+@attrs.frozen
+class Outcome:
+    """How one game ended.
+
+    Attributes:
+        winner: The seat that won, or None for a draw.
+        metrics: Numbers about the game, by name.
+    """
+
+    winner: int | None
+    metrics: Mapping[str, float] = attrs.field(factory=dict)
+
+    @classmethod
+    def of_scores(cls, scores: Sequence[float], metrics: Mapping[str, float]) -> Outcome:
+        """The seat with the highest score wins, unless another has the same."""
+        best = [seat for seat, score in enumerate(scores) if score == max(scores)]
+        return cls(best[0] if len(best) == 1 else None, metrics)
+
+
+class Terminal(Protocol):
+    """Where a person plays. It owns the wall clock, so that no game reads one."""
+
+    def show(self, *spans: Span) -> None:
+        """Print a line."""
+
+    def ask(self, prompt: str, timeout: float | None = None) -> tuple[str | None, float]:
+        """A line that the person typed, or None if the time ran out; and the seconds that passed.
+
+        If the person quits, it raises an exception that the game should let pass.
+        """
+
+    def pause(self, seconds: float) -> None:
+        """Wait, for effect."""
+
+
+def emit(callbacks: Sequence[Callable[..., object]] | Callable[..., object], *what: object) -> None:
+    """Call an event's callbacks. One that was assigned in place of the list serves too."""
+    for callback in (callbacks,) if callable(callbacks) else tuple(callbacks):
+        callback(*what)
