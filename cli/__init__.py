@@ -8,6 +8,7 @@ from typing import Any
 import click
 
 import outwit
+from outwit.cli.cards import cards
 from outwit.cli.catalogue import list_command, show
 from outwit.cli.cover import cover, demo
 from outwit.cli.games import play, simulate
@@ -37,7 +38,7 @@ class _Outwit(click.Group):
 
 @click.group(
     cls=_Outwit,
-    commands=[cover, demo, list_command, play, run, show, simulate],
+    commands=[cards, cover, demo, list_command, play, run, show, simulate],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(outwit.__version__, prog_name="outwit")

@@ -74,6 +74,8 @@ def _print_component(item: Mapping[str, Any]) -> None:
     if "cost" in item:
         bounds = "Scores run from {:g} to {:g}. ".format(*item["bounds"]) if item["bounds"] else ""
         say(f"\n{bounds}Its cost is {item['cost']}.")
+    if "category" in item:
+        say(f"\nIts category is {item['category']}, and its value is of the type {item['value']}.")
     _print_parameters("setting" if item["kind"] == "domain" else "parameter", item["parameters"])
     _print_parameters("--option", item.get("options", []))
 

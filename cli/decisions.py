@@ -8,9 +8,10 @@ from collections.abc import Generator
 from typing import Any
 
 import outwit
-from outwit.cli.output import note, print_json, print_table, say
+from outwit.cli.output import note, plain, print_json, print_table, say
 
 _MOST_ROWS = 20
+_WIDEST_CANDIDATE = 40
 
 
 def print_decision(
@@ -101,7 +102,14 @@ def _print_explanation(domain: outwit.Domain, explanation: outwit.Explanation) -
         count = len(explanation.verdicts)
         which = f"{len(rows)} of {count} candidates (--json gives all)"
         say(f"\n{which if len(rows) < count else 'Candidates'}, as raw score > weighted:")
-        print_table(rows)
+        texts = [row["candidate"] for row in rows]
+        # A long candidate, such as a line of play, would squeeze the numbers out of the table.
+        is_long = max(map(len, texts)) > _WIDEST_CANDIDATE
+        for number, row in enumerate(rows, start=1):
+            row["candidate"] = str(number) if is_long else row["candidate"]
+        print_table([{key: text for key, text in row.items() if text} for row in rows])
+        if is_long:
+            say("".join(f"\n{number:>3}  {plain(text)}" for number, text in enumerate(texts, 1)))
     if vetoed:
         counts = Counter(each.vetoed_by for each in vetoed).most_common()
         say("\nVetoed: " + ", ".join(f"{count} by {name}" for name, count in counts))

@@ -5,13 +5,13 @@ from __future__ import annotations
 import secrets
 import sys
 import tomllib
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-import outwit
 from outwit.cli.output import BadInput, print_json, print_table, say
-from outwit.cli.run import json_option
+from outwit.cli.run import cards_option, json_option, load_pipelines
 from outwit.cli.terminal import ConsoleTerminal, Quit
 
 if TYPE_CHECKING:
@@ -39,12 +39,15 @@ def _parsed(options: tuple[str, ...]) -> dict[str, Any]:
 @click.command()
 @click.argument("pipeline")
 @_option_option
+@cards_option
 @click.option("--seed", type=int, help="For the deal and the opponent.  [default: a new one]")
-def play(pipeline: str, options: tuple[str, ...], seed: int | None) -> None:
-    """Play against PIPELINE, such as set/medium or memory/hard. Type q to leave."""
+def play(
+    pipeline: str, options: tuple[str, ...], cards: tuple[Path, ...], seed: int | None
+) -> None:
+    """Play against PIPELINE, such as set/medium or cards/enhanced. Type q to leave."""
     from outwit.core.schema import convert, reading
 
-    loaded = outwit.Toolkit().pipeline(pipeline)
+    [loaded] = load_pipelines([pipeline], cards)
     with reading("options"):
         chosen: Any = convert(_parsed(options), loaded.domain.options_type)
     seed, terminal = secrets.randbits(32) if seed is None else seed, ConsoleTerminal()
@@ -60,16 +63,21 @@ def play(pipeline: str, options: tuple[str, ...], seed: int | None) -> None:
     "--games", type=click.IntRange(min=1), default=100, show_default=True, help="To play."
 )
 @_option_option
+@cards_option
 @click.option("--seed", type=int, default=0, show_default=True, help="For all randomness.")
 @json_option
 def simulate(
-    pipelines: tuple[str, ...], games: int, options: tuple[str, ...], seed: int, as_json: bool
+    pipelines: tuple[str, ...],
+    games: int,
+    options: tuple[str, ...],
+    cards: tuple[Path, ...],
+    seed: int,
+    as_json: bool,
 ) -> None:
     """Play many games between PIPELINES, taking the seats in turn, or with one alone."""
     from outwit.plugins import lab
 
-    toolkit = outwit.Toolkit()
-    players, table = [toolkit.pipeline(each) for each in pipelines], _parsed(options)
+    players, table = load_pipelines(pipelines, cards), _parsed(options)
     quiet = not sys.stderr.isatty()
     with click.progressbar(length=games, show_pos=True, file=sys.stderr, hidden=quiet) as bar:
         results = lab.simulate(

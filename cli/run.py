@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -10,12 +10,29 @@ import click
 
 import outwit
 from outwit.cli.decisions import print_decision
-from outwit.cli.output import note
+from outwit.cli.output import BadInput, note
 
 _F = TypeVar("_F", bound=Callable[..., Any])
 
 FILE = click.Path(path_type=Path, readable=False)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+cards_option = click.option(
+    "--cards", multiple=True, type=FILE, metavar="FILE", help="For the cards domain: more cards."
+)
+
+
+def load_pipelines(names: Sequence[str], cards: Sequence[Path]) -> list[outwit.Pipeline]:
+    """The pipelines, from a toolkit that has these files of cards too."""
+    plugins = []
+    if cards:
+        from outwit.plugins.cards.pool import CardFiles
+
+        plugins.append(CardFiles(tuple(cards)))
+    toolkit = outwit.Toolkit(plugins)
+    pipelines = [toolkit.pipeline(name) for name in names]
+    if cards and pipelines[0].domain.name != "cards":
+        raise BadInput(f"--cards is for the cards domain, not {pipelines[0].domain.name!r}")
+    return pipelines
 
 
 def decision_options(top: int = 1, plot: str | None = None) -> Callable[[_F], _F]:
@@ -72,13 +89,15 @@ def decide(
 @click.command()
 @click.argument("pipeline")
 @click.argument("scenario", type=FILE, required=False)
+@cards_option
 @decision_options()
-def run(pipeline: str, scenario: Path | None, seed: int, **options: Any) -> None:
+def run(
+    pipeline: str, scenario: Path | None, cards: tuple[Path, ...], seed: int, **options: Any
+) -> None:
     """Make one decision, in any domain.
 
     PIPELINE is a preset, such as cover/default, or a file. SCENARIO is a file; without one, the
     domain's own example is used.
     """
-    toolkit = outwit.Toolkit()
-    loaded = toolkit.pipeline(pipeline)
-    decide(loaded, toolkit.scenario(loaded, scenario, seed=seed), **options)
+    [loaded] = load_pipelines([pipeline], cards)
+    decide(loaded, loaded.toolkit.scenario(loaded, scenario, seed=seed), **options)

@@ -9,7 +9,7 @@ from typing import Any
 import attrs
 
 from outwit.core.catalogue import Catalogue
-from outwit.core.components import Component, Scorer
+from outwit.core.components import Component, Hint, Scorer
 from outwit.core.context import name_of
 from outwit.core.discovery import Offer, summary_of
 from outwit.core.errors import InputError, OutwitError, unknown
@@ -117,6 +117,8 @@ def _details(toolkit: Toolkit, offer: Offer) -> dict[str, Any]:
             "cost": getattr(cls.cost, "name", str(cls.cost)).lower(),
             "bounds": _bounds(cls),
         }
+    if issubclass(cls, Hint):
+        details |= {"category": cls.category, "value": _type_name(cls.value_type)}
     return details | documentation_of(cls)
 
 

@@ -12,6 +12,7 @@ from time import perf_counter
 from typing import TYPE_CHECKING, Any
 
 import attrs
+import numpy as np
 
 from outwit.core.acting import pick_action
 from outwit.core.components import Cost
@@ -25,6 +26,7 @@ from outwit.core.passes import Choices, Pass
 from outwit.core.profile import Profile, layer_of
 from outwit.core.recipe import Entry, Fallback, Recipe, changed
 from outwit.core.schema import construct, convert_fields, reading
+from outwit.core.single import score_one
 
 if TYPE_CHECKING:
     from outwit.core.toolkit import Toolkit
@@ -133,6 +135,8 @@ class Pipeline:
         _check_top(top)
         context = self._bind(context)
         batch = self.domain.join(context, [candidates])
+        if len(batch) == 1 and type(self.domain).accepts is Domain.accepts:
+            return score_one(self._plan, context, batch, self._timings)
         evaluation = run_to_end(self._evaluate(context, batch, top, exhaustive))
         return Pass(evaluation, (), ()).choices(top, self._margin)
 
@@ -234,8 +238,15 @@ class Pipeline:
         if isinstance(found, Choices):
             verdicts = found.working.verdicts(self._margin)
         else:
-            verdicts = [Verdict(c.candidate, c.provider, c.scores, {}, c.score) for c in found]
+            verdicts = [
+                Verdict(c.candidate, c.provider, c.scores, self._shares(c), c.score) for c in found
+            ]
         return Explanation(verdicts, dict(timed._timings), fallback, reason)
+
+    def _shares(self, choice: Choice) -> dict[str, float]:
+        """Each scorer's part of the total of a choice that a search found."""
+        raws = [(e, np.array([choice.scores[e.id]])) for e in self.scorers if e.id in choice.scores]
+        return {e.id: e.weight * float((e.curve(raw) if e.curve else raw)[0]) for e, raw in raws}
 
 
 def _enabled(entries: Sequence[Entry]) -> tuple[Entry, ...]:

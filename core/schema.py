@@ -83,9 +83,12 @@ def convert(value: object, kind: type[_T] | Any) -> _T:
 
 
 def fields_of(cls: type[Any]) -> dict[str, attrs.Attribute[Any]]:
-    """The fields that the constructor of an attrs class takes, by argument name."""
+    """The fields that the constructor of an attrs class takes, by key.
+
+    The key is the argument's name, unless the field's metadata has a "key" that Python reserves.
+    """
     attrs.resolve_types(cls)
-    return {field.alias: field for field in attrs.fields(cls) if field.init}
+    return {f.metadata.get("key", f.alias): f for f in attrs.fields(cls) if f.init}
 
 
 def convert_fields(cls: type[Any], table: object, also: tuple[str, ...] = ()) -> dict[str, Any]:
@@ -104,11 +107,13 @@ def convert_fields(cls: type[Any], table: object, also: tuple[str, ...] = ()) ->
 
 def construct(cls: type[_T], arguments: Mapping[str, Any]) -> _T:
     """Call an attrs class, and report a missing argument or a failed validator as bad input."""
-    for key, field in fields_of(cls).items():
+    fields = fields_of(cls)
+    for key, field in fields.items():
         if field.default is attrs.NOTHING and key not in arguments:
             raise Misfit(f"missing key {key!r}")
+    named = {str(fields[k].alias if k in fields else k): v for k, v in arguments.items()}
     try:
-        return cls(**arguments)
+        return cls(**named)
     except Misfit:
         raise
     except (ValueError, TypeError) as error:

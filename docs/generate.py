@@ -1,16 +1,23 @@
-"""Write docs/components.md from the docstrings: `python docs/generate.py`."""
+"""Write docs/components.md and docs/hints.md from the docstrings: `python docs/generate.py`."""
 
 import json
 from pathlib import Path
 
 import outwit
 from outwit.core.describing import descriptions, listing
+from outwit.plugins.cards.hints.base import CATEGORIES
 
 PAGE = Path(__file__).with_name("components.md")
 HEAD = """# Component reference
 
 `python docs/generate.py` writes this page from the docstrings; `outwit show NAME` prints the same.
 A score runs from 0 to 1 unless it says otherwise. [Cover](cover.md) defines the terms.
+"""
+HINTS_PAGE = PAGE.with_name("hints.md")
+HINTS_HEAD = """# Card hints
+
+`python docs/generate.py` writes this page from the docstrings. [Writing cards](writing-cards.md) says
+how hints go together. "Words" are a list, or text with commas.
 """
 
 
@@ -56,5 +63,20 @@ def page():
     return "\n".join(lines)
 
 
+def hints_page():
+    hints, lines = outwit.Toolkit().offered("hints", "cards"), [HINTS_HEAD]
+    types = {bool: "true", int: "whole number", float: "number", str: "text"}
+    for category in CATEGORIES:
+        lines += [f"## {category.replace('_', ' ').capitalize()}", ""]
+        lines += ["| Hint | Value | Meaning |", "|---|---|---|"]
+        for hint in hints:
+            if hint.category == category and hint.__module__.startswith("outwit."):
+                value, help_ = types.get(hint.value_type, "words"), " ".join(hint.__doc__.split())
+                lines.append(f"| `{hint.name}` | {value} | {help_} |")
+        lines.append("")
+    return "\n".join(lines)
+
+
 if __name__ == "__main__":
     PAGE.write_text(page(), encoding="utf-8")
+    HINTS_PAGE.write_text(hints_page(), encoding="utf-8")

@@ -66,3 +66,14 @@ def test_every_package_is_installed():
 def test_the_component_reference_is_current():
     generator = runpy.run_path(ROOT / "docs/generate.py")
     assert generator["PAGE"].read_text("utf-8") == generator["page"](), "run docs/generate.py"
+    assert generator["HINTS_PAGE"].read_text("utf-8") == generator["hints_page"]()
+
+
+def test_the_cards_and_the_scenario_in_the_docs_load(toolkit, tmp_path):
+    texts = blocks(ROOT / "docs/writing-cards.md", "toml")
+    (tmp_path / "mine.toml").write_text("\n".join(texts))
+    (tmp_path / "scenario.toml").write_text(blocks(ROOT / "docs/cards.md", "toml")[0])
+    pipeline = toolkit.pipeline("cards/enhanced")
+    context = toolkit.scenario(pipeline, tmp_path / "scenario.toml")
+    assert len(context.pool.added) == "\n".join(texts).count("[[cards]]")
+    assert pipeline.run(context).action.name == "play"

@@ -78,3 +78,8 @@ def test_the_memory_opponent_clears_a_table_across_saves():
     names = runpy.run_path(ROOT / "examples/memory_opponent.py")
     assert names["table"] == {}
     assert 6 <= names["moves"] < 20
+
+
+def test_the_ai_wins_with_a_card_and_a_hint_from_outside(capsys):
+    runpy.run_path(ROOT / "examples/new_card.py")
+    assert capsys.readouterr().out == "cast Cracked Mirror at opponent; attack with Hill Giant\n"

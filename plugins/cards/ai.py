@@ -1,0 +1,78 @@
+"""A player that decides by a pipeline, and whole games between such players."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+
+from outwit.core.chance import derive_seed
+from outwit.core.decision import Decision
+from outwit.core.errors import InputError, quote
+from outwit.core.pipeline import Pipeline
+from outwit.plugins.cards.actions import move_for
+from outwit.plugins.cards.context import CardContext
+from outwit.plugins.cards.moves import Move
+from outwit.plugins.cards.pool import CardPool, pool_of
+from outwit.plugins.cards.position import Position
+from outwit.plugins.cards.real.match import Match
+from outwit.plugins.cards.views import View
+from outwit.plugins.cards.virtual.match import VirtualMatch
+
+Referee = Match | VirtualMatch
+MAX_MOVES = 5000
+"""A game that takes more is a draw."""
+
+
+class CardAI:
+    """Answers a match's questions from a player's view. It keeps nothing between them.
+
+    Args:
+        pipeline: One of the cards domain.
+        pool: The cards; by default, those that the pipeline's toolkit has.
+        seed: The same seed and view give the same move.
+    """
+
+    def __init__(self, pipeline: Pipeline, pool: CardPool | None = None, *, seed: int = 0) -> None:
+        if not isinstance(pipeline, Pipeline) or pipeline.domain.name != "cards":
+            raise InputError(f"expected a pipeline of the cards domain, got {quote(pipeline)}")
+        self.pipeline, self.seed = pipeline, seed
+        self.pool = pool_of(pipeline.toolkit) if pool is None else pool
+
+    def decide(self, view: View, top: int | None = 1) -> Decision:
+        """The best lines of play, with their scores. The decision can explain itself."""
+        return self.pipeline.run(self._context(view, needs_plan=True), top)
+
+    def choose(self, view: View) -> Move:
+        """A legal answer to the view's question, even where wrong hints mislead the search."""
+        context = self._context(view, needs_plan=False)
+        if view.question is None:
+            raise InputError(f"seat {view.seat} is not asked anything now")
+        return move_for(context, self.pipeline.run(context).best)
+
+    def _context(self, view: View, needs_plan: bool) -> CardContext:
+        if not isinstance(view, View):
+            raise InputError(f"expected a View, as match.view(seat) gives, got {quote(view)}")
+        now = view.position
+        sizes = [len(zone) for side in now.sides for zone in (side.hand, side.graveyard)]
+        seed = derive_seed(
+            self.seed, now.turn, now.phase, len(now.stack), len(view.answers), *sizes
+        )
+        settings = self.pipeline.settings
+        return CardContext(
+            seed=seed, settings=settings, pool=self.pool, view=view, needs_plan=needs_plan
+        )
+
+
+def referee_for(pool: CardPool, position: Position) -> Referee:
+    """The real match; or the virtual one, if some card has hints and no script."""
+    scripted = all(pool[piece.name or ""].script for _, _, piece in position.pieces())
+    return Match(pool, position) if scripted else VirtualMatch(pool, position)
+
+
+def play_out(match: Referee, players: Sequence[Callable[[View], Move]]) -> int | None:
+    """Let the players answer until the game ends, and return the winner's seat."""
+    for _ in range(MAX_MOVES):
+        if match.question is None:
+            break
+        seat = match.question.seat
+        match.answer(players[seat](match.view(seat)))
+    return match.winner

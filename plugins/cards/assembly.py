@@ -1,0 +1,175 @@
+"""From a card's rows to its abilities."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import attrs
+
+from outwit.core.errors import InputError
+from outwit.core.schema import at
+from outwit.plugins.cards.card import Ability, Card, Group, Traits
+from outwit.plugins.cards.clause import Clause, Occasion
+from outwit.plugins.cards.completeness import complete
+from outwit.plugins.cards.facts import Facts
+from outwit.plugins.cards.hints.base import GROUP_CATEGORIES
+from outwit.plugins.cards.rows import KEYS, Row
+
+_ANY_TIME = {"at any time": lambda match, seat: True}
+
+
+def assemble(facts: Facts, rows: Sequence[Row]) -> Card:
+    """The card that these facts and hints make."""
+    by_group: dict[str, list[Row]] = {}
+    for row in rows:
+        by_group.setdefault(row.group, []).append(row)
+    colors = facts.colors | (set(facts.produces) - {"C"})
+    traits = Traits(facts.power, facts.toughness, facts.keywords, colors)
+    groups, statics = [], []
+    by_ability: dict[str, list[Group]] = {"spell": []}
+    for place, its_rows in by_group.items():
+        groups.append(group := _group(facts, place, its_rows))
+        with at(place):
+            name = _ability_of(facts, group, list(by_ability))
+        if name != "in_play":
+            by_ability.setdefault(name, []).append(group)
+        elif _is_constant(group):
+            for clause in group.clauses:
+                for each in clause.lasting:
+                    traits = traits.under(each.kind, clause.filter if each.filters else each.value)
+        else:
+            statics.append(group)
+    abilities = {name: _ability(facts, name, its) for name, its in by_ability.items()}
+    spell = abilities.pop("spell")
+    if entering := abilities.get("played"):
+        # When a permanent may be cast, and its bias, are written beside what it does on entering.
+        spell.occasion.windows |= entering.occasion.windows
+        spell.occasion.demands |= entering.occasion.demands
+        spell.occasion.turns += entering.occasion.turns
+        entering.occasion.turns, entering.occasion.demands = [], {}
+    if "Instant" in facts.types and not spell.occasion.windows:
+        spell.occasion.windows |= _ANY_TIME
+    activated = tuple(abilities.pop(name) for name in list(abilities) if "activated" in name)
+    return Card(facts, traits, spell, activated, abilities, tuple(statics), tuple(groups))
+
+
+def interpret(clause: Clause, rows: Sequence[Row]) -> None:
+    """Let each hint fill in its part of the clause."""
+    for row in rows:
+        with at(row.place):
+            if row.hint.name in clause.hints:
+                raise InputError(f"{row.hint.name} is given twice in one group; keep one")
+            if row.value is False:
+                continue
+            tests = len(clause.tests)
+            row.hint().interpret(clause, row.value)
+            clause.hints[row.hint.name] = row.value
+            if len(clause.tests) > tests:
+                clause.filter = tuple(sorted((*clause.filter, (row.hint.name, row.value))))
+
+
+def _group(facts: Facts, place: str, rows: Sequence[Row]) -> Group:
+    whole = Clause()
+    interpret(whole, [row for row in rows if row.hint.category in GROUP_CATEGORIES])
+    occasion, clauses = whole.occasion, {}
+    for role in ("source", "target"):
+        clause = Clause(occasion)
+        own = [r for r in rows if r.role == role and r.hint.category not in GROUP_CATEGORIES]
+        interpret(clause, own)
+        if clause.hints:
+            clauses[role] = clause
+    with at(place):
+        _settle_occurrence(facts, occasion, rows[0].key)
+        if len(occasion.durations) > 1:
+            raise InputError("it has more than one time hint; keep one")
+        if "source" in clauses and "target" not in clauses and clauses["source"].gates != ["cost"]:
+            clauses = {"target": clauses["source"]}
+    for role, clause in clauses.items():
+        with at(place, *["source"] * (role == "source")):
+            complete(clause, role, occasion.events == ["in_play"])
+            acts = clause.deeds or clause.lasting or clause.searches or clause.shuffles
+            if role == "target" and not (acts or clause.reveals):
+                raise InputError("it has a target but no effect: add one, such as damage or tap")
+    return Group(occasion, clauses.get("source"), clauses.get("target"))
+
+
+def _settle_occurrence(facts: Facts, occasion: Occasion, key: str | None) -> None:
+    has_cost = occasion.mana is not None or occasion.taps
+    allowed = KEYS[key] if key else ()
+    if not occasion.events:
+        if key == "triggered":
+            raise InputError("it does not say when: add an occurrence, such as when_draw_card")
+        occasion.events.append(allowed[0] if allowed else "activated" if has_cost else "played")
+    if len(occasion.events) > 1:
+        raise InputError("it has more than one occurrence; write a group for each")
+    event = occasion.events[0]
+    if allowed and event not in allowed:
+        raise InputError(f"the key {key} does not go with that occurrence; use the key triggered")
+    if has_cost and event != "activated":
+        raise InputError("mana_cost and tap_cost are for the key activation")
+    if key == "instant" and not occasion.windows and "Instant" not in facts.types:
+        occasion.windows |= _ANY_TIME
+    if (occasion.windows and event not in ("played", "activated")) or (
+        event == "in_play" and occasion.durations and occasion.durations[0][0] != "source"
+    ):
+        raise InputError("no one chooses when this happens, or for how long: drop that hint")
+
+
+def _ability_of(facts: Facts, group: Group, earlier: Sequence[str]) -> str:
+    occasion, event = group.occasion, group.occasion.events[0]
+    has_cost = any(clause.gate == "cost" for clause in group.clauses)
+    is_aura = any({"aura", "player_aura"} & clause.hints.keys() for clause in group.clauses)
+    limits_play = occasion.windows or occasion.turns or occasion.demands or occasion.bias
+    if not (group.clauses or limits_play or occasion.taps or occasion.mana):
+        raise InputError("it has no effect: add one, and whom it affects")
+    if is_aura and (event != "played" or not facts.is_permanent or facts.types & {"Land"}):
+        raise InputError("an aura is an enchantment's effect when played")
+    if event == "played":
+        only_cost = all(clause.gate == "cost" for clause in group.clauses)
+        if not facts.is_permanent or is_aura or only_cost:
+            return "spell"
+    if event == "activated" and facts.is_permanent:
+        count = sum("activated" in name for name in earlier)
+        if has_cost or occasion.taps or occasion.mana is not None:
+            return f"activated {count}"
+        if not count:
+            raise InputError('it has no cost: add tap_cost, mana_cost ("0" is free) or cost')
+        return f"activated {count - 1}"
+    if has_cost:
+        raise InputError("a trigger has no cost: use may or unless, or a group of its own")
+    watches = event in ("attacked", "draw_card") or event.endswith("damaged") or " " in event
+    if not facts.is_permanent and not (watches and occasion.durations):
+        raise InputError(
+            "an instant or a sorcery is never in play: use when_played, "
+            "or a trigger on its player with a time hint that says how long it watches"
+        )
+    return event
+
+
+def _is_constant(group: Group) -> bool:
+    """Whether it only ever makes the same change to the card itself."""
+    plain = all(
+        c.fixed == ["self"] and not (c.measures or c.tests or c.gate) for c in group.clauses
+    )
+    return plain and not (group.occasion.turns or group.occasion.demands)
+
+
+def _ability(facts: Facts, name: str, groups: Sequence[Group]) -> Ability:
+    """The groups as one ability, which can be played only when all of them can."""
+    occasion = attrs.evolve(groups[0].occasion) if groups else Occasion()
+    occasion.windows = {k: v for g in groups for k, v in g.occasion.windows.items()}
+    occasion.demands = {k: v for g in groups for k, v in g.occasion.demands.items()}
+    occasion.turns = sorted({turn for group in groups for turn in group.occasion.turns})
+    occasion.bias = sum(group.occasion.bias for group in groups)
+    if "activated" in name and not occasion.windows:
+        occasion.windows |= _ANY_TIME
+    ability = Ability(name, tuple(groups), occasion)
+    cost = facts.cost if name in ("spell", "played") else occasion.mana
+    if "x_count" in ability.hints and not (cost and cost.x):
+        raise InputError("x_count needs an X in the cost that is paid for it")
+    if sum(clause.divided for clause in ability.clauses) > 1:
+        raise InputError("only one effect of an ability can be divided")
+    first = next(iter(ability.clauses), None)
+    if first and name == "spell" and (first.fixed == ["same"] or "special" in first.hints):
+        raise InputError("same_target and special refer to an effect before, and there is none")
+    return ability

@@ -1,0 +1,143 @@
+"""A card, with its hints interpreted."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import attrs
+
+from outwit.plugins.cards.clause import Clause, Occasion
+from outwit.plugins.cards.facts import Facts
+
+if TYPE_CHECKING:
+    from outwit.plugins.cards.real.script import Script
+
+CHANGES = frozenset(
+    ("power", "toughness", "ability_add", "ability_sub", "protection_add", "protection_sub")
+) | {"color_add", "color_sub", "color_change", "color_change_text"}
+"""The kinds of effect that change a card's traits. The other kinds are rules."""
+
+
+class Traits(NamedTuple):
+    """What a card is now, after all effects. `rules` has the kind and the value of each."""
+
+    power: int
+    toughness: int
+    keywords: frozenset[str]
+    colors: frozenset[str]
+    protections: frozenset[str] = frozenset()
+    rules: tuple[tuple[str, Any], ...] = ()
+
+    def under(self, kind: str, value: Any) -> Traits:
+        """The traits with one more effect."""
+        power, toughness, keywords, colors, protections, rules = self
+        if kind == "power":
+            power += value
+        elif kind == "toughness":
+            toughness += value
+        elif kind in ("ability_add", "ability_sub"):
+            keywords = keywords | value if kind == "ability_add" else keywords - value
+        elif kind in ("protection_add", "protection_sub"):
+            protections = protections | value if kind == "protection_add" else protections - value
+        elif kind in ("color_add", "color_sub"):
+            colors = colors | value if kind == "color_add" else colors - value
+        elif kind == "color_change":
+            colors = value
+        else:
+            if kind == "color_change_text":
+                protections = frozenset(value[1] if c == value[0] else c for c in protections)
+            rules = (*rules, (kind, value))
+        return Traits(power, toughness, keywords, colors, protections, rules)
+
+    def has_rule(self, kind: str) -> bool:
+        """Whether a rule of this kind is on it."""
+        return bool(self.rules) and any(rule[0] == kind for rule in self.rules)
+
+
+@attrs.frozen(eq=False)
+class Group:
+    """The rows of one number and key."""
+
+    occasion: Occasion
+    source: Clause | None
+    target: Clause | None
+
+    @property
+    def clauses(self) -> list[Clause]:
+        """The source, then the target."""
+        return [clause for clause in (self.source, self.target) if clause]
+
+
+@attrs.frozen(eq=False, slots=False)
+class Ability:
+    """The groups that resolve together. `name` is as in `StackItem.ability`."""
+
+    name: str
+    groups: tuple[Group, ...]
+    occasion: Occasion
+
+    @functools.cached_property
+    def clauses(self) -> list[Clause]:
+        """Every clause, in the order that they run."""
+        return [clause for group in self.groups for clause in group.clauses]
+
+    @functools.cached_property
+    def targeted(self) -> list[Clause]:
+        """The clause of each slot of targets."""
+        return [clause for clause in self.clauses if clause.is_targeted]
+
+    @functools.cached_property
+    def costs(self) -> list[Clause]:
+        """The clauses that are paid."""
+        return [clause for clause in self.clauses if clause.gate == "cost"]
+
+    @functools.cached_property
+    def hints(self) -> frozenset[str]:
+        """The name of every hint in a source or a target role."""
+        return frozenset(name for clause in self.clauses for name in clause.hints)
+
+
+@attrs.frozen(eq=False)
+class Card:
+    """A kind of card.
+
+    Attributes:
+        traits: What it is with no effects but its own constant ones.
+        spell: What playing it does and needs. A permanent's entering is among its triggers.
+        triggers: Its triggered abilities, by occurrence.
+        statics: What it does to others, or on a condition, while in play.
+        script: What the real match plays it by, if it has one.
+    """
+
+    facts: Facts
+    traits: Traits
+    spell: Ability
+    activated: tuple[Ability, ...] = ()
+    triggers: Mapping[str, Ability] = attrs.field(factory=dict)
+    statics: tuple[Group, ...] = ()
+    groups: tuple[Group, ...] = ()
+    script: Script | None = None
+    is_creature: bool = attrs.field(init=False)
+    is_land: bool = attrs.field(init=False)
+
+    def __attrs_post_init__(self) -> None:
+        object.__setattr__(self, "is_creature", "Creature" in self.facts.types)
+        object.__setattr__(self, "is_land", "Land" in self.facts.types)
+
+    @property
+    def name(self) -> str:
+        """Its name."""
+        return self.facts.name
+
+    def ability(self, name: str) -> Ability:
+        """The ability that an item on the stack names; an empty one if the hints lack it."""
+        for ability in (self.spell, *self.activated, *self.triggers.values()):
+            if ability.name == name:
+                return ability
+        return Ability(name, (), Occasion())
+
+
+UNKNOWN = Card(Facts("?"), Traits(0, 0, frozenset(), frozenset()), Ability("spell", (), Occasion()))
+"""What stands for a card that a player has not seen. It cannot be played."""

@@ -1,0 +1,79 @@
+"""Deck lists, and dealing a game from two of them."""
+
+from __future__ import annotations
+
+import os
+import random
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from outwit.core.chance import derive_seed
+from outwit.core.errors import InputError, quote, unknown
+from outwit.core.files import read_text
+from outwit.core.schema import reading
+from outwit.plugins.cards.facts import BASIC_LANDS, COLORS
+from outwit.plugins.cards.pool import CardPool
+from outwit.plugins.cards.position import HAND_SIZE, Piece, Position, Side
+
+MAX_DECK = 1000
+_LINE = re.compile(r"(?:([0-9]{1,9})\s*[xX]?\s+)?(?:\[\w*\]\s*)?(.+?)(?:\s+\(\w+\)(?:\s+\S+)?)?")
+_REDRAWS = 3
+
+
+def load_deck(pool: CardPool, source: str | os.PathLike[str]) -> list[str]:
+    """The names in a bundled deck, such as "red", or in a file of lines like "4 Hill Giant".
+
+    Comments (# or //), set codes and all from a line "Sideboard" on are passed over.
+    """
+    path = pool.decks.get(str(source)) or Path(source)
+    if not (path.suffix or os.path.exists(path)):
+        raise InputError(unknown("deck", str(source), pool.decks))
+    names: list[str] = []
+    for number, line in enumerate(map(str.strip, read_text(path).split("\n")), start=1):
+        heading = line.lower().strip("/#: ")
+        if heading == "sideboard":
+            break
+        if heading in ("", "deck", "main", "mainboard") or line.startswith(("#", "//", "SB:")):
+            continue
+        with reading(f"{path}: line {number}"):
+            parts = _LINE.fullmatch(" ".join(line.split())[:200])
+            assert parts is not None
+            if len(names) + (count := int(parts[1] or 1)) > MAX_DECK:
+                raise InputError(f"{quote(line)} takes the deck beyond {MAX_DECK} cards")
+            names += [pool[parts[2]].name] * count
+    if len(names) < HAND_SIZE:
+        raise InputError(f"{path}: a deck needs {HAND_SIZE} cards or more, not {len(names)}")
+    return names
+
+
+def random_deck(pool: CardPool, seed: int) -> list[str]:
+    """16 basic lands and 24 cards, half or more of them creatures, in two random colours."""
+    rng = random.Random(seed)
+    colors = rng.sample(list(COLORS), 2)
+    cards = [card for card in pool if not card.is_land and set(card.facts.cost.colors) <= {*colors}]
+    creatures = [card for card in cards if card.is_creature] or cards
+    lands = [land for land, color in BASIC_LANDS.items() if color in colors] * 8
+    return lands + [card.name for card in rng.choices(creatures, k=12) + rng.choices(cards, k=12)]
+
+
+def deal(pool: CardPool, decks: Sequence[Sequence[str]], seed: int = 0) -> Position:
+    """The start of a game between two decks, in which seat 0 plays first.
+
+    In place of mulligans, a hand of under 2 or over 5 lands is dealt again, up to three times.
+    """
+    if len(decks) != 2 or any(isinstance(deck, str) or len(deck) < HAND_SIZE for deck in decks):
+        raise InputError(f"a game takes two decks, each a list of {HAND_SIZE} or more names")
+    sides, first = [], 1
+    for seat, deck in enumerate(decks):
+        # Ids follow the names and not the shuffle, so that they tell nothing of the order.
+        names = sorted(pool[name].name for name in deck)
+        pieces = [Piece(first + row, name, seat, known=0) for row, name in enumerate(names)]
+        rng, first = random.Random(derive_seed(seed, "deal", seat)), first + len(names)
+        for _ in range(1 + _REDRAWS):
+            rng.shuffle(pieces)
+            if 2 <= sum(pool[piece.name or ""].is_land for piece in pieces[:HAND_SIZE]) <= 5:
+                break
+        hand = tuple(sorted(piece._replace(known=1 << seat) for piece in pieces[:HAND_SIZE]))
+        sides.append(Side(hand=hand, library=tuple(pieces[HAND_SIZE:])))
+    return Position(sides=(sides[0], sides[1]), seed=derive_seed(seed, "chance"))

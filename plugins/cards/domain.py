@@ -1,0 +1,119 @@
+"""Cards: the domain and its presets."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import attrs
+
+from outwit.core.chance import derive_seed
+from outwit.core.decision import Choice, Steps
+from outwit.core.domain import Domain
+from outwit.core.errors import InputError
+from outwit.core.files import beside
+from outwit.core.games import Outcome, Terminal
+from outwit.core.hooks import hookimpl
+from outwit.core.pipeline import Pipeline
+from outwit.plugins.cards.actions import action_for, move_for
+from outwit.plugins.cards.ai import CardAI, Referee, play_out, referee_for
+from outwit.plugins.cards.context import CardContext, Line
+from outwit.plugins.cards.decks import deal, load_deck, random_deck
+from outwit.plugins.cards.plans import describe_line, plan_of
+from outwit.plugins.cards.playing import Person
+from outwit.plugins.cards.pool import CardHooks, CardPool, pool_of
+from outwit.plugins.cards.scenario import CardScenario, position_of
+from outwit.plugins.cards.search import Search
+from outwit.plugins.cards.settings import CardSettings
+from outwit.plugins.cards.views import view_of
+
+
+@attrs.frozen(kw_only=True)
+class CardOptions:
+    """The options of a game.
+
+    Parameters:
+        deck: A bundled deck, a deck list's file, or "random"; by default, any bundled one.
+        other_deck: That of the second seat, which in `play` is the AI's; by default the same.
+    """
+
+    deck: str | None = None
+    other_deck: str | None = None
+
+    def start(self, pool: CardPool, seed: int) -> Referee:
+        """A game, dealt."""
+        bundled = sorted(pool.decks) or ["random"]
+        first = self.deck or bundled[derive_seed(seed, "deck") % len(bundled)]
+        decks = [
+            random_deck(pool, derive_seed(seed, "deck", seat if self.other_deck else 0))
+            if name == "random"
+            else load_deck(pool, name)
+            for seat, name in enumerate((first, self.other_deck or first))
+        ]
+        return referee_for(pool, deal(pool, decks, seed))
+
+
+class Cards(Domain[CardContext, list[Any]]):
+    """What to play in a game with Magic-like rules. Providers give moves; scorers rate lines."""
+
+    name = "cards"
+    settings_type = CardSettings
+    scenario_type = CardScenario
+    options_type = CardOptions
+    bundled_scenario = Path(__file__).with_name("scenario.toml")
+    hooks = CardHooks
+
+    def context(
+        self, scenario: CardScenario, pipeline: Pipeline, *, seed: int, folder: Path
+    ) -> CardContext:
+        files = [beside(folder, name) for name in scenario.cards]
+        pool = CardPool(pipeline.toolkit, files) if files else pool_of(pipeline.toolkit)
+        return CardContext(seed=seed, pool=pool, view=view_of(position_of(scenario, pool), 0))
+
+    def decide(
+        self, pipeline: Pipeline, context: CardContext, *, top: int | None, exhaustive: bool
+    ) -> Steps[list[Choice]]:
+        return Search(pipeline, context).choices(top)
+
+    def finish(self, context: CardContext, choices: Sequence[Choice]) -> Sequence[Choice]:
+        return [attrs.evolve(each, action=action_for(move_for(context, each))) for each in choices]
+
+    def to_json(self, choice: Choice) -> dict[str, Any]:
+        line: Line = choice.candidate
+        return {"plan": plan_of(line), "line": describe_line(line, True), "nodes": line.nodes}
+
+    def to_text(self, candidate: Line) -> str:
+        return describe_line(candidate, True)
+
+    def to_columns(self, choice: Choice) -> dict[str, str]:
+        return {"plan": describe_line(choice.candidate, False)}
+
+    def simulate(
+        self, pipelines: Sequence[Pipeline], *, seed: int, options: CardOptions
+    ) -> Outcome:
+        if len(pipelines) != 2:
+            raise InputError(f"a game of cards takes two pipelines, not {len(pipelines)}")
+        match = options.start(pool := pool_of(pipelines[0].toolkit), seed)
+        ais = [CardAI(p, pool, seed=derive_seed(seed, seat)) for seat, p in enumerate(pipelines)]
+        winner = play_out(match, [ai.choose for ai in ais])
+        return Outcome(winner, {"turns": match.position.turn})
+
+    def play(
+        self, pipeline: Pipeline, terminal: Terminal, *, seed: int, options: CardOptions
+    ) -> None:
+        match = options.start(pool := pool_of(pipeline.toolkit), seed)
+        person, ai = Person(pool, terminal), CardAI(pipeline, pool, seed=seed)
+        play_out(match, [person.choose, person.watching(ai.choose, lambda: match.view(0))])
+        person.take_leave(match.view(0))
+
+
+@hookimpl
+def outwit_domains() -> list[Cards]:
+    return [Cards()]
+
+
+@hookimpl
+def outwit_pipelines() -> dict[str, Path]:
+    presets = sorted(Path(__file__).parent.glob("presets/*.toml"))
+    return {f"cards/{path.stem}": path for path in presets}

@@ -1,0 +1,157 @@
+"""Hints for what happens at once: life, damage, tapping and turns; and for whether it happens."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from outwit.plugins.cards.clause import EITHER, PLAYERS, Clause
+from outwit.plugins.cards.hints.base import CardHint, card_hint, define
+from outwit.plugins.cards.worth import life_change, worth_in
+
+if TYPE_CHECKING:
+    from outwit.plugins.cards.virtual.run import Run
+
+
+@card_hint("effect")
+def damage(clause: Clause, _: bool) -> None:
+    """The card deals the amount of damage to creatures or players."""
+
+    def estimate(run: Run, subject: int) -> float:
+        match, amount = run.match, run.amount(subject)
+        if subject < 0:
+            return life_change(match, ~subject, -amount)
+        dies = match.cards[subject].is_creature and amount >= match.toughness_left(subject)
+        return -worth_in(match, subject, "field") if dies else 0.0
+
+    clause.does(
+        lambda run, subject: run.match.deal_damage(run.source, subject, run.amount(subject)),
+        "deal {amount} damage to {who}",
+        on=EITHER,
+        leaning=-1,
+        takes_amount=True,
+        estimate=estimate,
+        worth=2.4,
+    )
+
+
+@card_hint("effect")
+def heal(clause: Clause, _: bool) -> None:
+    """A player gains the amount of life. From a creature, that much damage is removed."""
+
+    def apply(run: Run, subject: int) -> None:
+        match, amount = run.match, run.amount(subject)
+        if subject < 0:
+            match.life[~subject] += amount
+        elif subject in match.damage:
+            match.damage[subject] = max(match.damage[subject] - amount, 0)
+
+    def estimate(run: Run, subject: int) -> float:
+        return life_change(run.match, ~subject, run.amount(subject)) if subject < 0 else 0.0
+
+    phrase = "give {amount} life to {who}"
+    clause.does(
+        apply, phrase, on=EITHER, leaning=1, takes_amount=True, estimate=estimate, worth=0.6
+    )
+
+
+@card_hint("effect")
+def lose_life(clause: Clause, _: bool) -> None:
+    """A player loses the amount of life. That is not damage, so nothing prevents it."""
+
+    def apply(run: Run, player: int) -> None:
+        run.match.life[~player] -= run.amount(player)
+
+    clause.does(
+        apply,
+        "take {amount} life from {who}",
+        on=PLAYERS,
+        leaning=-1,
+        takes_amount=True,
+        estimate=lambda run, player: life_change(run.match, ~player, -run.amount(player)),
+    )
+
+
+@card_hint("effect")
+def half_life(clause: Clause, _: bool) -> None:
+    """A player loses half their life, rounded up."""
+
+    def half(run: Run, player: int) -> int:
+        return (max(run.match.life[~player], 0) + 1) // 2
+
+    def apply(run: Run, player: int) -> None:
+        run.match.life[~player] -= half(run, player)
+
+    clause.does(
+        apply,
+        "take half the life of {who}, rounded up",
+        on=PLAYERS,
+        leaning=-1,
+        estimate=lambda run, player: life_change(run.match, ~player, -half(run, player)),
+    )
+
+
+@card_hint("effect")
+def tap(clause: Clause, _: bool) -> None:
+    """Taps permanents."""
+
+    def apply(run: Run, card: int) -> None:
+        if run.match.is_in_play(card):
+            run.match.tapped |= {card}
+
+    def estimate(run: Run, card: int) -> float:
+        useful = card not in run.match.tapped and run.match.is_attack_coming(run.controller)
+        return -0.1 * worth_in(run.match, card, "field") if useful else 0.0
+
+    clause.does(apply, "tap {who}", leaning=-1, estimate=estimate)
+
+
+@card_hint("effect")
+def untap(clause: Clause, _: bool) -> None:
+    """Untaps permanents."""
+
+    def apply(run: Run, card: int) -> None:
+        run.match.tapped -= {card}
+
+    def estimate(run: Run, card: int) -> float:
+        return 0.1 * worth_in(run.match, card, "field") if card in run.match.tapped else 0.0
+
+    clause.does(apply, "untap {who}", leaning=1, estimate=estimate, worth=0.7)
+
+
+@card_hint("effect")
+def replay_turn(clause: Clause, _: bool) -> None:
+    """A player takes an extra turn after this one."""
+
+    def apply(run: Run, player: int) -> None:
+        run.match.extra_turns += (~player,)
+
+    phrase = "give an extra turn to {who}"
+    clause.does(apply, phrase, on=PLAYERS, leaning=1, estimate=lambda run, _: 4.0, worth=2.0)
+
+
+@card_hint("effect")
+def inherent(clause: Clause, _: bool) -> None:
+    """No target is chosen when it is played. Other hints must still say who is affected."""
+    clause.inherent = True
+
+
+def _leaning(name: str, word: str, leaning: int) -> type[CardHint]:
+    help_ = f"Tells the search that this is {word} for its target, whatever the effects suggest."
+    return define(name, help_, lambda clause, _: setattr(clause, "verdict", leaning), "effect")
+
+
+def _gate(name: str, help_: str) -> type[CardHint]:
+    return define(name, help_, lambda clause, _: clause.gates.append(name), "effect")
+
+
+HINTS = [
+    *(damage, heal, lose_life, half_life, tap, untap, replay_turn, inherent),
+    *(_leaning("general_buf", "good", 1), _leaning("general_debuf", "bad", -1)),
+    _gate("may", "The controller may decline. In a source, declining skips the target too."),
+    _gate("cost", "This is paid, in full, to play the card or to activate the ability."),
+    _gate("unless", "In a source: the controller may do this in full, and so skip the target."),
+    _gate(
+        "condition",
+        "In a source: the target is skipped unless some card fits, or the amount is above 0.",
+    ),
+]

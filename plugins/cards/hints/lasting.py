@@ -1,0 +1,215 @@
+"""Hints for what stays: changes to a card, and rules for a card or a player."""
+
+from __future__ import annotations
+
+import re
+
+from outwit.core.errors import InputError, quote
+from outwit.plugins.cards import facts
+from outwit.plugins.cards.clause import CARDS, EITHER, PLAYERS, Clause, Lasting
+from outwit.plugins.cards.hints.base import CardHint, card_hint, define
+from outwit.plugins.cards.hints.targets import WORDS
+
+
+def _size(what: str, sign: int) -> type[CardHint]:
+    def interpret(clause: Clause, change: int) -> None:
+        phrase = f"give {sign * change:+} {what} to {{who}}"
+        clause.lasts(Lasting(what, sign * change, phrase, leaning=sign))
+
+    name, verb = ("add", "Raises") if sign > 0 else ("sub", "Lowers")
+    return define(f"{what}_{name}", f"{verb} {what} by this much.", interpret, "effect", int)
+
+
+def _words(name: str, help_: str, phrase: str, leaning: int) -> type[CardHint]:
+    def interpret(clause: Clause, words: WORDS) -> None:
+        listed = " and ".join(facts.COLORS.get(word, word) for word in sorted(words))
+        burden = -1 if "defender" in words else 1
+        clause.lasts(Lasting(name, words, phrase.replace("*", listed), leaning=leaning * burden))
+
+    spelling = facts.keyword if name.startswith("ability") else facts.color
+    return define(name, help_, interpret, "effect", WORDS, spelling)
+
+
+def _two_colors(text: str) -> tuple[str, str]:
+    words = re.split(r"\s*(?:,|>|\bto\b)\s*", text.strip())
+    if len(words) != 2:
+        raise InputError(f"expected two colours, as 'B to W', got {quote(text)}")
+    return facts.color(words[0]), facts.color(words[1])
+
+
+@card_hint("effect", str, _two_colors)
+def color_change_text(clause: Clause, pair: tuple[str, str]) -> None:
+    """Replaces one colour with another, as "B to W", in a card's restrictions and protection."""
+    phrase = "change {} to {} in the text of {{who}}".format(*map(facts.COLORS.get, pair))
+    clause.lasts(Lasting("color_change_text", pair, phrase))
+
+
+@card_hint("effect", int)
+def extra_lands(clause: Clause, count: int) -> None:
+    """A player may play this many more lands a turn; by default, this turn."""
+    phrase = f"let {{who}} play {count} more lands"
+    clause.lasts(Lasting("extra_lands", count, phrase, PLAYERS, 1, "turns"))
+
+
+def _rule(
+    name: str,
+    help_: str,
+    phrase: str,
+    leaning: int,
+    on: tuple[str, ...] = CARDS,
+    until: str | None = None,
+    filters: bool = False,
+) -> type[CardHint]:
+    lasting = Lasting(name, True, phrase, on, leaning, until, filters)
+    return define(name, help_, lambda clause, _: clause.lasts(lasting), "effect")
+
+
+_NEXT = " On a player, it holds for all theirs. By default, for that player's next turn."
+_PICKED = " Use it with `self` or `same_target`."
+
+HINTS = [
+    *(_size(what, sign) for what in ("power", "toughness") for sign in (1, -1)),
+    _words("ability_add", "Gives these keywords.", "give * to {who}", 1),
+    _words("ability_sub", "Removes these keywords.", "remove * from {who}", -1),
+    _words("color_add", "Adds these colours.", "make {who} * too", 0),
+    _words("color_sub", "Removes these colours.", "stop {who} being *", 0),
+    _words("color_change", "Replaces a card's colours with these.", "make {who} *", 0),
+    _words(
+        "protection_add",
+        "Cards of these colours cannot target, damage, block or enchant it.",
+        "protect {who} from *",
+        1,
+    ),
+    _words(
+        "protection_sub",
+        "Removes protection from these colours.",
+        "stop protecting {who} from *",
+        -1,
+    ),
+    *(color_change_text, extra_lands),
+    _rule(
+        "control_change",
+        "The controller gains control of a permanent; by default, for good.",
+        "take control of {who}",
+        -1,
+        until="gone",
+    ),
+    _rule(
+        "aura",
+        "The card is attached to its target, and dies without it. The group lasts while it stays.",
+        "enchant {who}",
+        0,
+        until="source",
+    ),
+    _rule(
+        "player_aura",
+        "The card is attached to a player. The group's effects last while it stays.",
+        "enchant {who}",
+        0,
+        PLAYERS,
+        "source",
+    ),
+    _rule(
+        "all_block_one",
+        "Every creature that can block this one must.",
+        "make all that can block {who} do so",
+        1,
+    ),
+    _rule(
+        "only_one_block",
+        "At most one creature can block this one.",
+        "let at most one creature block {who}",
+        1,
+    ),
+    _rule("not_blockable", "No creature can block this one.", "make {who} unblockable", 1),
+    _rule(
+        "not_blockable_if_single_attacker",
+        "No creature can block this one while it attacks alone.",
+        "make {who} unblockable when attacking alone",
+        1,
+    ),
+    _rule(
+        "cant_block",
+        "This creature cannot block. On a player, none of theirs can.",
+        "stop {who} blocking",
+        -1,
+        EITHER,
+    ),
+    _rule(
+        "all_must_attack",
+        "Creatures must attack if they can." + _NEXT,
+        "make {who} attack if able",
+        0,
+        EITHER,
+        "next_turn",
+    ),
+    _rule(
+        "attack_denial",
+        "Creatures cannot attack." + _NEXT,
+        "stop {who} attacking",
+        -1,
+        EITHER,
+        "next_turn",
+    ),
+    _rule(
+        "untap_denial",
+        "Creatures and lands do not untap in the untap step." + _NEXT,
+        "stop {who} untapping",
+        -1,
+        EITHER,
+        "next_turn",
+    ),
+    _rule(
+        "lose_game",
+        "A player loses the game as an end step begins: by default, that of their next turn.",
+        "make {who} lose the game at the end step",
+        -1,
+        PLAYERS,
+        "next_turn",
+    ),
+    _rule(
+        "replay_phase",
+        "After a player's second main phase this turn come another combat and main phase.",
+        "give another combat and main phase to {who}",
+        1,
+        PLAYERS,
+        "turns",
+    ),
+    _rule(
+        "general_block_limitation",
+        "It can block only creatures that pass the restrictions." + _PICKED,
+        "let {who} block only {filter}",
+        -1,
+        filters=True,
+    ),
+    _rule(
+        "general_blocker_limitation",
+        "Only creatures that pass the restrictions can block it." + _PICKED,
+        "let only {filter} block {who}",
+        1,
+        filters=True,
+    ),
+    _rule(
+        "general_attack_limitation",
+        "It can attack only if the defender has a card in play that passes them." + _PICKED,
+        "let {who} attack only if the defender has {filter}",
+        -1,
+        filters=True,
+    ),
+    _rule(
+        "not_creature_damageable",
+        "Creatures deal no damage to it. On `self` or a player, restrictions say which creatures.",
+        "prevent damage to {who} by {filter}",
+        1,
+        EITHER,
+        filters=True,
+    ),
+    _rule(
+        "stack_negate_player_damage",
+        "A card deals no damage to players, or a player takes none; by default, this turn.",
+        "prevent damage to players by, or to, {who}",
+        0,
+        EITHER,
+        "turns",
+    ),
+]

@@ -1,0 +1,184 @@
+"""Hints that say who is affected: the base, and the restrictions on it."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from outwit.plugins.cards import facts
+from outwit.plugins.cards.clause import THEM, YOU, Clause, Test
+from outwit.plugins.cards.hints.base import CardHint, card_hint, define
+
+if TYPE_CHECKING:
+    from outwit.plugins.cards.virtual.state import State
+
+ZONE_WORDS = {
+    "field": "field",
+    "hand": "hand",
+    "land": "lands",
+    "library": "library",
+    "grave": "graveyard",
+    "exile": "exile",
+}
+PLACES = {
+    "field": "the battlefield, lands apart",
+    "hand": "a hand",
+    "lands": "the lands on the battlefield",
+    "library": "a library",
+    "graveyard": "a graveyard",
+    "exile": "exile",
+}
+WORDS = frozenset[str]
+
+
+def _base(name: str, help_: str, field: str, entry: str | int) -> type[CardHint]:
+    return define(name, help_, lambda clause, _: getattr(clause, field).append(entry), "target")
+
+
+_BASES = (
+    *(
+        _base(f"from_{word}", f"Cards from {PLACES[zone]}.", "zones", zone)
+        for word, zone in ZONE_WORDS.items()
+    ),
+    _base(
+        "stack", "Spells on the stack; abilities, with `stack_negate_ability`.", "zones", "stack"
+    ),
+    _base("is_player", "The card's controller.", "players", YOU),
+    _base("is_opponent", "The controller's opponent.", "players", THEM),
+    _base("self", "The card itself.", "fixed", "self"),
+    _base("owner", "The owner of the target before, or else of the card itself.", "fixed", "owner"),
+    _base(
+        "same_target",
+        "The target before: what the source role or the last group picked, or an aura's host.",
+        "fixed",
+        "same",
+    ),
+)
+
+
+def has_any(quality: str, words: WORDS) -> Test:
+    """A test for a card with any of these types, subtypes, supertypes, colours or keywords."""
+    if quality == "color":
+        return lambda match, card, source: (
+            not match.color_words(source, words).isdisjoint(match.traits(card).colors)
+        )
+    if quality == "ability":
+        return lambda match, card, _: not words.isdisjoint(match.traits(card).keywords)
+    field = f"{quality}s"
+    return lambda match, card, _: not words.isdisjoint(getattr(match.cards[card].facts, field))
+
+
+def adjective_for(quality: str, words: WORDS, wanted: bool = True) -> str:
+    """A quality in English. One that starts with "with" follows the noun, and "=" marks a noun."""
+    names = [facts.COLORS[word] if quality == "color" else word for word in sorted(words)]
+    names = [name.lower() if quality in ("type", "supertype") else name for name in names]
+    if quality == "ability":
+        return f"{'with' if wanted else 'without'} {' or '.join(names)}"
+    if wanted:
+        return "=" * (quality in ("type", "subtype")) + " or ".join(names)
+    return " ".join(f"non-{name}" for name in names)
+
+
+SPELLINGS: dict[str, Callable[[str], str]] = {
+    "type": facts.card_type,
+    "subtype": facts.subtype,
+    "supertype": facts.supertype,
+    "color": facts.color,
+    "ability": facts.keyword,
+}
+_QUALITIES = {
+    "type": 'types, such as "Creature"',
+    "subtype": 'subtypes, such as "Goblin" or "Forest"',
+    "supertype": 'supertypes: "Basic" or "Legendary"',
+    "color": "colours: W, U, B, R or G. A land has the colour that it produces",
+    "ability": 'keywords, such as "flying"',
+}
+
+
+def _quality(quality: str, wanted: bool) -> type[CardHint]:
+    def interpret(clause: Clause, words: WORDS) -> None:
+        has = has_any(quality, words)
+        test: Test = has if wanted else lambda match, card, source: not has(match, card, source)
+        clause.only(test, adjective_for(quality, words, wanted))
+
+    name = f"{quality}_{'needed' if wanted else 'restriction'}"
+    help_ = f"Only cards with {'one' if wanted else 'none'} of these {_QUALITIES[quality]}."
+    return define(name, help_, interpret, "restriction", WORDS, SPELLINGS[quality])
+
+
+_MEASURES: dict[str, Callable[[State, int], int]] = {
+    "power": lambda match, card: match.traits(card).power,
+    "toughness": lambda match, card: match.traits(card).toughness,
+    "cost": lambda match, card: match.cards[card].facts.cost.total,
+}
+
+
+def _bound(what: str, end: str) -> type[CardHint]:
+    measure, sign, side = _MEASURES[what], *((1, "more") if end == "min" else (-1, "less"))
+
+    def interpret(clause: Clause, limit: int) -> None:
+        clause.only(
+            lambda match, card, _: sign * measure(match, card) >= sign * limit,
+            f"with {what} {limit} or {side}",
+        )
+
+    help_ = f"Only cards whose {what} is this or {side}."
+    return define(f"{what}_{end}_restriction", help_, interpret, "restriction", int)
+
+
+STATES: dict[str, Test] = {
+    "tapped": lambda match, card, _: card in match.tapped,
+    "untapped": lambda match, card, _: card not in match.tapped,
+    "attacking": lambda match, card, _: card in match.attackers,
+    "blocking": lambda match, card, _: any(card == blocker for blocker, _ in match.blocks),
+}
+
+
+def _state(name: str, state: str) -> type[CardHint]:
+    return define(
+        name,
+        f"Only cards that are {state}.",
+        lambda clause, _: clause.only(STATES[state], state),
+        "restriction",
+    )
+
+
+@card_hint("restriction", int)
+def count_min_restriction(clause: Clause, count: int) -> None:
+    """Nothing happens unless at least this many cards fit. In a source, the target is skipped."""
+    clause.needed = (count, clause.needed[1] if clause.needed else math.inf)
+
+
+@card_hint("restriction", int)
+def count_max_restriction(clause: Clause, count: int) -> None:
+    """Nothing happens if more than this many cards fit. In a source, the target is skipped."""
+    clause.needed = (clause.needed[0] if clause.needed else 0, count)
+
+
+@card_hint("restriction")
+def player_cards(clause: Clause, _: bool) -> None:
+    """Only its controller's cards. With `opponent_cards` too, or with neither, anyone's."""
+    clause.sides.append(YOU)
+
+
+@card_hint("restriction")
+def opponent_cards(clause: Clause, _: bool) -> None:
+    """Only the opponent's cards. With `player_cards` too, or with neither, anyone's."""
+    clause.sides.append(THEM)
+
+
+@card_hint("restriction")
+def self_ok(clause: Clause, _: bool) -> None:
+    """The card itself may be among those picked. Without this, only other cards are."""
+    clause.self_ok = True
+
+
+HINTS = [
+    *_BASES,
+    *(_quality(quality, wanted) for quality in _QUALITIES for wanted in (True, False)),
+    *(_bound(what, end) for what in _MEASURES for end in ("min", "max")),
+    *(_state("tap_needed", "tapped"), _state("untap_needed", "untapped")),
+    *(_state("attacker", "attacking"), _state("blocker", "blocking")),
+    *(count_min_restriction, count_max_restriction, player_cards, opponent_cards, self_ok),
+]

@@ -1,0 +1,148 @@
+"""Hints that move cards between zones, and that look at and order them."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from outwit.plugins.cards.clause import CARDS, EITHER, PLAYERS, Clause, Deed
+from outwit.plugins.cards.hints.base import CardHint, card_hint, define
+from outwit.plugins.cards.hints.targets import PLACES, ZONE_WORDS
+from outwit.plugins.cards.moves import Move, Question, Slot
+from outwit.plugins.cards.worth import worth_in
+
+if TYPE_CHECKING:
+    from outwit.plugins.cards.virtual.run import Run
+
+_MOVES = {
+    "field": ("grave", "hand", "library", "exile"),
+    "hand": ("land", "grave", "field", "library", "exile"),
+    "land": ("hand", "grave", "library", "exile"),
+    "library": ("grave", "hand", "land", "field", "exile"),
+    "grave": ("hand", "field", "land", "library", "exile"),
+}
+# The higher a zone, the better for a card's owner.
+_RANKS = {"exile": 0, "graveyard": 1, "library": 2, "hand": 3, "lands": 4, "field": 4}
+_PHRASES = {
+    "graveyard": "put {who} into the graveyard",
+    "hand": "put {who} into the hand",
+    "library": "put {who} into the library",
+    "exile": "exile {who}",
+    "field": "put {who} onto the battlefield",
+    "lands": "put {who} onto the battlefield",
+}
+_HOLDING = {"field": 3.0, "lands": 1.0, "hand": 1.2, "library": 1.3, "graveyard": 2.2}
+
+
+def _move(from_word: str, to_word: str) -> type[CardHint]:
+    origin, destination = ZONE_WORDS[from_word], ZONE_WORDS[to_word]
+    leaning = 1 if _RANKS[destination] > _RANKS[origin] else -1
+
+    def apply(run: Run, card: int) -> None:
+        if run.match.where[card][1] == origin:
+            run.match.move(card, destination, on_top=run.clause.on_top)
+
+    def estimate(run: Run, card: int) -> float:
+        if run.match.where[card][1] != origin:
+            return 0.0
+        return worth_in(run.match, card, destination) - worth_in(run.match, card, origin)
+
+    def interpret(clause: Clause, _: bool) -> None:
+        phrase, worth = _PHRASES[destination], _HOLDING[origin]
+        deed = Deed(apply, phrase, EITHER, leaning, False, estimate, worth, origin, destination)
+        clause.deeds.append(deed)
+        clause.leanings.add(leaning)
+
+    help_ = (
+        f"Moves cards from {PLACES[origin]} to {PLACES[destination]}."
+        "\n\nOn a player, it moves the amount of their cards: "
+    ) + ("from the top, unless they search or look." if origin == "library" else "they choose.")
+    return define(f"{from_word}_to_{to_word}", help_, interpret, "effect")
+
+
+@card_hint("effect")
+def library_top(clause: Clause, _: bool) -> None:
+    """Cards go to the top of the library, not the bottom, or come from its top.
+
+    With `choose_from_library` and no move, the cards that are found go on top after the shuffle.
+    """
+    clause.on_top = True
+
+
+@card_hint("effect")
+def choose_from_library(clause: Clause, _: bool) -> None:
+    """The library is searched for the cards, and then shuffled. A restricted search may fail."""
+    clause.searches = True
+
+
+@card_hint("effect", int)
+def look_at_top(clause: Clause, count: int) -> None:
+    """The cards are chosen from among this many at the top of the library."""
+    clause.looks = count
+
+
+@card_hint("effect")
+def shuffle(clause: Clause, _: bool) -> None:
+    """Afterwards, the library of each affected player, or of each card's owner, is shuffled."""
+    clause.shuffles = True
+
+
+@card_hint("effect")
+def reveal(clause: Clause, _: bool) -> None:
+    """Both players see the affected cards; or the controller sees a player's hand."""
+    clause.reveals = True
+
+
+@card_hint("effect")
+def library_rochade(clause: Clause, _: bool) -> None:
+    """The controller looks at the amount of cards on top of a player's library, and orders them."""
+
+    def apply(run: Run, player: int) -> None:
+        match, seat = run.match, ~player
+        top = match.look(seat, run.amount(player), run.controller)
+        if len(top) > 1:
+            slot, leaning = Slot(tuple(sorted(top)), len(top), len(top)), 1
+            question = Question("choose", run.controller, run.source, slot=slot, ordered=True)
+            answer: Move = match.ask(question._replace(prompt="order, top first", leaning=leaning))
+            match.zones[seat]["library"] = answer.cards + match.zones[seat]["library"][len(top) :]
+            match.known.update(dict.fromkeys(top, 1 << run.controller))
+
+    phrase = "reorder the top {amount} cards of the library of {who}"
+    clause.does(apply, phrase, on=PLAYERS, takes_amount=True, worth=0.2)
+
+
+@card_hint("effect")
+def self_destruct(clause: Clause, _: bool) -> None:
+    """The card itself is sacrificed, whatever else is affected. Alone, it needs no target."""
+
+    def apply(run: Run, _: int) -> None:
+        if run.match.is_in_play(run.source):
+            run.match.move(run.source, "graveyard")
+
+    def estimate(run: Run, subject: int) -> float:
+        sign = 1 if run.match.controller(subject) == run.controller else -1
+        return -sign * worth_in(run.match, run.source, "field")
+
+    clause.deeds.append(Deed(apply, "sacrifice this card", EITHER, 0, False, estimate, 0.0))
+
+
+def _counter(name: str, help_: str) -> type[CardHint]:
+    def interpret(clause: Clause, _: bool) -> None:
+        clause.does(
+            lambda run, item: run.match.counter(item),
+            "counter {who}",
+            on=CARDS,
+            leaning=-1,
+            estimate=lambda run, item: -4.0,
+            worth=2.5,
+        )
+
+    return define(name, help_, interpret, "effect")
+
+
+HINTS = [
+    *(_move(origin, to) for origin, destinations in _MOVES.items() for to in destinations),
+    *(library_top, choose_from_library, look_at_top, shuffle, reveal, library_rochade),
+    self_destruct,
+    _counter("stack_negate_stack_card", "Counters a spell, whose card goes to the graveyard."),
+    _counter("stack_negate_ability", "Counters an activated or triggered ability."),
+]

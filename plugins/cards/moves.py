@@ -1,0 +1,119 @@
+"""What a game asks of a player, and the player's answer.
+
+Cards are named by id, from 1 up. The player in a seat is `~seat`: -1 or -2.
+"""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from outwit.plugins.cards.facts import ManaCost
+from outwit.plugins.cards.mana import Mana
+
+Ids = tuple[int, ...]
+X = -1
+"""In place of an amount: whatever is paid for X."""
+
+
+class Move(NamedTuple):
+    """An answer to a `Question`.
+
+    Attributes:
+        do: To a question of priority, "pass", "land", "cast" or "activate"; to any other, its kind.
+        card: The card that is played or activated.
+        ability: Which of its activated abilities, from 0.
+        targets: What is targeted, for each slot.
+        costs: The cards that are given up, for each slot.
+        x: The value of X, or the amount that was asked for.
+        shares: Divided damage, for each target of the divided slot or for each blocker.
+        lands: The lands to tap; by default the game picks them.
+        cards: The attackers, or the chosen cards, in order.
+        pairs: The blocks, as (blocker, attacker).
+    """
+
+    do: str
+    card: int = 0
+    ability: int = 0
+    targets: tuple[Ids, ...] = ()
+    costs: tuple[Ids, ...] = ()
+    x: int = 0
+    shares: Ids = ()
+    lands: Ids = ()
+    cards: Ids = ()
+    pairs: tuple[tuple[int, int], ...] = ()
+
+    def __repr__(self) -> str:
+        given = [f"{name}={value!r}" for name, value in self._asdict().items() if value]
+        return f"Move({', '.join(given)})"
+
+
+PASS = Move("pass")
+
+
+class Slot(NamedTuple):
+    """From `least` to `most` of the options, each getting 1 or more of `divided`, if set."""
+
+    options: Ids = ()
+    least: int = 1
+    most: int = 1
+    divided: int = 0
+
+
+class Play(NamedTuple):
+    """A card that can be played or activated now, and what is still to be chosen for it."""
+
+    do: str
+    card: int
+    ability: int = 0
+    cost: ManaCost = ManaCost()
+    mana: Mana = ()
+    targets: tuple[Slot, ...] = ()
+    costs: tuple[Slot, ...] = ()
+
+    @property
+    def max_x(self) -> int:
+        """The most that can be paid for X."""
+        return (len(self.mana) - self.cost.total) // self.cost.x if self.cost.x else 0
+
+
+class Question(NamedTuple):
+    """What a game is waiting for. A player who has no choice is not asked.
+
+    | `kind` | Asks for | From |
+    |---|---|---|
+    | priority | a play, or a pass | `plays` |
+    | attack | attackers | `slot`, with all of `forced` |
+    | block | blocks | `able`, `single`, and `forced`: the attackers that must be blocked |
+    | target | the targets of `card`'s trigger | `targets` |
+    | choose | cards, in an order that counts if `ordered` | `slot` |
+    | amount | a number, or 1 for yes and 0 for no | `slot.least` to `slot.most` |
+    | divide | how `card` divides `slot.divided` damage | `slot`, the blockers |
+
+    Attributes:
+        seat: Who is asked.
+        able: For each creature that can block, the attackers that it can block.
+        single: Attackers that at most one creature can block.
+        prompt: What it is for, in a few words.
+        leaning: 1 if to be chosen is good for a card's holder, -1 if bad, 0 if unknown.
+    """
+
+    kind: str
+    seat: int
+    card: int = 0
+    plays: tuple[Play, ...] = ()
+    slot: Slot = Slot()
+    targets: tuple[Slot, ...] = ()
+    forced: Ids = ()
+    able: tuple[tuple[int, Ids], ...] = ()
+    single: Ids = ()
+    ordered: bool = False
+    prompt: str = ""
+    leaning: int = 0
+
+    def play_of(self, move: Move) -> Play | None:
+        """The play that a move makes, if it is among those on offer."""
+        return next((play for play in self.plays if play[:3] == move[:3]), None)
+
+    def essence(self) -> Question:
+        """The question less its wording, on which two games need not agree."""
+        return self._replace(prompt="", leaning=0)

@@ -1,0 +1,80 @@
+"""A line of play as JSON and as text."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from outwit.plugins.cards.context import Line
+from outwit.plugins.cards.moves import PASS, Ids, Move, Question
+from outwit.plugins.cards.narration import Names, describe_move
+from outwit.plugins.cards.virtual.match import VirtualMatch
+
+
+def plan_of(line: Line) -> list[dict[str, Any]]:
+    """The AI's own moves in this turn, less passing, and attacking or blocking with none."""
+    plan: list[dict[str, Any]] = []
+    for match, question, move in line.own_steps():
+        if match.turn != line.turn or (
+            move.do in ("pass", "attack", "block") and move == Move(move.do)
+        ):
+            continue
+        step = _step(match, question, move, line.seat)
+        last = plan[-1] if plan else {}
+        if move.do == "target" and (last.get("do"), last.get("id")) == ("cast", question.card):
+            # A player thinks of what a creature does on entering as part of casting it.
+            last["targets"] += step["targets"]
+        else:
+            plan.append(step)
+    return plan
+
+
+def _step(match: VirtualMatch, question: Question, move: Move, seat: int) -> dict[str, Any]:
+    def name(card: int) -> str:
+        cards = [item.card for item in match.stack if item.id == card]
+        return match.cards[cards[0] if cards else card].name
+
+    def things(subjects: Ids, shares: Ids = ()) -> list[dict[str, Any]]:
+        rows: list[dict[str, Any]] = []
+        for each in subjects:
+            side = "self" if match.controller(each) == seat else "opponent"
+            card = {"card": name(each), "controller": side, "id": each} if each > 0 else None
+            rows.append(card or {"player": side})
+        for row, share in zip(rows, shares, strict=False):
+            row["damage"] = share
+        return rows
+
+    step: dict[str, Any] = {"do": move.do}
+    if card := move.card or question.card:
+        step |= {"card": name(card), "id": card}
+    if move.do in ("attack", "choose"):
+        return step | {"cards": list(map(name, move.cards)), "ids": list(move.cards)}
+    if move.do == "block":
+        pairs = [list(map(name, pair)) for pair in move.pairs]
+        return step | {"pairs": pairs, "ids": list(map(list, move.pairs))}
+    if move.do == "amount":
+        return step | {"prompt": question.prompt, "amount": move.x}
+    if move.do == "divide":
+        return step | {"targets": things(question.slot.options, move.shares)}
+    play = question.play_of(move)
+    slots = zip(play.targets if play else question.targets, move.targets, strict=True)
+    step["targets"] = [
+        row for slot, chosen in slots for row in things(chosen, move.shares * bool(slot.divided))
+    ]
+    if play and play.do != "land":
+        step |= {"costs": things(sum(move.costs, ())), "lands": list(map(name, move.lands))}
+        step |= {"x": move.x} if play.cost.x else {}
+    return step
+
+
+def describe_line(line: Line, whole: bool) -> str:
+    """The AI's moves in its first turn; or all moves, the opponent's in brackets."""
+    players = ("self", "opponent") if line.seat == 0 else ("opponent", "self")
+    parts = []
+    for match, move in line.steps:
+        assert match.question is not None
+        is_own = match.question.seat == line.seat
+        if move != PASS and (whole or (is_own and match.turn == line.turn)):
+            names = Names({card: kind.name for card, kind in match.cards.items()}, players, False)
+            text = describe_move(move, match.question, names)
+            parts.append(text if is_own else f"[{text}]")
+    return "; ".join(parts) or "pass"

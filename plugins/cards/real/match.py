@@ -1,0 +1,168 @@
+"""The real match: turns, and the interface to its players."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from outwit.plugins.cards.legality import check
+from outwit.plugins.cards.moves import Move, Question, Slot
+from outwit.plugins.cards.position import HAND_SIZE, PHASES, Position
+from outwit.plugins.cards.real import combat, stack
+from outwit.plugins.cards.real.script import Dialogue
+from outwit.plugins.cards.real.table import Table, ids
+from outwit.plugins.cards.views import View, view_of
+
+if TYPE_CHECKING:
+    from outwit.plugins.cards.pool import CardPool
+
+
+class _GameOver(Exception):
+    pass
+
+
+class Match:
+    """A game that enforces the rules. It asks a seat a `question`, and takes an `answer`.
+
+    It knows nothing of who answers. Give a player `view(seat)`, never the match.
+
+    Attributes:
+        question: What it is waiting for; None once the game is over.
+    """
+
+    def __init__(self, pool: CardPool, position: Position) -> None:
+        self._table = Table(pool, position)
+        self._before: Position | None = None
+        self._answers: list[Move] = []
+        self._game = self._play()
+        self.question: Question | None = next(self._game, None)
+
+    @property
+    def is_over(self) -> bool:
+        """Whether the game has ended."""
+        return self._table.is_over
+
+    @property
+    def winner(self) -> int | None:
+        """The seat that won, if one has."""
+        return self._table.winner
+
+    @property
+    def position(self) -> Position:
+        """The whole state, hidden cards too."""
+        return self._table.snapshot()
+
+    def view(self, seat: int) -> View:
+        """The game as one player may know it."""
+        return view_of(self.position, seat, self.question, self._before, self._answers)
+
+    def answer(self, move: Move) -> None:
+        """Make a move and play on to the next question, or raise `IllegalMove`."""
+        check(self.question, move)
+        self._answers.append(move)
+        try:
+            self.question = self._game.send(move)
+        except StopIteration:
+            self.question = None
+
+    def _play(self) -> Dialogue[None]:
+        table = self._table
+        try:
+            while not table.is_over:
+                if not table.begun:
+                    yield from self._begin_phase()
+                # The untap and cleanup steps never count as begun, nor does an attack by no one.
+                if table.begun:
+                    yield from self._give_priority()
+                self._next_phase(table.phase == "declare_attackers" and not table.begun)
+        except _GameOver:
+            return
+
+    def _in_one_step(self, dialogue: Dialogue[None]) -> Dialogue[None]:
+        self._before, self._answers = self.position, []
+        yield from dialogue
+        self._before = None
+
+    def _begin_phase(self) -> Dialogue[None]:
+        table, phase = self._table, self._table.phase
+        if phase == "untap":
+            return self._untap()
+        if phase == "cleanup":
+            return (yield from self._in_one_step(self._clean_up()))
+        if phase == "draw" and table.turn > 1:
+            table.draw(table.active, 1)
+        elif phase == "declare_attackers":
+            yield from combat.declare_attackers(table)
+        elif phase == "declare_blockers":
+            yield from combat.declare_blockers(table)
+        elif phase == "combat_damage":
+            yield from self._in_one_step(combat.deal_damage(table))
+        elif phase == "end":
+            self._end_if([bool(table.effects_on(each, "lose_game")) for each in table.players])
+        table.begun = phase != "declare_attackers" or bool(table.attackers)
+
+    def _untap(self) -> None:
+        table, player = self._table, self._table.active
+        for row, effect in enumerate(table.effects):
+            if effect.until == "next_turn" and effect.subject == player.id:
+                table.effects[row] = effect._replace(until="turns")
+        for thing in player.permanents:
+            thing.sick = False
+            thing.tapped &= bool(table.effects_on(player, "untap_denial"))
+
+    def _clean_up(self) -> Dialogue[None]:
+        table, hand = self._table, self._table.active.zones["hand"]
+        if len(hand) > HAND_SIZE:
+            slot = Slot(ids(hand), len(hand) - HAND_SIZE, len(hand) - HAND_SIZE)
+            move = yield Question("choose", table.active.seat, slot=slot, prompt="discard")
+            for card in move.cards:
+                table.put(table.things[card], "graveyard")
+        for thing in table.permanents:
+            thing.damage = 0
+        table.effects = [effect for effect in table.effects if effect.until != "turns"]
+
+    def _give_priority(self) -> Dialogue[None]:
+        """Until both players pass in a row on an empty stack."""
+        table = self._table
+        while True:
+            self._check_state()
+            yield from stack.stack_triggers(table)
+            player = table.priority
+            if table.passes == 2:
+                if not table.stack:
+                    return
+                table.priority = table.active
+                yield from self._in_one_step(stack.resolve_top(table))
+                table.passes = 0
+                continue
+            question = Question("priority", player.seat, plays=stack.plays_of(table, player))
+            move = (yield question) if question.plays else Move("pass")
+            if offer := question.play_of(move):
+                stack.play(table, player, offer, move)
+                table.passes = 0
+            else:
+                table.priority, table.passes = table.other(player), table.passes + 1
+
+    def _check_state(self) -> None:
+        table = self._table
+        self._end_if([each.life <= 0 or each.drew_from_nothing for each in table.players])
+        creatures = [thing for player in table.players for thing in player.creatures]
+        for thing in [each for each in creatures if each.damage >= each.toughness]:
+            table.put(thing, "graveyard")
+
+    def _end_if(self, lost: list[bool]) -> None:
+        if True in lost:
+            self._table.is_over = True
+            self._table.winner = lost.index(False) if False in lost else None
+            raise _GameOver
+
+    def _next_phase(self, skip_combat: bool) -> None:
+        table = self._table
+        if table.phase == "combat_end":
+            table.attackers, table.blocked, table.blocks = [], [], {}
+        if table.phase == "cleanup":
+            extra = table.players[table.extra_turns.pop()] if table.extra_turns else None
+            table.active = extra or table.other(table.active)
+            table.turn, table.lands_played = table.turn + 1, 0
+        following = PHASES[(PHASES.index(table.phase) + 1) % len(PHASES)]
+        table.phase = "combat_end" if skip_combat else following
+        table.begun, table.priority, table.passes = False, table.active, 0

@@ -1,0 +1,105 @@
+"""What a script can see and do as its spell or ability resolves."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from outwit.plugins.cards.moves import Question, Slot
+from outwit.plugins.cards.position import BOTH, Effect, StackItem
+from outwit.plugins.cards.real.script import Dialogue, Fits
+from outwit.plugins.cards.real.table import Player, Table, Thing, ids
+
+
+class Resolution:
+    """A resolving item: its card, `you` and the `opponent`, and the targets still legal."""
+
+    def __init__(self, table: Table, item: StackItem, legal: Sequence[int]) -> None:
+        self.table, self.item, self.card = table, item, table.things[item.card]
+        self.you = table.players[item.controller]
+        self.opponent = table.other(self.you)
+        self.things = [table.things[each] for each in legal if each > 0]
+        self.players = [table.players[~each] for each in legal if each < 0]
+        self.targets: list[Thing | Player] = [*self.things, *self.players]
+
+    def every(self, fits: Fits) -> list[Thing]:
+        """The permanents that fit."""
+        return [thing for thing in self.table.permanents if fits(thing)]
+
+    def put(self, things: Iterable[Thing], zone: str) -> None:
+        """Move cards."""
+        for thing in list(things):
+            self.table.put(thing, zone)
+
+    def hurt(self, victims: Iterable[Thing | Player], amount: int) -> None:
+        """Let the card deal damage to each."""
+        for victim in victims:
+            self.table.hurt(self.card, victim, amount)
+
+    def tap(self, things: Iterable[Thing], tapped: bool = True) -> None:
+        """Tap or untap permanents."""
+        for thing in things:
+            thing.tapped = tapped
+
+    def this_turn(self, subjects: Iterable[Thing | Player], kind: str, value: Any = True) -> None:
+        """Put an effect on each until the end of the turn."""
+        self.table.effects += [Effect(kind, each.id, value) for each in subjects]
+
+    def next_turn(self, players: Iterable[Player], kind: str) -> None:
+        """Put an effect on each for their next turn."""
+        self.table.effects += [Effect(kind, each.id, until="next_turn") for each in players]
+
+    def boost(self, things: list[Thing], power: int, toughness: int, keyword: str = "") -> None:
+        """Change creatures until the end of the turn."""
+        self.this_turn(things if power else (), "power", power)
+        self.this_turn(things if toughness else (), "toughness", toughness)
+        self.this_turn(things if keyword else (), "ability_add", frozenset([keyword]))
+
+    def show(self, things: Iterable[Thing], player: Player | None = None) -> None:
+        """Show cards to one player, or to both."""
+        for thing in things:
+            thing.known |= 1 << player.seat if player else BOTH
+
+    def choose(
+        self, player: Player, things: list[Thing], count: int, prompt: str, least: int | None = None
+    ) -> Dialogue[list[Thing]]:
+        """Have a player choose this many of the cards, or as many as there are."""
+        most = min(count, len(things))
+        slot = Slot(ids(things), most if least is None else least, most)
+        chosen = slot.options[:most]
+        if most and slot.least < len(things):
+            question = Question("choose", player.seat, self.card.id, slot=slot, prompt=prompt)
+            chosen = (yield question).cards
+        return [self.table.things[card] for card in chosen]
+
+    def number(self, player: Player, most: int, prompt: str) -> Dialogue[int]:
+        """Have a player name a number from 0 up; with a `most` of 1, no or yes."""
+        slot = Slot((), 0, most)
+        return (yield Question("amount", player.seat, self.card.id, slot=slot, prompt=prompt)).x
+
+    def discard(self, player: Player, count: int) -> Dialogue[None]:
+        """Have a player discard."""
+        self.put(
+            (yield from self.choose(player, player.zones["hand"], count, "discard")), "graveyard"
+        )
+
+    def discard_at_random(self, player: Player) -> None:
+        """Have a player discard a random card."""
+        hand = player.zones["hand"]
+        self.put((self.table.at_random(hand) if len(hand) > 1 else hand)[:1], "graveyard")
+
+    def search(self, fits: Fits | None, count: int = 1) -> Dialogue[list[Thing]]:
+        """Have you search your library. A search for a kind of card may find none."""
+        found = [thing for thing in self.you.zones["library"] if not fits or fits(thing)]
+        return (yield from self.choose(self.you, found, count, "find", 0 if fits else None))
+
+    def reorder(self, player: Player, count: int) -> Dialogue[None]:
+        """Have you look at the top of a library, and put it back in any order."""
+        top = player.zones["library"][:count]
+        self.show(top, self.you)
+        if len(top) > 1:
+            slot, prompt = Slot(ids(top), len(top), len(top)), "order, top first"
+            question = Question("choose", self.you.seat, self.card.id, slot=slot, ordered=True)
+            for card in reversed((yield question._replace(prompt=prompt)).cards):
+                self.table.put(self.table.things[card], "library")
+                self.table.things[card].known = 1 << self.you.seat

@@ -1,0 +1,70 @@
+"""How the real match is told what a card does."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Generator
+from typing import TYPE_CHECKING, Literal, TypeVar
+
+import attrs
+
+from outwit.plugins.cards.moves import Move, Question
+
+if TYPE_CHECKING:
+    from outwit.plugins.cards.real.resolution import Resolution
+    from outwit.plugins.cards.real.table import Player, Table, Thing
+
+_T = TypeVar("_T")
+
+Dialogue = Generator[Question, Move, _T]
+"""Play that stops to ask a player."""
+Fits = Callable[["Thing"], bool]
+
+
+@attrs.frozen
+class Target:
+    """What can be targeted, given the table and the controller, and how many."""
+
+    options: Callable[[Table, Player], list[int]]
+    least: int = 1
+    most: int = 1
+    divided: int = 0
+
+
+@attrs.frozen
+class Act:
+    """A spell or an ability.
+
+    Attributes:
+        resolve: What it does. To ask a player something, it is a generator.
+        sacrifice: Which of the controller's permanents can be its added cost.
+    """
+
+    resolve: Callable[[Resolution], Dialogue[object] | None]
+    target: Target | None = None
+    sacrifice: Fits | None = None
+
+
+@attrs.frozen(kw_only=True)
+class Script:
+    """All that a card does beyond its facts.
+
+    Attributes:
+        timing: When an instant can be cast.
+        tap_ability: It costs a tap, and works on its controller's turn before attackers.
+        combat_damaged: Once the spell has resolved, for each creature that hits its controller.
+        can_block: Which attackers it can block.
+        blocked_by: Which creatures can block it.
+        needs_to_attack: What the defender must have in play for it to attack.
+    """
+
+    spell: Act | None = None
+    timing: Literal["any", "attacked"] = "any"
+    played: Act | None = None
+    attacking: Act | None = None
+    put_to_graveyard: Act | None = None
+    combat_damaged: Act | None = None
+    tap_ability: Act | None = None
+    can_block: Fits | None = None
+    blocked_by: Fits | None = None
+    needs_to_attack: Fits | None = None
+    one_blocker: bool = False

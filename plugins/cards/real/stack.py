@@ -1,0 +1,122 @@
+"""Priority and the stack in the real match."""
+
+from __future__ import annotations
+
+from outwit.plugins.cards.mana import can_pay, choose_lands
+from outwit.plugins.cards.moves import Move, Play, Question, Slot
+from outwit.plugins.cards.position import FIRST_ABILITY_ID, Effect, StackItem
+from outwit.plugins.cards.real.resolution import Resolution
+from outwit.plugins.cards.real.script import Act, Dialogue
+from outwit.plugins.cards.real.table import Player, Table, Thing, by_id, ids
+
+_BEFORE_ATTACKERS = ("upkeep", "draw", "main1", "combat_begin")
+_TAP_ABILITY = "activated 0"
+
+
+def plays_of(table: Table, player: Player) -> tuple[Play, ...]:
+    """What the player with priority can play."""
+    is_turn = player is table.active
+    is_main = is_turn and table.phase in ("main1", "main2") and not table.stack
+    lands = by_id([land for land in player.zones["lands"] if not land.tapped])
+    mana = tuple((land.id, land.facts.produces) for land in lands)
+    allowed = 1 + sum(effect.value for effect in table.effects_on(player, "extra_lands"))
+    plays: list[Play | None] = []
+    for thing in by_id(player.zones["hand"] + player.zones["field"]):
+        script, cost = thing.script, thing.facts.cost
+        if thing.zone == "field":
+            in_time = is_turn and table.phase in _BEFORE_ATTACKERS
+            if script.tap_ability and in_time and thing.can_tap:
+                play = Play("activate", thing.id, mana=mana)
+                plays.append(_with_choices(table, player, script.tap_ability, play))
+        elif thing.is_a("Land"):
+            if is_main and table.lands_played < allowed:
+                plays.append(Play("land", thing.id))
+        elif can_pay(cost, "".join(color for _, color in mana)):
+            attacked = not is_turn and table.phase == "declare_attackers"
+            if (script.timing == "any" or attacked) if thing.is_a("Instant") else is_main:
+                play = Play("cast", thing.id, 0, cost, mana)
+                plays.append(_with_choices(table, player, script.spell, play))
+    return tuple(play for play in plays if play)
+
+
+def _with_choices(table: Table, player: Player, act: Act | None, play: Play) -> Play | None:
+    if act is None:
+        return play
+    if act.sacrifice:
+        if not (victims := ids([thing for thing in player.permanents if act.sacrifice(thing)])):
+            return None
+        play = play._replace(costs=(Slot(victims),))
+    slots = _slots(table, player, act)
+    return None if slots is None else play._replace(targets=slots)
+
+
+def _slots(table: Table, player: Player, act: Act) -> tuple[Slot, ...] | None:
+    if (target := act.target) is None:
+        return ()
+    options = tuple(sorted(target.options(table, player)))
+    slot = Slot(options, target.least, min(target.most, len(options)), target.divided)
+    return (slot,) if len(options) >= target.least else None
+
+
+def play(table: Table, player: Player, offer: Play, move: Move) -> None:
+    """Play a land, or pay for something and put it on the stack."""
+    thing = table.things[move.card]
+    if move.do == "land":
+        table.lands_played += 1
+        table.put(thing, "battlefield")
+        return
+    item = StackItem(thing.id, thing.id, player.seat, "spell", move.targets, move.x, move.shares)
+    if move.do == "activate":
+        thing.tapped, item = True, item._replace(id=_next_id(table), ability=_TAP_ABILITY)
+    else:
+        table.put(thing, "stack")
+    for land in move.lands or choose_lands(offer.cost, move.x, offer.mana):
+        table.things[land].tapped = True
+    table.stack.append(item)
+    for (card,) in move.costs:
+        victim = table.things[card]
+        table.stack[-1] = item._replace(about=(card,), noted=(victim.power, victim.toughness, 1))
+        table.put(victim, "graveyard")
+
+
+def _next_id(table: Table) -> int:
+    abilities = [item.id for item in table.stack if item.ability != "spell"]
+    return max(abilities) + 1 if abilities else FIRST_ABILITY_ID
+
+
+def _act_of(thing: Thing, item: StackItem) -> Act | None:
+    act: Act | None = getattr(thing.script, item.ability.replace(_TAP_ABILITY, "tap_ability"))
+    return act
+
+
+def stack_triggers(table: Table) -> Dialogue[None]:
+    """Put what has triggered on the stack: the active player's first, and each one's by id."""
+    table.triggers.sort(
+        key=lambda t: (t.controller != table.active.seat, t.card, t.ability, t.about)
+    )
+    while table.triggers:
+        item = table.triggers[0]
+        act = _act_of(table.things[item.card], item)
+        slots = _slots(table, table.players[item.controller], act) if act else None
+        if slots:
+            move = yield Question("target", item.controller, item.card, targets=slots)
+            item = item._replace(targets=move.targets, shares=move.shares)
+        if slots is not None:
+            table.stack.append(item._replace(id=_next_id(table)))
+            table.passes = 0
+        del table.triggers[0]
+
+
+def resolve_top(table: Table) -> Dialogue[None]:
+    """Resolve the top of the stack, unless it had targets and none is legal now."""
+    item = table.stack.pop()
+    thing, player = table.things[item.card], table.players[item.controller]
+    if act := _act_of(thing, item):
+        options = act.target.options(table, player) if act.target else []
+        chosen = item.targets[0] if item.targets else ()
+        if (legal := [target for target in chosen if target in options]) or not chosen:
+            yield from act.resolve(Resolution(table, item, legal)) or ()
+    if item.ability == "spell":
+        table.put(thing, "battlefield" if thing.facts.is_permanent else "graveyard")
+        if thing.script.combat_damaged:
+            table.effects.append(Effect("triggers", player.id, thing.id))

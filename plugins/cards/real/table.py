@@ -1,0 +1,277 @@
+"""The real match's cards and players."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import attrs
+
+from outwit.core.errors import InputError
+from outwit.plugins.cards.facts import Facts
+from outwit.plugins.cards.position import (
+    BOTH,
+    ZONES,
+    Effect,
+    Piece,
+    Position,
+    Side,
+    StackItem,
+    shuffled,
+)
+from outwit.plugins.cards.real.script import Script
+
+if TYPE_CHECKING:
+    from outwit.plugins.cards.pool import CardPool
+
+_UNMASKED = "a match needs every card's name, so it cannot start from a player's view"
+
+
+@attrs.define(eq=False)
+class Player:
+    """A seat's life and zones."""
+
+    seat: int
+    life: int
+    drew_from_nothing: bool
+    zones: dict[str, list[Thing]] = attrs.Factory(lambda: {zone: [] for zone in ZONES})
+
+    @property
+    def id(self) -> int:
+        """What targets the player."""
+        return ~self.seat
+
+    @property
+    def permanents(self) -> list[Thing]:
+        """Their lands and creatures."""
+        return self.zones["field"] + self.zones["lands"]
+
+    @property
+    def creatures(self) -> list[Thing]:
+        """Their creatures."""
+        return [thing for thing in self.zones["field"] if thing.is_a("Creature")]
+
+
+@attrs.define(eq=False)
+class Thing:
+    """One card. No script changes control, so its owner controls it."""
+
+    table: Table
+    id: int
+    facts: Facts
+    script: Script
+    owner: Player
+    zone: str
+    tapped: bool
+    sick: bool
+    damage: int
+    known: int
+
+    def is_a(self, word: str) -> bool:
+        """Whether it has this type, subtype or supertype."""
+        return word in self.facts.types | self.facts.subtypes | self.facts.supertypes
+
+    def is_colored(self, letters: str) -> bool:
+        """Whether it has one of these colours."""
+        return any(letter in self.facts.colors for letter in letters)
+
+    def has(self, keyword: str) -> bool:
+        """Whether it has the keyword now."""
+        gained = self.table.effects_on(self, "ability_add")
+        return keyword in self.facts.keywords or any(keyword in each.value for each in gained)
+
+    @property
+    def power(self) -> int:
+        """Its power now."""
+        return self.facts.power + sum(int(e.value) for e in self.table.effects_on(self, "power"))
+
+    @property
+    def toughness(self) -> int:
+        """Its toughness now."""
+        changes = self.table.effects_on(self, "toughness")
+        return self.facts.toughness + sum(int(each.value) for each in changes)
+
+    @property
+    def is_attacking(self) -> bool:
+        """Whether it is an attacker."""
+        return self in self.table.attackers
+
+    @property
+    def can_tap(self) -> bool:
+        """Whether it is untapped and not new."""
+        return not self.tapped and (not self.sick or self.has("haste"))
+
+    @property
+    def piece(self) -> Piece:
+        """It as plain data."""
+        name, owner = self.facts.name, self.owner.seat
+        return Piece(self.id, name, owner, self.tapped, self.sick, self.damage, self.known)
+
+
+class Table:
+    """Everything on the table, and the physical acts of the game."""
+
+    def __init__(self, pool: CardPool, position: Position) -> None:
+        self.players = [
+            Player(seat, side.life, side.drew_from_nothing)
+            for seat, side in enumerate(position.sides)
+        ]
+        self.things: dict[int, Thing] = {}
+        for seat, zone, piece in position.pieces():
+            if piece.name is None:
+                raise InputError(_UNMASKED)
+            if (script := pool.script_for(piece.name)) is None:
+                raise InputError(f"{piece.name!r} has no script, so only a VirtualMatch plays it")
+            facts, player = pool[piece.name].facts, self.players[seat]
+            thing = self.things[piece.id] = Thing(
+                self, piece.id, facts, script, player, zone, *piece[3:]
+            )
+            player.zones.get(zone, []).append(thing)
+        self.turn, self.active = position.turn, self.players[position.active]
+        self.phase, self.begun = position.phase, position.begun
+        self.priority, self.passes = self.players[position.priority], position.passes
+        self.lands_played, self.extra_turns = position.lands_played, list(position.extra_turns)
+        self.stack, self.triggers = list(position.stack), list(position.triggers)
+        self.effects = list(position.effects)
+        self.attackers = [self.things[card] for card in position.attackers]
+        self.blocked = [self.things[card] for card in position.blocked]
+        self.blocks = {self.things[blocker]: self.things[a] for blocker, a in position.blocks}
+        self.seed, self.draws = position.seed, position.draws
+        self.is_over, self.winner = position.is_over, position.winner
+
+    def snapshot(self) -> Position:
+        """The table as plain data."""
+
+        def side(player: Player) -> Side:
+            zones = {
+                zone: tuple(
+                    thing.piece for thing in (things if zone == "library" else by_id(things))
+                )
+                for zone, things in player.zones.items()
+            }
+            return Side(life=player.life, drew_from_nothing=player.drew_from_nothing, **zones)
+
+        spells = by_id([thing for thing in self.things.values() if thing.zone == "stack"])
+        return Position(
+            sides=(side(self.players[0]), side(self.players[1])),
+            turn=self.turn,
+            active=self.active.seat,
+            phase=self.phase,
+            begun=self.begun,
+            priority=self.priority.seat,
+            passes=self.passes,
+            lands_played=self.lands_played,
+            stack=tuple(self.stack),
+            spells=tuple(thing.piece for thing in spells),
+            triggers=tuple(self.triggers),
+            effects=tuple(self.effects),
+            attackers=ids(self.attackers),
+            blocks=tuple(sorted((blocker.id, a.id) for blocker, a in self.blocks.items())),
+            blocked=ids(self.blocked),
+            extra_turns=tuple(self.extra_turns),
+            seed=self.seed,
+            draws=self.draws,
+            is_over=self.is_over,
+            winner=self.winner,
+        )
+
+    def other(self, player: Player) -> Player:
+        """The player's opponent."""
+        return self.players[1 - player.seat]
+
+    @property
+    def in_turn_order(self) -> list[Player]:
+        """The active player, then the other."""
+        return [self.active, self.other(self.active)]
+
+    @property
+    def permanents(self) -> list[Thing]:
+        """All that is on the battlefield."""
+        return self.players[0].permanents + self.players[1].permanents
+
+    def effects_on(self, subject: Thing | Player, kind: str) -> list[Effect]:
+        """The effects of a kind that hold now."""
+        return [
+            effect
+            for effect in self.effects
+            if (effect.subject, effect.kind) == (subject.id, kind) and effect.until != "next_turn"
+        ]
+
+    def put(self, thing: Thing, zone: str) -> None:
+        """Move a card; in a library, to the top. "battlefield" is the field or the lands."""
+        was_in_play = thing.zone in ("field", "lands")
+        if zone == "battlefield":
+            zone = "lands" if thing.is_a("Land") else "field"
+        if thing.zone != "stack":
+            thing.owner.zones[thing.zone].remove(thing)
+        if zone != "stack":
+            thing.owner.zones[zone].insert(0, thing)
+        thing.zone, thing.tapped, thing.damage = zone, False, 0
+        thing.sick = zone == "field" and thing.is_a("Creature")
+        if zone == "hand":
+            thing.known |= 1 << thing.owner.seat
+        elif zone != "library":
+            thing.known = BOTH
+        self._forget(thing)
+        if zone in ("field", "lands"):
+            self.trigger(thing, "played")
+        elif was_in_play and zone == "graveyard":
+            self.trigger(thing, "put_to_graveyard")
+
+    def _forget(self, thing: Thing) -> None:
+        """A card that changes zones is a new object."""
+        self.effects = [effect for effect in self.effects if effect.subject != thing.id]
+        self.attackers = [each for each in self.attackers if each is not thing]
+        self.blocked = [each for each in self.blocked if each is not thing]
+        self.blocks = {b: a for b, a in self.blocks.items() if thing not in (a, b)}
+        for row, item in enumerate(self.stack):
+            slots = [tuple(each * (each != thing.id) for each in slot) for slot in item.targets]
+            self.stack[row] = item._replace(targets=tuple(slots))
+
+    def trigger(
+        self, thing: Thing, event: str, cause: Thing | None = None, amount: int = 0
+    ) -> None:
+        """Note the card's ability for this event, if it has one."""
+        if getattr(thing.script, event):
+            about, seat = (cause.id,) if cause else (), thing.owner.seat
+            self.triggers.append(
+                StackItem(0, thing.id, seat, event, (), 0, (), about, (0, 0, amount))
+            )
+
+    def draw(self, player: Player, count: int) -> None:
+        """Draw cards, one at a time."""
+        for _ in range(count):
+            if player.zones["library"]:
+                self.put(player.zones["library"][0], "hand")
+            else:
+                player.drew_from_nothing = True
+
+    def at_random(self, things: list[Thing]) -> list[Thing]:
+        """The cards in a random order."""
+        self.draws += 1
+        return [self.things[card] for card in shuffled(ids(things), self.seed, self.draws)]
+
+    def shuffle(self, player: Player) -> None:
+        """Shuffle a player's library."""
+        player.zones["library"] = self.at_random(player.zones["library"])
+        for thing in player.zones["library"]:
+            thing.known = 0
+
+    def hurt(self, source: Thing, victim: Thing | Player, amount: int) -> int:
+        """Deal damage, and return how much was not prevented."""
+        if isinstance(victim, Thing):
+            victim.damage += max(amount, 0)
+        elif source.is_attacking and self.effects_on(victim, "not_creature_damageable"):
+            return 0
+        else:
+            victim.life -= max(amount, 0)
+        return max(amount, 0)
+
+
+def by_id(things: list[Thing]) -> list[Thing]:
+    """The cards in the order of their ids."""
+    return sorted(things, key=lambda thing: thing.id)
+
+
+def ids(things: list[Thing]) -> tuple[int, ...]:
+    """The cards' ids, in order."""
+    return tuple(sorted(thing.id for thing in things))

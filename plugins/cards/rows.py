@@ -1,0 +1,157 @@
+"""Hints as rows, read from a table for each effect or from lines of five columns."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+import attrs
+
+from outwit.core.errors import InputError, quote, unknown
+from outwit.core.schema import at, convert
+from outwit.plugins.cards.hints.base import GROUP_CATEGORIES, CardHint
+
+KEYS = {
+    "instant": ("played",),
+    "card_played": ("played",),
+    "activation": ("activated",),
+    "attacking": ("attacking", "not_blocked", "blocked"),
+    "blocking": ("blocking", "attacked"),
+    "card_is_blocked": ("blocked", "not_blocked"),
+    "death": ("put_to_graveyard",),
+    "triggered": (),
+    "inherent": ("in_play",),
+}
+"""The situation keys, and the occurrences that go with each, the default first; or else any."""
+
+_MISSPELT = {"opponnet": "opponent", "multiplyer": "multiplier", "chose": "choose"}
+_PREFIX = re.compile(r"^(hint_)?(occurrence|[st]type|[st]r|[st]count|[st]time|pr|target|source)_")
+_LABELS = {
+    "is_single_target": "single_target",
+    "while_attacker_declaration": "instant_attacker_declared",
+    "while_blocker_declaration": "instant_blocker_declared",
+}
+_ROLE_COLUMNS = {
+    "": "target",
+    "restriction": "restriction",
+    "restrictions": "restriction",
+    "count": "count",
+    "effect_count": "count",
+    "type": "effect",
+    "effect_type": "effect",
+}
+_COLUMNS = {
+    **{category: ("target", category) for category in GROUP_CATEGORIES},
+    "play_restrictions": ("target", "play_restriction"),
+    **{
+        f"{role}_{words or suffix}".rstrip("_"): (role, category)
+        for role in ("source", "target")
+        for words, category in _ROLE_COLUMNS.items()
+        for suffix in ("", role)
+    },
+}
+
+
+@attrs.frozen
+class Row:
+    """One hint of a card. `place` says where its author wrote it, and `group` which group it is."""
+
+    place: str
+    group: str
+    key: str | None
+    role: str
+    hint: type[CardHint]
+    value: Any
+
+
+def _plain(text: str) -> str:
+    words = re.findall(r"[^\W_]+", text.lower().replace("(s)", ""))
+    return "_".join(_MISSPELT.get(word, word) for word in words)
+
+
+class Vocabulary:
+    """The installed hints, under all their spellings. The first of a name wins."""
+
+    def __init__(self, hints: Iterable[type[CardHint]]) -> None:
+        self.hints: dict[str, type[CardHint]] = {}
+        for hint in hints:
+            self.hints.setdefault(_plain(hint.name), hint)
+
+    def get(self, text: str) -> type[CardHint] | None:
+        """The hint that a name means, if any."""
+        name = _plain(text)
+        for each in (name, _PREFIX.sub("", name)):
+            longer = each.replace("multiplier_", "multiplier_restriction_")
+            if hint := self.hints.get(_LABELS.get(each, each)) or self.hints.get(longer):
+                return hint
+        return None
+
+    def find(self, text: str) -> type[CardHint]:
+        """The hint that a name means."""
+        if (hint := self.get(text)) is None:
+            raise InputError(unknown("hint", _plain(text), self.hints) + " (`outwit list hints`)")
+        return hint
+
+
+def _key(text: object) -> str:
+    if (key := _plain(convert(text, str))) not in KEYS:
+        raise InputError(unknown("situation key", text, KEYS))
+    return key
+
+
+def rows_of_effects(effects: Sequence[Mapping[str, Any]], vocabulary: Vocabulary) -> list[Row]:
+    """The rows of a card's `effects`: the target role's hints, a `key`, and a `source` table."""
+    rows: list[Row] = []
+    for index, effect in enumerate(effects):
+        group, table, before = f"effects[{index}]", dict(effect), len(rows)
+        with at(group, "key"):
+            key = _key(table.pop("key")) if "key" in table else None
+        with at(group, "source"):
+            source: dict[str, Any] = convert(table.pop("source", {}), dict[str, Any])
+        for role, hints in (("source", source), ("target", table)):
+            for name, value in hints.items():
+                place = f"{group}{'.source' * (role == 'source')}.{name}"
+                with at(place):
+                    hint = vocabulary.find(name)
+                    rows.append(Row(place, group, key, role, hint, hint.read(value)))
+        if len(rows) == before:
+            raise InputError(f"{group}: it has no hints; add some, or remove it")
+    return rows
+
+
+def rows_of_lines(lines: str | Sequence[Sequence[Any]], vocabulary: Vocabulary) -> list[Row]:
+    """The rows of lines or lists of: number, situation key, category, name and value."""
+    texts = lines.split("\n") if isinstance(lines, str) else [" ".join(map(str, c)) for c in lines]
+    numbered = []
+    for index, text in enumerate(filter(str.strip, texts), start=1):
+        words = text.replace("|", " ").split()
+        if index == 1 and words and words[0].lower().rstrip(".") in ("no", "number"):
+            continue
+        with at(place := f"row {index}"):
+            numbered.append(_row(place, words, vocabulary))
+    return [row for _, row in sorted(numbered, key=lambda each: each[0])]
+
+
+def _row(place: str, words: list[str], vocabulary: Vocabulary) -> tuple[int, Row]:
+    if len(words) < 5 or not re.fullmatch("[0-9]{1,6}", words[0]):
+        got = quote(" ".join(words))
+        raise InputError(f"expected a number, a key, a category, a name and a value, got {got}")
+    size = next((n for n in (3, 2) if _plain(" ".join(words[1 : n + 1])) in KEYS), 1)
+    key, rest = _key(" ".join(words[1 : size + 1])), words[size + 1 :]
+    # Columns may be one space apart, so try each way to split what is left.
+    cuts = [n for n in (3, 2, 1) if _plain(" ".join(rest[:n])) in _COLUMNS]
+    if not cuts:
+        raise InputError(unknown("category", _plain(" ".join(rest[:2])), _COLUMNS))
+    misplaced = None
+    for cut in cuts:
+        role, category = _COLUMNS[_plain(" ".join(rest[:cut]))]
+        for end in range(min(len(rest) - 1, cut + 8), cut, -1):
+            if (hint := vocabulary.get(" ".join(rest[cut:end]))) and hint.category == category:
+                with at(hint.name):
+                    value = hint.read(" ".join(rest[end:]))
+                group = f"group {int(words[0])} of {key}"
+                return int(words[0]), Row(place, group, key, role, hint, value)
+            misplaced = misplaced or hint
+    hint = misplaced or vocabulary.find(" ".join(rest[cuts[0] : -1]))
+    raise InputError(f"{hint.name} is of the category {hint.category!r}; correct that column")

@@ -1,0 +1,1 @@
+"""The match that the AI plays in its head, from hints alone."""

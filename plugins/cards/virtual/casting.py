@@ -1,0 +1,118 @@
+"""What can be played in the virtual match, and paying for it."""
+
+from __future__ import annotations
+
+from outwit.plugins.cards.card import UNKNOWN, Ability
+from outwit.plugins.cards.facts import ManaCost
+from outwit.plugins.cards.hints.occasions import in_main_phase
+from outwit.plugins.cards.mana import Mana, can_pay, choose_lands
+from outwit.plugins.cards.moves import Move, Play, Slot, X
+from outwit.plugins.cards.position import FIRST_ABILITY_ID, StackItem
+from outwit.plugins.cards.virtual.combat import is_ready
+from outwit.plugins.cards.virtual.run import Run
+from outwit.plugins.cards.virtual.state import State
+
+_FREE = ManaCost()
+
+
+def legal_plays(match: State, seat: int, quick: list[int]) -> tuple[Play, ...]:
+    """All that the seat can play. `quick` are its cards that need no main phase."""
+    is_main = in_main_phase(match, seat)
+    if not (is_main or quick):
+        return ()
+    cards, zones = match.cards, match.zones[seat]
+    lands = [land for land in sorted(zones["lands"]) if land not in match.tapped]
+    mana = tuple((land, cards[land].facts.produces) for land in lands)
+    colors = "".join([color for _, color in mana])
+    plays: list[Play | None] = []
+    for card in sorted({*zones["hand"], *quick}) if is_main else quick:
+        kind = cards[card]
+        if match.where[card][1] != "hand":
+            plays += _activations(match, card, mana)
+        elif kind.is_land:
+            if is_main and match.lands_played <= _extra_lands(match, seat):
+                plays.append(Play("land", card))
+        elif kind is not UNKNOWN and can_pay(kind.facts.cost, colors):
+            plays.append(_offer(match, kind.spell, Play("cast", card, 0, kind.facts.cost, mana)))
+    return tuple(filter(None, plays))
+
+
+def _extra_lands(match: State, seat: int) -> int:
+    return sum(effect.value for effect in match.rules_on(~seat, "extra_lands"))
+
+
+def _activations(match: State, card: int, mana: Mana) -> list[Play | None]:
+    plays = []
+    for index, ability in enumerate(match.cards[card].activated):
+        cost, taps = ability.occasion.mana or _FREE, ability.occasion.taps
+        usable = tuple(each for each in mana if not (taps and each[0] == card))
+        if (not taps or is_ready(match, card)) and can_pay(cost, "".join(c for _, c in usable)):
+            plays.append(_offer(match, ability, Play("activate", card, index, cost, usable)))
+    return plays
+
+
+def _offer(match: State, ability: Ability, play: Play) -> Play | None:
+    """The play with its choices, if the time is right and it has targets and can be paid."""
+    seat, occasion = match.where[play.card][0], ability.occasion
+    if occasion.turns and match.active ^ seat not in occasion.turns:
+        return None
+    if occasion.windows and not any(is_open(match, seat) for is_open in occasion.windows.values()):
+        return None
+    if occasion.demands and not all(holds(match, seat) for holds in occasion.demands.values()):
+        return None
+    if not (ability.targeted or ability.costs):
+        return play
+    run = Run(match, StackItem(0, play.card, seat, ability.name))
+    targets = target_slots(run, ability)
+    if targets is None or not all(map(run.can_pay, ability.costs)):
+        return None
+    prices = (run.price(clause) for clause in ability.costs if clause.choosers != ["chance"])
+    return play._replace(targets=targets, costs=tuple(filter(None, prices)))
+
+
+def target_slots(run: Run, ability: Ability) -> tuple[Slot, ...] | None:
+    """A slot for each targeted clause, or None if one has too few options."""
+    slots = []
+    for clause in ability.targeted:
+        options = run.options(clause)
+        least, most = clause.least or 0, min(clause.most or 0, len(options))
+        total = (X if clause.measures else (clause.amount or 0) * clause.factor) * clause.divided
+        if total > 0:
+            most = min(most, total)
+        if least > most:
+            return None
+        slots.append(Slot(options, least, most, total))
+    return tuple(slots)
+
+
+def new_ability_id(match: State) -> int:
+    """An id that nothing on the stack has."""
+    return max([FIRST_ABILITY_ID, *(item.id + 1 for item in match.stack)])
+
+
+def make_play(match: State, seat: int, play: Play, move: Move) -> None:
+    """Play a land; or pay for a spell or an ability, and put it on the stack."""
+    if play.do == "land":
+        match.lands_played += 1
+        match.move(play.card, "lands")
+        return
+    card = match.cards[play.card]
+    ability = card.spell if play.do == "cast" else card.activated[play.ability]
+    match.tapped = match.tapped.union(move.lands or choose_lands(play.cost, move.x, play.mana))
+    if play.do == "cast":
+        match.move(play.card, "stack")
+    elif ability.occasion.taps:
+        match.tapped |= {play.card}
+    paid = tuple(each for chosen in move.costs for each in chosen)
+    paid = paid or (play.card,) * any(clause.fixed == ["self"] for clause in ability.costs)
+    noted = (*match.traits(paid[0])[:2], len(paid)) if paid else (0, 0, 0)
+    name = play.card if play.do == "cast" else new_ability_id(match)
+    item = StackItem(
+        name, play.card, seat, ability.name, move.targets, move.x, move.shares, paid, noted
+    )
+    match.stack += (item,)
+    if ability.costs:
+        run, picks = Run(match, item), iter(move.costs)
+        for clause in ability.costs:
+            is_chosen = run.price(clause) and clause.choosers != ["chance"]
+            run.perform(clause, run.subjects(clause), next(picks) if is_chosen else None)

@@ -1,0 +1,332 @@
+"""One resolution of a spell or an ability: picking each clause's subjects, and acting on them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from outwit.plugins.cards.card import CHANGES, Ability, Group
+from outwit.plugins.cards.clause import Clause, Lasting
+from outwit.plugins.cards.moves import Ids, Question, Slot
+from outwit.plugins.cards.position import BOTH, Effect, StackItem
+from outwit.plugins.cards.virtual.state import State
+
+_PROMPTS = {
+    ("hand", "graveyard"): "discard",
+    ("field", "graveyard"): "sacrifice",
+    ("lands", "graveyard"): "sacrifice",
+}
+
+
+class Run:
+    """A spell or an ability as it resolves. A hint's effect is given this.
+
+    Attributes:
+        match: The virtual match, to read and to change.
+        controller: The seat that controls it.
+        source: Its card.
+    """
+
+    clause: Clause
+
+    def __init__(self, match: State, item: StackItem) -> None:
+        self.match, self.item = match, item
+        self.controller, self.source = item.controller, item.card
+        self.previous = item.about or self._hosts()
+        self.shares: dict[int, int] = {}
+        self._sizes = {card: item.noted[:2] for card in item.about[:1] if any(item.noted[:2])}
+        self._amounts: dict[int, int] = {0: item.noted[2]}
+
+    def amount(self, subject: int) -> int:
+        """The clause's amount, for one of its subjects."""
+        clause = self.clause
+        if clause.divided:
+            return self.shares.get(subject, 0)
+        amount = clause.factor * (1 if clause.amount is None else clause.amount)
+        for measure in clause.measures.values():
+            amount *= max(measure(self, subject), 0)
+        return amount
+
+    def amount_before(self, subject: int) -> int:
+        """The amount of the clause before: this player's own, if each had one."""
+        return self._amounts.get(subject, self._amounts[0])
+
+    def size_before(self) -> tuple[int, ...]:
+        """The power and toughness of the target before, as they last were in play."""
+        card = next((each for each in self.previous if each in self.match.cards), self.source)
+        if card in self._sizes and not self.match.is_in_play(card):
+            return self._sizes[card]
+        return self.match.traits(card)[:2]
+
+    def _hosts(self) -> Ids:
+        if not self.match.effects:
+            return ()
+        auras = (e for e in self.match.effects if e.kind in ("aura", "player_aura"))
+        return tuple(effect.subject for effect in auras if effect.count == self.source)
+
+    def fitting(self, clause: Clause, cards: Ids | list[int]) -> list[int]:
+        """Those of the cards that pass the clause's restrictions."""
+        match, source = self.match, self.source
+        found = [card for card in cards if card != source or clause.self_ok]
+        for test in clause.tests:
+            found = [card for card in found if test(match, card, source)]
+        return found
+
+    def cards_of(self, clause: Clause, seats: list[int] | None = None) -> list[int]:
+        """The cards in the clause's zones that fit it, by id."""
+        match = self.match
+        seats = seats or [side ^ self.controller for side in clause.sides] or [0, 1]
+        found: list[int] = []
+        for zone in clause.zones:
+            if zone != "stack":
+                for seat in seats:
+                    found += self.fitting(clause, match.zones[seat][zone])
+                continue
+            abilities = "stack_negate_ability" in clause.hints
+            spells = "stack_negate_stack_card" in clause.hints or not abilities
+            for item in match.stack:
+                wanted = spells if item.ability == "spell" else abilities
+                if wanted and item.controller in seats and self.fitting(clause, (item.card,)):
+                    found.append(item.id)
+        return sorted(found)
+
+    def players_of(self, clause: Clause) -> list[int]:
+        """The players that the clause names, the active one first."""
+        if len(clause.players) == 2:
+            return [~self.match.active, ~(1 - self.match.active)]
+        return [~(side ^ self.controller) for side in clause.players]
+
+    def options(self, clause: Clause) -> Ids:
+        """What a targeted clause can target."""
+        match = self.match
+        cards = [] if clause.one_player or not clause.zones else self.cards_of(clause)
+        if match.has_protection:
+            colors = match.traits(self.source).colors
+            in_play = filter(match.is_in_play, cards)
+            safe = {card for card in in_play if match.traits(card).protections & colors}
+            cards = [card for card in cards if card not in safe]
+        return (*sorted(self.players_of(clause)), *cards)
+
+    def subjects(self, clause: Clause, targets: Ids = ()) -> list[int]:
+        """Who the clause affects; or, where a choice is yet to come, who it is among."""
+        match = self.match
+        if clause.is_targeted:
+            if clause.zones and clause.one_player:
+                return self.cards_of(clause, [~player for player in targets]) if targets else []
+            return list(targets)
+        if not clause.fixed:
+            return self.cards_of(clause) + self.players_of(clause)
+        if clause.fixed[0] == "owner":
+            cards = [each for each in self.previous if each in match.owners] or [self.source]
+            return [~match.owners[cards[0]]]
+        named = (self.source,) if clause.fixed[0] == "self" else self.previous
+        return [
+            each
+            for each in named
+            if each < 0
+            or (
+                each in match.cards and all(test(match, each, self.source) for test in clause.tests)
+            )
+        ]
+
+    def resolve(self, ability: Ability) -> bool:
+        """Do what the ability says. False if it had targets and they are all gone."""
+        legal = []
+        for clause, chosen in zip(ability.targeted, self.item.targets, strict=False):
+            options = self.options(clause)
+            legal.append(tuple(target for target in chosen if target in options))
+            if clause.divided:
+                self.shares = dict(zip(chosen, self.item.shares, strict=False))
+        if any(self.item.targets) and not any(legal):
+            return False
+        targets = iter(legal)
+        for group in ability.groups:
+            self._run_group(group, targets)
+        return True
+
+    def _run_group(self, group: Group, targets: Iterator[Ids]) -> None:
+        goes_on = True
+        for clause in group.clauses:
+            chosen = next(targets, ()) if clause.is_targeted else ()
+            if goes_on and clause.gate != "cost":
+                goes_on = self._run_clause(clause, chosen)
+
+    def _run_clause(self, clause: Clause, targets: Ids) -> bool:
+        """Run a clause, and say whether its group goes on."""
+        self.clause = clause
+        subjects = self.subjects(clause, targets)
+        if not self.holds(clause, subjects):
+            return False
+        if clause.gate == "unless":
+            if not (self.can_pay(clause) and self._agrees("pay the price")):
+                return True
+        elif clause.gate == "may" and not (subjects and self._agrees("use its effect")):
+            return False
+        self.perform(clause, subjects)
+        return clause.gate != "unless"
+
+    def holds(self, clause: Clause, subjects: list[int]) -> bool:
+        """Whether the clause's condition and its limits on the count are met."""
+        if clause.needed and not clause.needed[0] <= len(subjects) <= clause.needed[1]:
+            return False
+        if clause.gate == "condition":
+            return bool(self.amount(0) if clause.measures else subjects or clause.needed)
+        return True
+
+    def _agrees(self, prompt: str) -> bool:
+        question = Question("amount", self.controller, self.source, slot=Slot((), 0, 1))
+        return bool(self.match.ask(question._replace(prompt=prompt)).x)
+
+    def price(self, clause: Clause) -> Slot | None:
+        """The cards that can pay a cost or an "unless", and how many; None if it takes none."""
+        self.clause = clause
+        if clause.takes:
+            seat = clause.players[0] ^ self.controller if clause.players else self.controller
+            cards = sorted(self.fitting(clause, self.match.zones[seat][clause.takes]))
+            count = len(cards) if clause.every else self.amount(~seat)
+            return Slot(tuple(cards), count, count)
+        if clause.zones and not clause.every:
+            cards = self.cards_of(clause)
+            return Slot(tuple(cards), clause.least or 0, min(clause.most or 0, len(cards)))
+        return None
+
+    def can_pay(self, clause: Clause) -> bool:
+        """Whether the clause can be done in full."""
+        if slot := self.price(clause):
+            return len(slot.options) >= slot.least
+        match, subjects = self.match, self.subjects(clause)
+        if "lose_life" in clause.hints:
+            return all(match.life[~player] >= self.amount(player) for player in subjects)
+        return bool(subjects) and not ("tap" in clause.hints and match.tapped & set(subjects))
+
+    def perform(self, clause: Clause, subjects: list[int], chosen: Ids | None = None) -> None:
+        """Act on the subjects, or on the cards that are picked among them or from their zones."""
+        self.clause = clause
+        amounts: dict[int, int] = {}
+        if chosen is not None:
+            subjects = self._act(clause, list(chosen))
+        elif clause.takes:
+            taken = {player: self._take(clause, ~player) for player in subjects if player < 0}
+            amounts = {player: len(cards) for player, cards in taken.items()}
+            subjects = [card for cards in taken.values() for card in cards]
+        else:
+            if clause.choosers:
+                slot = Slot(tuple(subjects), clause.least or 0, clause.most or 0)
+                subjects = list(self._pick(clause, slot, self.controller))
+            if any(deed.takes_amount for deed in clause.deeds):
+                amounts = {subject: self.amount(subject) for subject in subjects}
+            self._act(clause, subjects)
+            if clause.shuffles:
+                for seat in sorted({self.match.owners.get(each, ~each) for each in subjects}):
+                    self.match.shuffle(seat)
+        self.previous = tuple(subjects)
+        self._amounts = {**amounts, 0: sum(amounts.values()) if amounts else len(subjects)}
+
+    def _act(self, clause: Clause, subjects: list[int]) -> list[int]:
+        match = self.match
+        if clause.deeds:
+            self._sizes |= {c: match.traits(c)[:2] for c in subjects if match.is_in_play(c)}
+        if clause.reveals:
+            for each in subjects:
+                shown = match.zones[~each]["hand"] if each < 0 else (each,)
+                seers = 1 << self.controller | 1 << ~each if each < 0 else BOTH
+                match.known.update({card: match.known.get(card, 0) | seers for card in shown})
+        for deed in clause.deeds:
+            for subject in subjects:
+                if deed.suits(subject):
+                    deed.apply(self, subject)
+        if clause.lasting:
+            present = [s for s in subjects if s < 0 or match.where.get(s, "  ")[1] in _AFFECTED]
+            effects = self.effects_of(clause, present)
+            match.set_effects(match.effects + effects)
+            for effect in effects:
+                if effect.kind == "control_change" and match.is_in_play(effect.subject):
+                    match.give_control(effect.subject, self.controller)
+        return subjects
+
+    def effects_of(self, clause: Clause, subjects: list[int]) -> tuple[Effect, ...]:
+        """What the clause leaves on its subjects."""
+        effects = []
+        for lasting in clause.lasting:
+            until, count = self._duration(clause, lasting)
+            if until == "source" and self.match.where[self.source][1] not in _AFFECTED:
+                continue
+            for subject in subjects:
+                if ("players" if subject < 0 else "cards") not in lasting.on:
+                    continue
+                value = clause.filter if lasting.filters else lasting.value
+                if lasting.kind == "control_change":
+                    value = self.controller
+                elif lasting.kind in ("power", "toughness") and clause.measures:
+                    value *= self.amount(subject)
+                if value != 0 or lasting.kind == "control_change":
+                    effects.append(Effect(lasting.kind, subject, value, until, count))
+        return tuple(effects)
+
+    def _duration(self, clause: Clause, lasting: Lasting) -> tuple[str, int]:
+        in_aura = "aura" in clause.hints or "player_aura" in clause.hints
+        until, count = clause.duration or ("source" if in_aura else lasting.until or "gone", 1)
+        if lasting.kind in ("aura", "player_aura") or until == "source":
+            return "source", self.source
+        if until == "once":
+            until, count = lasting.until or ("gone" if lasting.kind in CHANGES else "turns"), 1
+        return until, count
+
+    def _take(self, clause: Clause, seat: int) -> list[int]:
+        """Pick cards from one player's zone, and act on them."""
+        match = self.match
+        zone = match.zones[seat][clause.takes or ""]
+        count = len(zone) if clause.every else self.amount(~seat)
+        chooser = self._chooser(clause, seat)
+        if clause.takes == "library" and not (clause.searches or clause.looks):
+            if clause.up_to and count:
+                asked = Question("amount", chooser, self.source, slot=Slot((), 0, count))
+                count = match.ask(asked._replace(prompt="take how many cards")).x
+            if "library_to_hand" in clause.hints and not clause.tests:
+                match.draw(seat, count)
+                match.known.update(dict.fromkeys(zone[:count] * clause.reveals, BOTH))
+                return list(zone[:count])
+            cards = self.fitting(clause, match.look(seat, count, chooser))
+        else:
+            pool = self.fitting(
+                clause, match.look(seat, clause.looks, chooser) if clause.looks else zone
+            )
+            if clause.takes == "hand" and chooser != seat and clause.choosers != ["chance"]:
+                match.known.update(dict.fromkeys(zone, BOTH))
+            may_fail = clause.up_to or (clause.searches and bool(clause.tests))
+            slot = Slot(tuple(sorted(pool)), 0 if may_fail else count, count)
+            cards = list(self._pick(clause, slot, seat))
+        if clause.searches:
+            match.known.update(dict.fromkeys(cards, 1 << chooser))
+        self._act(clause, cards)
+        if clause.searches or clause.shuffles:
+            self._shuffle_after(clause, seat, cards)
+        return cards
+
+    def _shuffle_after(self, clause: Clause, seat: int, cards: list[int]) -> None:
+        match = self.match
+        found = [c for c in cards if match.where[c][1] == "library"] * clause.searches
+        kept = {card: match.known[card] for card in found if clause.on_top}
+        match.shuffle(seat)
+        for card in reversed(kept):
+            match.move(card, "library")
+        match.known.update(kept)
+
+    def _chooser(self, clause: Clause, holder: int) -> int:
+        seats = {"you": self.controller, "them": 1 - self.controller}
+        return seats.get(clause.choosers[0], holder) if clause.choosers else holder
+
+    def _pick(self, clause: Clause, slot: Slot, holder: int) -> Ids:
+        size = len(slot.options)
+        slot = Slot(slot.options, min(slot.least, size), min(slot.most, size))
+        if slot.least == size or not slot.most:
+            return slot.options[: slot.most]
+        if clause.choosers == ["chance"]:
+            return tuple(self.match.in_random_order(slot.options)[: slot.most])
+        moves = [(deed.origin or "", deed.destination or "") for deed in clause.deeds]
+        prompt = next((_PROMPTS[move] for move in moves if move in _PROMPTS), "choose")
+        question = Question("choose", self._chooser(clause, holder), self.source, slot=slot)
+        leaning = clause.leaning or int(clause.searches)
+        return self.match.ask(question._replace(prompt=prompt, leaning=leaning)).cards
+
+
+_AFFECTED = ("field", "lands", "stack")

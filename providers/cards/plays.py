@@ -1,0 +1,170 @@
+"""Lands, spells and abilities, and the targets of triggers."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import attrs
+
+import outwit
+from outwit.plugins.cards import PASS, CardContext, Move, Play, choose_lands
+from outwit.providers.cards.targets import ways_to_play
+from outwit.providers.cards.twins import likeness
+
+_BOOSTS = frozenset(("power_add", "toughness_add", "ability_add", "power_sub"))
+_SPENDS_LANDS = frozenset(
+    ("opponent_more_dif", "hand_to_grave", "hand_to_library", "land_to_grave")
+)
+_USES_BOOSTS = frozenset(("power", "toughness", "damage", "replay_phase", "replay_turn"))
+_LAND = 100.0
+
+
+@attrs.frozen
+class Plays(outwit.Provider[CardContext, list[Move]]):
+    """What can be played now, ordered by a guess from its hints, with passing at a gain of 0."""
+
+    name = "plays"
+    domain = "cards"
+
+    def generate(self, context: CardContext) -> list[Move]:
+        question, match = context.question, context.match
+        if question.kind == "target":
+            moves = list(ways_to_play(context, Play("target", 0, targets=question.targets)))
+            return sorted(moves, key=match.estimate, reverse=True)
+        if question.kind != "priority":
+            return []
+        plays = {(likeness(context, p.card), p.do, p.ability): p for p in reversed(question.plays)}
+        rated = [
+            (_land_rating(context, p), p, Move("land", p.card))
+            for p in plays.values()
+            if p.do == "land"
+        ]
+        may_wait = not (rated and context.settings.land_first and not _minds_lands(context))
+        if may_wait and (context.wants_all or not any(gain > 0 for gain, _, _ in rated)):
+            rated += [
+                (match.estimate(move), play, move)
+                for play in plays.values()
+                if play.do != "land" and _is_timely(context, play)
+                for move in ways_to_play(context, play)
+                if not _is_idle_boost(context, move)
+            ]
+        rated.sort(key=lambda each: (-each[0], each[2]))
+        rated = _best_set_first(rated)
+        good = sum(gain > 0 for gain, _, _ in rated)
+        moves = [
+            _paid(context, play, move)
+            for _, play, move in rated[: None if context.wants_all else 1]
+        ]
+        return [*moves[:good], *[PASS] * may_wait, *moves[good:]]
+
+
+def _hand(context: CardContext) -> Sequence[int]:
+    return context.match.zones[context.question.seat]["hand"]
+
+
+def _hints_in_hand(context: CardContext, but: int = 0) -> set[str]:
+    """The hints of the spells and entering abilities of the other cards in hand."""
+    found: set[str] = set()
+    for card in _hand(context):
+        if card != but and (kind := context.match.cards[card]).groups:
+            found |= kind.spell.hints
+            found |= kind.triggers["played"].hints if "played" in kind.triggers else set()
+    return found
+
+
+def _minds_lands(context: CardContext) -> bool:
+    """Whether a card that can be cast now could make it better to play a land later, or never."""
+    for play in context.question.plays:
+        kind = context.match.cards[play.card]
+        for ability in (kind.spell, *kind.triggers.values()) if kind.groups else ():
+            if any(c.hints.keys() & _SPENDS_LANDS and not c.is_targeted for c in ability.clauses):
+                return True
+    return False
+
+
+def _land_rating(context: CardContext, play: Play) -> float:
+    """Above any spell, and the higher the more that the hand needs its colour, and soon."""
+    cards, lands = context.match.cards, context.match.zones[context.question.seat]["lands"]
+    color = cards[play.card].facts.produces
+    have = sum(cards[land].facts.produces == color for land in lands)
+    costs = [cards[card].facts.cost for card in _hand(context)]
+    need = sum(1 / max(c.total - len(lands), 1) for c in costs if c.colors.count(color) > have)
+    return _LAND + need - 0.01 * have
+
+
+def _is_boost(context: CardContext, move: Move) -> bool:
+    """Whether all that it does is to help creatures, or blunt them, for a while."""
+    clauses = context.match.ability_of(move).clauses
+    return bool(clauses) and all(
+        each.hints.keys() & _BOOSTS
+        and not (each.deeds or "toughness_sub" in each.hints)
+        and each.duration in (("turns", 1), ("phases", 1))
+        for each in clauses
+    )
+
+
+def _is_timely(context: CardContext, play: Play) -> bool:
+    match, settings, seat = context.match, context.settings, context.question.seat
+    kind, is_own_turn = match.cards[play.card], match.active == seat
+    if match.stack:
+        return True
+    if not kind.groups or (kind.is_creature and play.do == "cast"):
+        waits = match.phase == "main1" and kind.is_creature and settings.creatures_last
+        waits = waits and not ("haste" in kind.traits.keywords or kind.statics or kind.activated)
+        waits = waits and "played" not in kind.triggers
+        return not waits or bool(_hints_in_hand(context) & {"cost", "has_amount_multiplier"})
+    occasion = match.ability_of(move := Move(play.do, play.card, play.ability)).occasion
+    if play.do == "activate" and settings.activate_in_main and is_own_turn:
+        # Each of these can be used in the main phase that follows, or could in the one before.
+        is_early = match.phase in ("upkeep", "draw")
+        now = context.view.position
+        if is_early or (
+            match.phase == "combat_begin" and (now.turn, now.phase) != (match.turn, match.phase)
+        ):
+            return False
+    if not _is_boost(context, move) or _hints_in_hand(context, play.card) & _USES_BOOSTS:
+        return True
+    if settings.no_late_buffs and match.phase in ("combat_damage", "combat_end", "main2", "end"):
+        return False
+    is_any_time = "at any time" in occasion.windows
+    return not (settings.tricks_in_combat and is_any_time and not match.attackers) or (
+        match.phase == "combat_begin" and "ability_add" in match.ability_of(move).hints
+    )
+
+
+def _is_idle_boost(context: CardContext, move: Move) -> bool:
+    """Whether it boosts only creatures that will not fight."""
+    match, seat = context.match, context.question.seat
+    if not (move.targets and context.settings.buff_attackers_only and match.active == seat):
+        return False
+    if match.stack or not _is_boost(context, move) or match.ability_of(move).clauses[0].leaning < 1:
+        return False
+    coming = match.is_attack_coming(seat)
+    for card in sum(move.targets, ()):
+        if card in match.attackers or (coming and match.can_attack(card) and card != move.card):
+            return False
+    return not _hints_in_hand(context, move.card) & (_USES_BOOSTS | {"untap"})
+
+
+def _best_set_first(rated: list[tuple[float, Play, Move]]) -> list[tuple[float, Play, Move]]:
+    """Put first a play of the set that gains the most for the mana: two small may beat one big."""
+    best: dict[int, tuple[float, Play, Move]] = {}
+    for each in rated:
+        if 0 < each[0] < _LAND / 2:
+            best.setdefault(each[1].card, each)
+    if len(best) < 3 or rated[0][0] >= _LAND / 2:
+        return rated
+    sets: dict[int, tuple[float, int]] = {0: (0.0, 0)}
+    for gain, play, move in best.values():
+        for spent, (total, first) in list(sets.items()):
+            if (cost := spent + play.cost.total + play.cost.x * move.x) <= len(play.mana):
+                sets[cost] = max(sets.get(cost, (0.0, 0)), (total + gain, first or play.card))
+    first_play = best[max(sets.values())[1]]
+    return [first_play, *(each for each in rated if each is not first_play)]
+
+
+def _paid(context: CardContext, play: Play, move: Move) -> Move:
+    if play.do == "land":
+        return move
+    others = [context.match.cards[card].facts.cost for card in _hand(context) if card != play.card]
+    return move._replace(lands=choose_lands(play.cost, move.x, play.mana, others))

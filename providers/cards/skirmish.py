@@ -1,0 +1,162 @@
+"""A quick model of one combat, by sizes alone, to find the attacks and blocks worth simulating."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+from outwit.plugins.cards import VirtualMatch, life_worth
+
+
+class Fighter(NamedTuple):
+    """A creature. `toughness` is what is left of it."""
+
+    worth: float
+    power: int
+    toughness: int
+    id: int
+
+
+Gangs = dict[Fighter, tuple[Fighter, ...]]
+"""The blockers of each blocked attacker."""
+Able = Mapping[Fighter, Sequence[Fighter]]
+"""For each attacker, strongest first, who can block it, cheapest first."""
+
+
+def fighters(match: VirtualMatch, cards: Iterable[int]) -> dict[int, Fighter]:
+    """These creatures, by id."""
+    found = {}
+    for card in cards:
+        traits = match.traits(card)
+        left = traits.toughness - match.damage.get(card, 0)
+        found[card] = Fighter(match.worth(card, "field"), max(traits.power, 0), left, card)
+    return found
+
+
+def in_order(able: Mapping[int, Sequence[int]], known: Mapping[int, Fighter]) -> Able:
+    """Who can block whom, in the order that the planning needs."""
+    attackers = sorted((known[card] for card in able), key=lambda each: -each.power)
+    return {each: sorted([known[card] for card in able[each.id]]) for each in attackers}
+
+
+def casualties(attacker: Fighter, gang: Sequence[Fighter]) -> Sequence[Fighter]:
+    """The blockers that the attacker does best to kill."""
+    frail = [each for each in gang if each.toughness <= attacker.power]
+    if len(frail) < 2 or sum(each.toughness for each in frail) <= attacker.power:
+        return frail
+    best: dict[int, tuple[float, tuple[Fighter, ...]]] = {0: (0.0, ())}
+    for blocker in frail:
+        for spent, (worth, dead) in list(best.items()):
+            if (total := spent + blocker.toughness) <= attacker.power:
+                best[total] = max(
+                    best.get(total, (0.0, ())), (worth + blocker.worth, (*dead, blocker))
+                )
+    return max(best.values())[1]
+
+
+def kills(gang: Sequence[Fighter], attacker: Fighter) -> bool:
+    """Whether the blockers kill the attacker."""
+    return sum([each.power for each in gang]) >= attacker.toughness
+
+
+def trade(attacker: Fighter, gang: Sequence[Fighter]) -> float:
+    """What the defender gains in creatures by this block."""
+    lost = sum([each.worth for each in casualties(attacker, gang)])
+    return attacker.worth - lost if kills(gang, attacker) else -lost
+
+
+def defence_score(able: Able, gangs: Gangs, life: int) -> float:
+    """What the defender gains by these blocks, in creatures and life. It is seldom above 0."""
+    damage = sum([attacker.power for attacker in able if attacker not in gangs])
+    gained = sum([trade(attacker, gang) for attacker, gang in gangs.items()])
+    return gained + life_worth(life - damage) - life_worth(life)
+
+
+def good_blocks(able: Able, life: int, single: Sequence[int] = ()) -> Gangs:
+    """Blocks by rule of thumb: those that pay, and then whatever it takes to survive."""
+    total = sum([attacker.power for attacker in able])
+    taken = max(min(total, life - 1), 1)
+    price = (life_worth(max(life, 2)) - life_worth(max(life, 2) - taken)) / taken
+    gangs = paying_blocks(able, price, single)
+    damage = total - sum([attacker.power for attacker in gangs])
+    if damage < life:
+        return gangs
+    busy = {blocker for gang in gangs.values() for blocker in gang}
+    for attacker, blockers in able.items():
+        free = [each for each in blockers if each not in busy]
+        if damage >= life and free and attacker not in gangs:
+            busy.add(chosen := max(free, key=lambda each: trade(attacker, (each,))))
+            gangs[attacker], damage = (chosen,), damage - attacker.power
+    return gangs if damage < life else most_blocks(able)
+
+
+def paying_blocks(able: Able, price: float, single: Sequence[int] = ()) -> Gangs:
+    """Blocks that gain, with each point of damage at this price: the best of all comes first."""
+    offers = []
+    for attacker, blockers in able.items():
+        worth, power, toughness, _ = attacker
+        for blocker in blockers:
+            gain = price * power + (worth if blocker[1] >= toughness else 0.0)
+            gain -= blocker[0] if blocker[2] <= power else 0.01 * blocker[0]
+            if gain > 0:
+                offers.append((gain, attacker, blocker))
+    gangs: Gangs = {}
+    busy = set()
+    for _, attacker, blocker in sorted(offers, reverse=True):
+        if attacker not in gangs and blocker not in busy:
+            gangs[attacker] = (blocker,)
+            busy.add(blocker)
+    for attacker, blockers in able.items():
+        gang = gangs.get(attacker, ())
+        free = [each for each in blockers if each not in busy and each.power]
+        if len(free) + len(gang) < 2 or attacker.id in single or kills(gang, attacker):
+            continue
+        bar = trade(attacker, gang) if gang else -price * attacker.power
+        for size in (2, 3):
+            joined = (gang + more for more in itertools.combinations(free[-4:], size - len(gang)))
+            if killers := [(trade(attacker, g), g) for g in joined if kills(g, attacker)]:
+                if (best := max(killers))[0] > bar:
+                    gangs[attacker] = best[1]
+                    busy.update(best[1])
+                break
+    return gangs
+
+
+def most_blocks(able: Able) -> Gangs:
+    """One blocker each for the attackers that stop the most damage: a matching, strongest first."""
+    blocking: dict[Fighter, Fighter] = {}
+
+    def cover(attacker: Fighter, tried: set[Fighter]) -> bool:
+        for blocker in sorted(
+            able[attacker], key=lambda b: (b in blocking, -trade(attacker, (b,)))
+        ):
+            if blocker not in tried:
+                tried.add(blocker)
+                if blocker not in blocking or cover(blocking[blocker], tried):
+                    blocking[blocker] = attacker
+                    return True
+        return False
+
+    for attacker in able:
+        cover(attacker, set())
+    return {attacker: (blocker,) for blocker, attacker in blocking.items()}
+
+
+def exposure(able: Able, away: set[Fighter], life: int) -> float:
+    """What an attack by `able` would cost a defender whose `away` creatures cannot block."""
+    busy, loose = set(away), []
+    for attacker, blockers in able.items():
+        for blocker in blockers if attacker not in away else ():
+            deters = blocker[2] > attacker[1] or blocker[1] >= attacker[2]
+            if deters and blocker not in busy:
+                busy.add(blocker)
+                break
+        else:
+            loose += [attacker] * (attacker not in away)
+    damage, cost = sum([attacker.power for attacker in loose]), 0.0
+    for attacker in loose:
+        if damage >= life and (chump := next((b for b in able[attacker] if b not in busy), None)):
+            busy.add(chump)
+            damage, cost = damage - attacker.power, cost + chump.worth
+    return cost + min(life_worth(life) - life_worth(life - damage), 100.0)
