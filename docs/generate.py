@@ -16,8 +16,8 @@ A score runs from 0 to 1 unless it says otherwise. [Cover](cover.md) defines the
 HINTS_PAGE = PAGE.with_name("hints.md")
 HINTS_HEAD = """# Card hints
 
-`python docs/generate.py` writes this page from the docstrings. [Writing cards](writing-cards.md) says
-how hints go together. "Words" are a list, or text with commas.
+`python docs/generate.py` writes this page from the docstrings. [Writing cards](writing-cards.md)
+says how hints go together. "Words" are a list, or text with commas.
 """
 
 

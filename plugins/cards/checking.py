@@ -80,7 +80,8 @@ def compare(
             return Difference(position, tuple(moves), tuple(findings)), was_used
         if not (question := virtual.question) or virtual.turn >= position.turn + turns:
             return None, was_used
-        move = _eager_move(question, eagerness, rng)
+        is_held = virtual.where.get(_SUBJECT) == (question.seat, "hand")
+        move = _eager_move(question, eagerness, is_held, rng)
         was_used |= move.card == _SUBJECT
         if move != PASS:
             moves.append(f"{names[~question.seat]}: {describe_move(move, question, names)}")
@@ -89,11 +90,13 @@ def compare(
             real.answer(move)
 
 
-def _eager_move(question: Question, eagerness: float, rng: random.Random) -> Move:
+def _eager_move(question: Question, eagerness: float, is_held: bool, rng: random.Random) -> Move:
     """A random move, but more often one that uses the checked card or is aimed at it."""
     own = [play for play in question.plays if play.card == _SUBJECT]
     if own and rng.random() < eagerness:
         return random_play(rng.choice(own), rng)
+    if is_held and question.plays and rng.random() < eagerness:
+        return PASS  # That keeps the mana for it.
     if own:
         question = question._replace(plays=tuple(p for p in question.plays if p not in own))
     moves = [random_move(question, rng) for _ in range(3)]

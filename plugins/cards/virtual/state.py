@@ -381,6 +381,7 @@ class State:
             in_front = zone == "library" and on_top
             self.zones[seat][zone] = (card, *cards) if in_front else (*cards, card)
         self.where[card] = (seat, zone)
+        self._traits.pop(card, None)
 
     def _leave_combat(self, card: int) -> None:
         if self.attackers:

@@ -202,3 +202,12 @@ def test_a_copy_of_the_virtual_match_leaves_the_original_alone():
         following = match.after(random_move(question, rng))
         assert (match.position, match.question) == (before, question)
         match = following
+
+
+@both
+def test_a_rule_on_a_player_holds_for_a_creature_that_arrives_later(real):
+    game = Game(real=real, own={"hand": ["Taunt", "Raging Goblin"]}).play("Taunt", "self")
+    game.until(turn=5, phase="main1")
+    assert real or not game.traits("Raging Goblin").rules
+    question = game.play("Raging Goblin").until("attack").match.question
+    assert question.forced == (game.id("Raging Goblin"),)
