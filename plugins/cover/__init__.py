@@ -24,7 +24,7 @@ from outwit.plugins.cover.markers import (
     Zone,
 )
 from outwit.plugins.cover.navigation import Navigation, Path, Routes
-from outwit.plugins.cover.parts import Floor, Frame, Link, Obstacle
+from outwit.plugins.cover.parts import Door, Floor, Frame, Link, Obstacle
 from outwit.plugins.cover.sight import Hits, Sight
 from outwit.plugins.cover.spot import HidingSpot
 from outwit.plugins.cover.warm_up import warm_up
@@ -36,6 +36,7 @@ __all__ = [
     "Casualty",
     "CoverContext",
     "CoverNode",
+    "Door",
     "Floor",
     "Foliage",
     "Frame",

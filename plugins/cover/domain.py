@@ -21,7 +21,7 @@ from outwit.plugins.cover.points import Bools, in_words
 from outwit.plugins.cover.scenario import Scenario
 from outwit.plugins.cover.settings import CoverSettings
 from outwit.plugins.cover.spot import HidingSpot, as_spots
-from outwit.plugins.cover.tolerances import ON
+from outwit.plugins.cover.tolerances import ON, WELD
 
 
 class Cover(Domain[CoverContext, Candidates]):
@@ -60,6 +60,9 @@ class Cover(Domain[CoverContext, Candidates]):
         if context.area is not None:
             offsets = candidates.positions - context.centre
             filters["area"] = np.hypot(offsets[:, 0], offsets[:, 1]) <= context.search_radius + ON
+        if context._services.doors and context._services.waypoints is None:
+            standing = context.level.navigation(context.agent.radius)
+            filters["in a shut door"] = standing.nearest(candidates.positions, WELD, WELD)[1]
         if context.squad is not None:
             filters["reserved"] = context.squad.is_free(candidates.positions)
         return filters

@@ -11,6 +11,7 @@ import shapely
 
 from outwit.plugins.cover.actor import Actor, body_heights
 from outwit.plugins.cover.level import Level
+from outwit.plugins.cover.markers import NavigationArea
 from outwit.plugins.cover.navigation import Navigation
 from outwit.plugins.cover.points import Bools, Floats
 from outwit.plugins.cover.sight import Sight
@@ -101,14 +102,16 @@ def in_sight(sight: Sight, eyes: Floats, actors: Sequence[Actor], reach: Floats 
 
 @attrs.frozen(eq=False)
 class Services:
-    """A world's sight, and its waypoint graph if it has one."""
+    """A world's sight, its waypoint graph if it has one, and the doors that an agent may open."""
 
     sight: Sight
     waypoints: Navigation | None
 
+    doors: frozenset[str] = frozenset()
+
     def open_navigation(self, actor: Actor, level: Level) -> Navigation:
         """The actor's paths with no area closed to it."""
-        return self.waypoints or level.navigation(actor.radius)
+        return self.waypoints or level._navigation(actor.radius, self.doors)
 
     def navigation_for(
         self, actor: Actor, feet: Floats, mask: tuple[str, ...] | None, world: Surroundings
@@ -119,10 +122,13 @@ class Services:
         closed = [] if mask is None else [area for area in world.areas if area.name not in mask]
         if not closed or self.waypoints:
             return navigation, start
-        navigation = world.level._navigation_without(tuple(closed), actor.radius)
+        navigation = self._without(closed, actor, world.level)
         if not navigation.snap(start)[1][0]:
             # It may walk out of a closed area that it finds itself in.
             here = shapely.Point(start[:2])
             closed = [area for area in closed if area.shape.distance(here) > 1.1 * actor.radius]
-            navigation = world.level._navigation_without(tuple(closed), actor.radius)
+            navigation = self._without(closed, actor, world.level)
         return navigation, navigation.place(start, "the agent at")
+
+    def _without(self, areas: Sequence[NavigationArea], actor: Actor, level: Level) -> Navigation:
+        return level._navigation(actor.radius, self.doors, tuple(area._closed for area in areas))

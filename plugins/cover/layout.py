@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import Any
 
 import attrs
 import numpy as np
@@ -11,7 +12,7 @@ import shapely
 from outwit.core.errors import InputError
 from outwit.plugins.cover.parts import Floor, Obstacle
 from outwit.plugins.cover.points import Bools, Floats, in_words
-from outwit.plugins.cover.shapes import Box, Shapes, as_shapes, polygons_in, repaired
+from outwit.plugins.cover.shapes import Box, Rows, Shapes, as_shapes, polygons_in, repaired
 from outwit.plugins.cover.tolerances import MAX_COORDINATE, MAX_CORNERS, MAX_EXTENT, SEAM
 
 # How far a corner of a sloped floor may lie from its plane: the rounding of a typed height.
@@ -28,7 +29,7 @@ class Layout:
         footprints: Each obstacle's valid flat shape.
         bases, tops: The z of each obstacle's underside and top.
         solid: Whether each obstacle blocks movement.
-        bounds: The box around it all.
+        bounds: The box around it all, and around all that earlier versions had.
     """
 
     floors: Shapes
@@ -60,9 +61,38 @@ class Layout:
             footprints,
             bases,
             bases + [obstacle.height for obstacle in obstacles],
-            np.array(["movement" in obstacle.blocks for obstacle in obstacles], dtype=np.bool_),
+            np.array([obstacle.is_solid for obstacle in obstacles], dtype=np.bool_),
             (left, bottom, right, top),
         )
+
+    def changed(self, kept: Rows, added: Sequence[Obstacle]) -> Layout:
+        """The layout with only these rows of its obstacles, and then some more."""
+        shapes = usable(as_shapes([each.shape for each in added]), "obstacles")
+        corners = np.concatenate((np.reshape(self.bounds, (2, 2)), shapely.get_coordinates(shapes)))
+        (left, bottom), (right, top) = corners.min(axis=0).tolist(), corners.max(axis=0).tolist()
+        if (extent := max(right - left, top - bottom)) > MAX_EXTENT:
+            raise InputError(f"the level is {extent:,.0f} m across; the limit is {MAX_EXTENT:,.0f}")
+        bases = np.array([each.base for each in added], dtype=np.float64)
+        return attrs.evolve(
+            self,
+            footprints=np.concatenate((self.footprints[kept], shapes)),
+            bases=np.concatenate((self.bases[kept], bases)),
+            tops=np.concatenate((self.tops[kept], bases + [each.height for each in added])),
+            solid=np.append(self.solid[kept], [each.is_solid for each in added]).astype(np.bool_),
+            bounds=(left, bottom, right, top),
+        )
+
+    def solids_unlike(self, other: Layout) -> Shapes:
+        """The footprints of the solids that only one of two versions of a layout has."""
+        mine, theirs = self._solids, other._solids
+        return as_shapes([(mine.get(key) or theirs[key]) for key in mine.keys() ^ theirs.keys()])
+
+    @property
+    def _solids(self) -> dict[tuple[int, float, float], Any]:
+        # Versions share the shapes that did not change, so identity is enough to compare them by.
+        shapes = self.footprints[self.solid].tolist()
+        keys = (map(id, shapes), self.bases[self.solid].tolist(), self.tops[self.solid].tolist())
+        return dict(zip(zip(*keys, strict=True), shapes, strict=True))
 
 
 def height_on(planes: Floats, points: Floats) -> Floats:

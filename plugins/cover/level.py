@@ -4,26 +4,30 @@ from __future__ import annotations
 
 import functools
 import threading
-from collections.abc import Collection, Iterable
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping
 from typing import Any, TypeVar
 
 import numpy as np
 import shapely
 from numpy.typing import ArrayLike
 
-from outwit.core.errors import InputError, quote
+from outwit.core.errors import InputError, quote, unknown
 from outwit.plugins.cover.layout import Layout, height_on
-from outwit.plugins.cover.markers import Marker, NavigationArea
+from outwit.plugins.cover.markers import Marker
 from outwit.plugins.cover.navigation import MeshNavigation, Navigation
-from outwit.plugins.cover.parts import Floor, Frame, Link, Obstacle
+from outwit.plugins.cover.navigation.mesh_navigation import Baked
+from outwit.plugins.cover.parts import Door, Floor, Frame, Link, Obstacle
 from outwit.plugins.cover.points import Floats, as_number, as_point, as_points
-from outwit.plugins.cover.shapes import Box, Rows
+from outwit.plugins.cover.shapes import Box, Pieces, Rows
 from outwit.plugins.cover.sight import LevelSight
 from outwit.plugins.cover.tolerances import FLUSH, MAX_RADIUS
 
 _T = TypeVar("_T")
 # How many sets of closed areas keep their baked meshes.
-_MOST_RESTRICTED = 8
+_MOST_VARIANTS = 8
+_UNCHANGING = ("floors", "links", "markers", "headroom", "step_height", "frame")
+_Variant = tuple[float, frozenset[str], tuple[Obstacle, ...]]
 
 
 class Level:
@@ -33,7 +37,7 @@ class Level:
 
     Args:
         floors: Surfaces to walk on.
-        obstacles: Upright solids.
+        obstacles: Upright solids, and doors, which `doors` also gives by name.
         links: Ladders and drops.
         markers: Cover nodes, zones, lights and the like, which each world of it starts with.
         step_height: The greatest difference in height that a body walks over between two floors.
@@ -66,9 +70,8 @@ class Level:
         self.step_height = as_number(step_height, "step_height", 0, self.headroom / 2)
         self.frame = frame or Frame()
         self._layout = Layout.of(self.floors, self.obstacles)
-        self._navigations: dict[float, Navigation] = {}
-        self._restricted: dict[tuple[NavigationArea, ...], Level] = {}
-        self._baking = threading.RLock()
+        self._layers = frozenset({"default", *(each.layer for each in self.obstacles)})
+        self._begin()
 
     def __repr__(self) -> str:
         return f"<Level with {len(self.floors)} floors and {len(self.obstacles)} obstacles>"
@@ -87,16 +90,11 @@ class Level:
     @functools.cached_property
     def sight(self) -> LevelSight:
         """Line-of-sight queries, in 3D and in batches."""
-        return LevelSight(self)
+        return LevelSight(self, self._pieces)
 
     def navigation(self, radius: float = 0.4) -> Navigation:
         """Paths for a body of this radius. The first call for each radius bakes its mesh."""
-        if (navigation := self._navigations.get(radius)) is None:
-            radius = as_number(radius, "radius", 0, MAX_RADIUS)
-            with self._baking:
-                navigation = self._navigations.get(radius) or MeshNavigation(self, radius)
-                self._navigations[radius] = navigation
-        return navigation
+        return self._navigation(radius)
 
     def ground(self, points: ArrayLike) -> Floats:
         """Points as (n, 3). An (x, y) gets the z of the lowest floor there with room to stand.
@@ -139,17 +137,71 @@ class Level:
         rows, found = rows[counts], found[counts]
         return rows, shapely.distance(spots[rows], layout.footprints[found])
 
-    def _navigation_without(self, areas: tuple[NavigationArea, ...], radius: float) -> Navigation:
-        """Paths that keep out of these areas."""
+    def named(self, name: str) -> tuple[Obstacle, ...]:
+        """The obstacles that have this name, of which there must be some."""
+        if not (found := tuple(each for each in self.obstacles if each.name == name)) or not name:
+            raise InputError(
+                unknown("obstacle", name, filter(None, (o.name for o in self.obstacles)))
+            )
+        return found
+
+    def changed(self, add: Iterable[Obstacle] = (), remove: Iterable[str] = ()) -> Level:
+        """A new version, less the obstacles of some names and then with some more.
+
+        It shares all that is baked and unchanged with this one, which stays as it is.
+        """
+        added = all_of(Obstacle, add, "add")
+        names = {
+            self.named(name)[0].name for name in ([remove] if isinstance(remove, str) else remove)
+        }
+        kept = [row for row, each in enumerate(self.obstacles) if each.name not in names]
+        level = object.__new__(Level)
+        vars(level).update({key: getattr(self, key) for key in _UNCHANGING})
+        level.obstacles = (*map(self.obstacles.__getitem__, kept), *added)
+        level._layout = self._layout.changed(np.array(kept, dtype=np.intp), added)
+        # A mask may go on naming a layer whose last obstacle has gone.
+        level._layers = self._layers | {each.layer for each in added}
+        level._begin()
+        level._earlier = self._earlier | {k: v.baked for k, v in list(self._navigations.items())}
+        level._earlier = dict(list(level._earlier.items())[-2 * _MOST_VARIANTS :])
+        level._pieces = self.sight._pieces if "sight" in vars(self) else self._pieces
+        return level
+
+    def _begin(self) -> None:
+        """Start with nothing baked."""
+        doors = [each for each in self.obstacles if isinstance(each, Door)]
+        self.doors: Mapping[str, Door] = {str(door.name): door for door in doors}
+        if doors:
+            counts = Counter(each.name for each in self.obstacles)
+            for name in (name for name in self.doors if counts[name] > 1):
+                raise InputError(f"the door {name!r} shares its name; give each its own")
+        self._navigations: dict[_Variant, MeshNavigation] = {}
+        self._earlier: dict[_Variant, Baked] = {}
+        self._pieces: Pieces | None = None
+        self._baking = threading.RLock()
+
+    def _navigation(
+        self, radius: float, doors: frozenset[str] = frozenset(), closed: tuple[Obstacle, ...] = ()
+    ) -> Navigation:
+        """Paths that lead through these doors, open or shut, and keep out of further obstacles."""
+        key = (radius, doors, closed)
+        if (navigation := self._navigations.get(key)) is not None:
+            return navigation
+        radius = as_number(radius, "radius", 0, MAX_RADIUS)
         with self._baking:
-            if (level := self._restricted.pop(areas, None)) is None:
-                closed = [Obstacle(a.shape, a.height, a.base, blocks="movement") for a in areas]
-                body: dict[str, Any] = {"step_height": self.step_height, "headroom": self.headroom}
-                level = Level(self.floors, (*self.obstacles, *closed), self.links, **body)
-            self._restricted[areas] = level
-            if len(self._restricted) > _MOST_RESTRICTED:
-                del self._restricted[next(iter(self._restricted))]
-        return level.navigation(radius)
+            if (navigation := self._navigations.get(key)) is None:
+                layout = self._layout
+                if doors or closed:
+                    kept = [row for row, o in enumerate(self.obstacles) if o.name not in doors]
+                    layout = layout.changed(np.array(kept, dtype=np.intp), closed)
+                baked = self._earlier | {k: v.baked for k, v in self._navigations.items()}
+                alike = (each for (its, _, _), each in baked.items() if its == radius)
+                earlier = self._earlier.pop(key, None) or next(alike, None)
+                navigation = self._navigations[key] = MeshNavigation(self, layout, radius, earlier)
+                variants = [each for each in self._navigations if each[2]]
+                for oldest in variants[:-_MOST_VARIANTS]:
+                    del self._navigations[oldest]
+        return navigation
 
     @functools.cached_property
     def _obstacle_tree(self) -> shapely.STRtree:

@@ -5,6 +5,7 @@ A `duration` is in seconds of the world's clock, from when the thing is added.
 
 from __future__ import annotations
 
+import functools
 import math
 from typing import Any
 
@@ -13,7 +14,7 @@ import shapely
 
 from outwit.core.errors import InputError
 from outwit.plugins.cover.layout import usable
-from outwit.plugins.cover.parts import as_area, as_place
+from outwit.plugins.cover.parts import Obstacle, as_area, as_place
 from outwit.plugins.cover.points import number, positive
 from outwit.plugins.cover.shapes import as_shapes
 
@@ -146,6 +147,10 @@ class NavigationArea(Region):
     name: str
     height: float = attrs.field(default=1.0, validator=positive)
     base: float = attrs.field(default=0.0, validator=number())
+
+    @functools.cached_property
+    def _closed(self) -> Obstacle:
+        return Obstacle(self.shape, self.height, self.base, blocks=frozenset({"movement"}))
 
 
 @attrs.frozen

@@ -72,7 +72,7 @@ class Obstacle:
         blocks: Any of "movement", "sight" and "bullets". A bush blocks sight alone, and glass
             movement alone.
         layer: A name that a sight query can select it by.
-        name: A name of its own.
+        name: What a world changes it by. Several may share one.
     """
 
     shape: Area = attrs.field(converter=as_area)
@@ -81,6 +81,37 @@ class Obstacle:
     blocks: frozenset[str] = attrs.field(default=BLOCKS, converter=as_blocks, kw_only=True)
     layer: str = attrs.field(default="default", kw_only=True)
     name: str | None = attrs.field(default=None, kw_only=True)
+
+    @property
+    def blocking(self) -> frozenset[str]:
+        """What it blocks now."""
+        return self.blocks
+
+    @property
+    def is_solid(self) -> bool:
+        """Whether it blocks movement now."""
+        return "movement" in self.blocking
+
+
+@attrs.frozen
+class Door(Obstacle):
+    """An obstacle that blocks nothing while it is open. It must have a name.
+
+    Attributes:
+        is_open: Whether it is.
+        opening_time: The seconds that an agent waits as it opens it.
+    """
+
+    is_open: bool = attrs.field(default=False, kw_only=True, converter=bool)
+    opening_time: float = attrs.field(default=0.0, kw_only=True, validator=number(0))
+
+    def __attrs_post_init__(self) -> None:
+        if not isinstance(self.name, str):
+            raise InputError(f"name: a door needs one, got {quote(self.name)}")
+
+    @property
+    def blocking(self) -> frozenset[str]:
+        return frozenset() if self.is_open else self.blocks
 
 
 @attrs.frozen

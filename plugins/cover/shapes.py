@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import itertools
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import shapely
@@ -129,6 +129,32 @@ def convex_pieces(shapes: Shapes) -> tuple[Floats, Rows, Rows]:
         counts.append(np.full(len(triangles), 3))
         pieces_of.append(np.full(len(triangles), owner))
     return np.concatenate(points), np.concatenate(counts), np.concatenate(pieces_of)
+
+
+class Pieces(NamedTuple):
+    """Some shapes, and what `convex_pieces` gives for them."""
+
+    shapes: Shapes
+    corners: Floats
+    counts: Rows
+    owners: Rows
+
+    @classmethod
+    def of(cls, shapes: Shapes, earlier: Pieces | None = None) -> Pieces:
+        """Cut up the shapes, but for the very ones that were cut up earlier."""
+        if earlier is None:
+            return cls(shapes, *convex_pieces(shapes))
+        rows = dict(zip(map(id, shapes.tolist()), range(len(shapes)), strict=True))
+        now_at = np.array([rows.pop(id(shape), -1) for shape in earlier.shapes.tolist()])
+        new = np.setdiff1d(np.arange(len(shapes)), now_at)
+        corners, counts, owners = convex_pieces(shapes[new])
+        kept = now_at[earlier.owners] >= 0
+        return cls(
+            shapes,
+            np.concatenate((earlier.corners.compress(kept.repeat(earlier.counts), 0), corners)),
+            np.concatenate((earlier.counts[kept], counts)),
+            np.concatenate((now_at[earlier.owners[kept]], new[owners])),
+        )
 
 
 def cross(first: Floats, second: Floats) -> Floats:

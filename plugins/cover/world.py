@@ -2,14 +2,20 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
+import math
 import numbers
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import attrs
+import shapely
+from numpy.typing import ArrayLike
+from shapely import affinity
 
-from outwit.core.errors import InputError, quote
+from outwit.core.errors import InputError, quote, unknown
 from outwit.core.pipeline import Pipeline
 from outwit.core.toolkit import Toolkit
 from outwit.plugins.cover.agents.perception import Tracker
@@ -18,7 +24,8 @@ from outwit.plugins.cover.knowledge import Services
 from outwit.plugins.cover.level import Level, all_of
 from outwit.plugins.cover.markers import Marker, Sun
 from outwit.plugins.cover.navigation.waypoints import WaypointNavigation
-from outwit.plugins.cover.points import as_number
+from outwit.plugins.cover.parts import Obstacle
+from outwit.plugins.cover.points import as_number, as_point
 from outwit.plugins.cover.sight import Sight
 from outwit.plugins.cover.sight.adapters import GameSight
 from outwit.plugins.cover.surroundings import KINDS, Group, Surroundings
@@ -39,11 +46,13 @@ class World:
         seed: The source of all their randomness.
         navigation: A networkx graph of waypoints, to walk on in place of the level's floors.
         sight: The game's own `Sight`, to cast rays with in place of the level's.
+        threads: Whether asynchronous searches get worker threads. If not, `update` runs them.
 
     Attributes:
         time: The game's clock, in seconds.
         ambient_light: The brightness everywhere, from 0 for pitch dark to 1 for daylight.
         sun: The sun, if there is one.
+        search_ms: How long the last `update` spent on running and delivering searches.
     """
 
     def __init__(
@@ -53,6 +62,7 @@ class World:
         seed: int = 0,
         navigation: nx.Graph[Any] | None = None,
         sight: Sight | None = None,
+        threads: bool = True,
     ) -> None:
         if not isinstance(level, Level):
             raise InputError(f"level: expected a Level, as load_level gives, got {quote(level)}")
@@ -73,12 +83,13 @@ class World:
         self._agents: dict[TacticalAgent, None] = {}
         self._agents_made: int = 0
         self._tracker: Tracker = Tracker(self)
-        self._searches: Searches = Searches(threaded=self._services.sight.thread_safe)
+        self._searches: Searches = Searches(threads and self._services.sight.thread_safe)
+        self.search_ms: float = 0.0
         self.add(*level.markers)
 
     @property
     def level(self) -> Level:
-        """Where its agents are. Another level needs another world."""
+        """The level as it is now. Each change of an obstacle or a door makes a new one."""
         return self._level
 
     @property
@@ -130,31 +141,87 @@ class World:
         expiries.update(entries)
         return changed
 
-    def update(self, dt: float) -> None:
+    def add_obstacle(self, *obstacles: Obstacle) -> None:
+        """Put obstacles or doors in the level. Give one a name, to move or remove it later."""
+        self._change(all_of(Obstacle, obstacles, "obstacles"), ())
+
+    def remove_obstacle(self, *names: str) -> None:
+        """Take the obstacles or doors of these names out of the level."""
+        self._change((), names)
+
+    def move_obstacle(self, name: str, by: ArrayLike = (0.0, 0.0), turn: float = 0.0) -> None:
+        """Turn the obstacles of a name about their middle, from +x towards +y, and shift them."""
+        parts, (x, y, z) = self.level.named(name), [*as_point(by, "by").tolist(), 0.0][:3]
+        middle = shapely.GeometryCollection([part.shape for part in parts]).centroid
+        turned = [affinity.rotate(part.shape, as_number(turn, "turn"), middle) for part in parts]
+        moved = [
+            attrs.evolve(part, shape=affinity.translate(shape, x, y), base=part.base + z)
+            for part, shape in zip(parts, turned, strict=True)
+        ]
+        self._change(moved, [name])
+
+    def open_door(self, name: str) -> None:
+        """Open a door, if it is shut."""
+        self._swing(name, True)
+
+    def shut_door(self, name: str) -> None:
+        """Shut a door, if it is open. An agent in its way steps clear."""
+        self._swing(name, False)
+
+    def update(
+        self, dt: float, *, budget_ms: float | None = None, budget_work: float | None = None
+    ) -> None:
         """Advance by `dt` seconds: markers expire, searches deliver, agents walk, actions step.
 
         If a scorer, an action or a callback raises, the other agents still have their frame, and
         then the first exception reaches the caller.
+
+        Args:
+            dt: The seconds of game time.
+            budget_ms: How long asynchronous searches may run in this frame, on this thread. They
+                take turns, and go on in the next. After such a frame, new ones get no worker.
+            budget_work: The same in a pipeline's units of work, which makes it repeatable.
         """
+        seconds, work = (
+            math.inf if budget is None else as_number(budget, name, 0, math.inf) * scale
+            for name, budget, scale in (
+                ("budget_ms", budget_ms, 1e-3),
+                ("budget_work", budget_work, 1),
+            )
+        )
         self.time += (dt := as_number(dt, "dt", 0))
         for expiries in self._expiries.values():
             if expiries and min(expiries.values()) <= self.time:
                 self.remove(*[marker for marker, at in expiries.items() if at <= self.time])
-        steps: list[Callable[[], None]] = [
-            *(search._advance for search in self._searches.pending()),
-            *(functools.partial(agent._advance, dt) for agent in self._agents),
-            functools.partial(self._tracker.update, dt),
-        ]
-        errors = []
-        for step in steps:
-            try:
-                step()
-            except Exception as error:
-                errors.append(error)
-        for other in errors[1:]:
-            errors[0].add_note(f"In the same frame: {type(other).__name__}: {other}")
-        if errors:
-            raise errors[0]
+        searches, started = self._searches, time.perf_counter()
+        searches.is_budgeted = budget_ms is not None or budget_work is not None
+        with _each_in_turn() as attempt:
+            for search in searches.pending():
+                attempt(search._advance)
+            searches.rota.run(seconds, work, attempt)
+            self.search_ms = 1e3 * (time.perf_counter() - started)
+            for agent in self.agents:
+                attempt(functools.partial(agent._advance, dt))
+            attempt(functools.partial(self._tracker.update, dt))
+
+    def _swing(self, name: str, is_open: bool) -> None:
+        if (door := self.level.doors.get(name)) is None:
+            raise InputError(unknown("door", name, self.level.doors))
+        if door.is_open != is_open:
+            self._change([attrs.evolve(door, is_open=is_open)], [name])
+
+    def _change(self, added: Sequence[Obstacle], removed: Sequence[str]) -> None:
+        """Go on to a new version of the level. Searches in flight keep the one that they had."""
+        before, services = self.level, self._services
+        self._level, self._surroundings = before.changed(added, removed), None
+        if not isinstance(services.sight, GameSight):
+            self._services = attrs.evolve(services, sight=self.level.sight)
+        solids, events = [each for each in added if each.is_solid], list[Callable[[], object]]()
+        with _each_in_turn() as attempt:
+            for agent in self.agents:
+                events += attempt(functools.partial(agent._notice, before, solids)) or []
+            for event in events:
+                attempt(event)
 
     @functools.cached_property
     def _default_pipeline(self) -> Pipeline:
@@ -174,3 +241,22 @@ class World:
                 self._surroundings = None
                 return self._expiries[kind]
         raise InputError(f"expected a hazard, smoke, a sound or the like, got {quote(marker)}")
+
+
+@contextlib.contextmanager
+def _each_in_turn() -> Iterator[Callable[[Callable[[], Any]], Any]]:
+    """A way to call things that carries on past one that raises, and raises that at the end."""
+    errors: list[Exception] = []
+
+    def attempt(step: Callable[[], Any]) -> Any:
+        try:
+            return step()
+        except Exception as error:
+            errors.append(error)
+            return 0
+
+    yield attempt
+    for other in errors[1:]:
+        errors[0].add_note(f"In the same frame: {type(other).__name__}: {other}")
+    if errors:
+        raise errors[0]

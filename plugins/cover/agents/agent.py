@@ -14,14 +14,15 @@ from outwit.core.decision import Decision, Steps, run_to_end
 from outwit.core.errors import InputError, OutwitError, quote
 from outwit.core.guard import blame
 from outwit.core.profile import Profile
-from outwit.plugins.cover.agents.conduct import AgentConduct, Events
+from outwit.plugins.cover.agents.changes import AgentInAChangingWorld
+from outwit.plugins.cover.agents.conduct import Events
 from outwit.plugins.cover.agents.searches import Search
 from outwit.plugins.cover.agents.senses import SearchArea
 from outwit.plugins.cover.navigation import Path
 from outwit.plugins.cover.spot import HidingSpot
 
 
-class TacticalAgent(AgentConduct):
+class TacticalAgent(AgentInAChangingWorld):
     """An actor that looks for cover, walks there, and fights from it.
 
     Args:
@@ -31,6 +32,7 @@ class TacticalAgent(AgentConduct):
         moves: Whether `world.update` moves its actor. If not, the game moves the actor towards
             `next_waypoint`, and `world.update` notices.
         allow_desperate_retreat: Whether its pipeline's fallback "desperate" may serve.
+        may_open: The names of the doors that it opens on its way, or True for all.
 
     Attributes:
         allies: The actors on its side, besides its squad.
@@ -40,6 +42,8 @@ class TacticalAgent(AgentConduct):
         on_route_changed: Callbacks that take its new path, or None if it has stopped short.
         on_arrived: Callbacks for when it reaches the end of a route.
         on_command: Callbacks that take each command of its action, such as a `Shot`.
+        on_door_reached: Callbacks that take a shut door that it has come to, and will open.
+        on_spot_lost: Callbacks for when a change of the level has blocked or exposed its spot.
     """
 
     def retreat_to_hide(
@@ -78,7 +82,8 @@ class TacticalAgent(AgentConduct):
                 self._search = None
                 search.result = self._conclude(decision)
 
-        search = self._search = Search(self.world._searches, self._begin(profile, area), deliver)
+        steps = self._begin(profile, area)
+        search = self._search = Search(self.world._searches, self, steps, deliver)
         try:
             self._emit(self.on_search_started)
         except BaseException:
@@ -152,11 +157,11 @@ class TacticalAgent(AgentConduct):
         return steps
 
     def _is_taken(self, decision: Decision) -> bool:
-        """Whether a mate has taken the chosen spot since the snapshot."""
-        spot = decision.best
-        return isinstance(spot, HidingSpot) and not (
-            self._squad is None or self._squad.is_free(spot, self)
-        )
+        """Whether, since the snapshot, a mate has taken the spot or the level has spoilt it."""
+        if not isinstance(spot := decision.best, HidingSpot):
+            return False
+        is_free = self._squad is None or self._squad.is_free(spot, self)
+        return not is_free or self._is_outdated(spot, decision.context.level)
 
     def _conclude(self, decision: Decision) -> HidingSpot | None:
         spot, settings = decision.best, decision.context.settings

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import functools
 import math
+from abc import abstractmethod
 from collections.abc import Callable, Generator
 from typing import TYPE_CHECKING, Any, cast
 
@@ -43,6 +44,9 @@ class AgentConduct(AgentSenses):
     _route_settings: CoverSettings | None = None
     _areas_checked: object = None
     _routes_given = 0
+    # A journey that a new obstacle lies across, and the doors that the last was planned through.
+    _cut_journey: Journey | None = None
+    _doors_planned: frozenset[str] = frozenset()
 
     @property
     def _whole(self) -> TacticalAgent:
@@ -67,7 +71,7 @@ class AgentConduct(AgentSenses):
     def _follow(self, path: Path | None) -> Events:
         was_moving, self._journey = self.is_moving, Journey(path, self._feet()) if path else None
         self._last_journey = self._journey or self._last_journey
-        self._routes_given += 1
+        self._routes_given, self._doors_planned = self._routes_given + 1, self._services.doors
         arrival: Events = []
         if self._journey is not None and self._journey.waypoint is None:
             if self._spot is None:
@@ -156,12 +160,17 @@ class AgentConduct(AgentSenses):
                 return self._redirect(None, None)
             events = self._follow(path)
         if self._journey is not None:
+            room, at_door = self._room_to_walk(self._journey)
             if self.moves:
-                self._journey.walk(self.actor, feet, self.actor.speed * dt)
+                self._journey.walk(self.actor, feet, min(self.actor.speed * dt, room))
+            events += at_door
             if self._journey.waypoint is None:
                 self._journey = None
                 events += self._arrive()
         return events
+
+    @abstractmethod
+    def _room_to_walk(self, journey: Journey) -> tuple[float, Events]: ...
 
     def _keep_place(self) -> Events:
         """Notice the game moving the actor out of its spot, which ends its action, or back in."""
@@ -183,7 +192,9 @@ class AgentConduct(AgentSenses):
         return self._is_seen(feet, heights) and not self._is_seen(self._spot.position, heights)
 
     def _is_cut(self, journey: Journey) -> bool:
-        """Whether the world's areas have changed, and a closed one now lies across the route."""
+        """Whether an obstacle, a door that it may no longer open or a closed area is in the way."""
+        if journey is self._cut_journey or not self._doors_planned <= self._services.doors:
+            return True
         mask = (self._route_settings or self.pipeline.settings).navmesh_area_mask
         if mask is None or (areas := self.world.surroundings.areas) is self._areas_checked:
             return False
@@ -211,7 +222,7 @@ class AgentConduct(AgentSenses):
 
     def _way_to(self, point: ArrayLike, settings: CoverSettings | None) -> Path | None:
         """The shortest path. A point in a closed area has none, and one in a wall is an error."""
-        context, services = self._planning(settings), self.world._services
+        context, services = self._planning(settings), self._services
         goal = services.open_navigation(self.actor, context.level).place(point, "the goal")
         open_to_it = context.navigation.snap(goal)[1][0] or services.waypoints
         onward = context.navigation.path(context.start, goal) if open_to_it else None

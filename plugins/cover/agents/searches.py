@@ -6,15 +6,18 @@ import contextlib
 import os
 import threading
 import time
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Hashable
 from concurrent import futures
 from typing import Any, Generic, TypeVar
 
 from outwit.core.decision import Decision, Steps
+from outwit.plugins.cover.agents.slicing import Rota
 
 _T = TypeVar("_T")
 _MOST_WORKERS = 4
 _POLL_SECONDS = 0.001
+# About what it takes to finish a spot and set off, in a pipeline's units of work.
+_DELIVERY = 2000
 
 
 class Search(Generic[_T]):
@@ -32,12 +35,13 @@ class Search(Generic[_T]):
     def __init__(
         self,
         searches: Searches,
+        owner: Hashable,
         steps: Steps[Decision],
         deliver: Callable[[Search[_T], Decision], None],
     ) -> None:
         self.done = self.cancelled = False
         self.result: _T | None = None
-        self._searches, self._deliver = searches, deliver
+        self._searches, self._owner, self._deliver = searches, owner, deliver
         self._stop = threading.Event()
         self._error: Exception | None = None
         self._start(steps)
@@ -87,34 +91,54 @@ class Search(Generic[_T]):
         if decision is not None:
             self._deliver(self, decision)
 
+    def _slice(self) -> int:
+        """Do one step here, or deliver; and return the work done."""
+        try:
+            return next(self._steps)
+        except StopIteration as end:
+            decision: Decision = end.value
+        except Exception as error:
+            self.done, self._error = True, error
+            raise
+        self.done = True
+        self._deliver(self, decision)
+        return _DELIVERY
+
 
 class Searches:
-    """A world's searches in flight, and the threads that run them."""
+    """A world's searches in flight, and the threads or the rota that run them.
+
+    Attributes:
+        is_budgeted: Whether the last frame had a budget, so that new searches get no thread.
+    """
 
     def __init__(self, threaded: bool) -> None:
-        self._threaded = threaded
+        self._threaded, self.is_budgeted, self.rota = threaded, False, Rota()
         self._pool: futures.ThreadPoolExecutor | None = None
         self._pending: dict[Search[Any], None] = {}
 
     def __getstate__(self) -> dict[str, Any]:
-        return {**vars(self), "_pool": None, "_pending": {}}
+        return {**vars(self), "_pool": None, "_pending": {}, "rota": Rota()}
 
     def submit(
         self, search: Search[Any], steps: Steps[Decision]
     ) -> futures.Future[Decision | None] | None:
-        """Start a search on a worker, unless the game's sight service must not be called there."""
-        self._pending = {each: None for each in (*self._pending, search) if not each.done}
-        if not self._threaded:
+        """Start a search on a worker, or else put it on the rota."""
+        if self.is_budgeted or not self._threaded:
+            self.rota.add(search._owner, search)
             return None
+        self._pending = {each: None for each in (*self._pending, search) if not each.done}
         if self._pool is None:
             workers = min(os.cpu_count() or 1, _MOST_WORKERS)
             self._pool = futures.ThreadPoolExecutor(workers, thread_name_prefix="outwit")
         return self._pool.submit(_run, steps, search._stop)
 
     def pending(self) -> list[Search[Any]]:
-        """Those that are not done, oldest first."""
-        self._pending = {search: None for search in self._pending if not search.done}
-        if self._pending and self._threaded:
+        """Those on workers that are not done, oldest first."""
+        self._pending = {
+            search: None for search in self._pending if search._future and not search.done
+        }
+        if self._pending:
             # A game loop that never sleeps would starve the workers of the interpreter's lock.
             time.sleep(0)
         return list(self._pending)

@@ -21,6 +21,7 @@ from outwit.plugins.cover.knowledge import Knowledge, in_sight
 from outwit.plugins.cover.level import all_of
 from outwit.plugins.cover.points import Floats, as_number, as_point
 from outwit.plugins.cover.settings import MAX_SEARCH_RADIUS
+from outwit.plugins.cover.sight import Sight
 from outwit.plugins.cover.spot import HidingSpot
 
 if TYPE_CHECKING:
@@ -94,7 +95,7 @@ class AgentSenses(AgentState):
         def deliver(search: Search[Any], decision: Decision) -> None:
             search.result = decision.choices
 
-        return Search(self.world._searches, self._steps(count, profile, area), deliver)
+        return Search(self.world._searches, self, self._steps(count, profile, area), deliver)
 
     def context(self, area: SearchArea | None = None) -> CoverContext:
         """A snapshot of the world as the agent knows it, for `Pipeline.run`."""
@@ -122,7 +123,7 @@ class AgentSenses(AgentState):
             position_history=np.array(self._history).reshape(-1, 3),
             area=None if area is None else self._circle(area),
             knowledge=Knowledge(tuple(copies[len(allies) :]), sightings, eye, agent.view_range),
-            services=world._services,
+            services=self._services,
             footing=self._lead(agent.position)[-1],
         )
 
@@ -140,9 +141,9 @@ class AgentSenses(AgentState):
         centre = self.world.level.ground(as_point(area[0], "the area's centre"))[0]
         return centre, as_number(area[1], "the area's radius", 0.01, MAX_SEARCH_RADIUS)
 
-    def _is_seen(self, point: Floats, heights: Sequence[float]) -> bool:
+    def _is_seen(self, point: Floats, heights: Sequence[float], sight: Sight | None = None) -> bool:
         threats = all_of(Actor, self.threats, "threats")
         eyes = np.array(self.world.level.ground([threat.position for threat in threats]))
         eyes[:, 2] += [threat.eye_height for threat in threats]
-        sight = self.world._tracker.sight_for(self.pipeline.settings.occluder_mask)
+        sight = sight or self.world._tracker.sight_for(self.pipeline.settings.occluder_mask)
         return bool(sight.seen(eyes, point, heights)[0])

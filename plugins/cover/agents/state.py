@@ -6,15 +6,19 @@ from collections import deque
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, cast
 
+import attrs
+
 from outwit.core.errors import InputError, quote
 from outwit.core.pipeline import Pipeline
 from outwit.plugins.cover.actor import Actor, body_heights
 from outwit.plugins.cover.agents.commands import Lean, Performance
 from outwit.plugins.cover.agents.searches import Search
 from outwit.plugins.cover.agents.walking import Journey, arrival_distance, gap
-from outwit.plugins.cover.knowledge import Sighting, latest
+from outwit.plugins.cover.doors import MayOpen, passable
+from outwit.plugins.cover.knowledge import Services, Sighting, latest
 from outwit.plugins.cover.level import all_of
-from outwit.plugins.cover.navigation import Path
+from outwit.plugins.cover.navigation import Navigation, Path
+from outwit.plugins.cover.parts import Door
 from outwit.plugins.cover.points import Floats
 from outwit.plugins.cover.settings import Stance
 from outwit.plugins.cover.spot import HidingSpot
@@ -38,6 +42,7 @@ class AgentState:
         *,
         moves: bool = True,
         allow_desperate_retreat: bool = True,
+        may_open: MayOpen = False,
     ) -> None:
         if not hasattr(world, "_enrol"):
             raise InputError(f"world: expected a World, got {quote(world)}")
@@ -46,6 +51,8 @@ class AgentState:
         self.world, self.actor = world, actor
         self.pipeline = pipeline or world._default_pipeline
         self.moves, self.allow_desperate_retreat = moves, allow_desperate_retreat
+        passable(world.level, may_open)
+        self.may_open = may_open
         self._threats: Sequence[Actor] = []
         self.allies: Sequence[Actor] = []
         self.on_search_started: list[Callable[[], object]] = []
@@ -54,6 +61,8 @@ class AgentState:
         self.on_route_changed: list[Callable[[Path | None], object]] = []
         self.on_arrived: list[Callable[[], object]] = []
         self.on_command: list[Callable[[Any], object]] = []
+        self.on_door_reached: list[Callable[[Door], object]] = []
+        self.on_spot_lost: list[Callable[[], object]] = []
         self._search: Search[HidingSpot] | None = None
         self._searching_now = False
         self._searches_begun = 0
@@ -173,14 +182,22 @@ class AgentState:
         feet: Floats = self.world.level.ground(self.actor.position)[0]
         return feet
 
-    def _lead(self, feet: Floats) -> Floats:
-        """The points from its feet to where new routes start: a link must be finished first."""
+    @property
+    def _services(self) -> Services:
+        """The world's, with the doors that this agent may open."""
+        services, level = self.world._services, self.world.level
+        if not (self.may_open and level.doors):
+            return services
+        return attrs.evolve(services, doors=passable(level, self.may_open))
+
+    def _lead(self, feet: Floats, navigation: Navigation | None = None) -> Floats:
+        """The points from its feet to where new routes start: past a link, or out of a wall."""
         journey = self._last_journey
         if journey is None or journey.waypoint is None:
             return feet[None]
         if journey.is_lost(feet, self.actor.radius, self.moves):
             return feet[None]
-        navigation = self.world._services.open_navigation(self.actor, self.world.level)
+        navigation = navigation or self._services.open_navigation(self.actor, self.world.level)
         return journey.way_to_footing(feet, navigation, self.moves)
 
     def _eye(self, feet: Floats) -> Floats:

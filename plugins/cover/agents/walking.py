@@ -69,6 +69,12 @@ class Journey:
         points = np.concatenate((self._last[None], self.path.points[self._next :]))
         return Path(points, float(np.hypot(*np.diff(points[:, :2], axis=0).T).sum()))
 
+    @property
+    def distance_left(self) -> float:
+        """The metres that are left to walk, slopes and links at their full length."""
+        points = [self._last.tolist(), *self.path.points[self._next :].tolist()]
+        return sum(map(math.dist, points, points[1:]))
+
     def reopen(self) -> None:
         """Head for the last point again."""
         self._next = len(self.path.points) - 1

@@ -12,7 +12,7 @@ from outwit.core.schema import at, convert
 from outwit.plugins.cover.formats.loading import LevelFormat
 from outwit.plugins.cover.formats.tables import MarkerTables, ShapeTable
 from outwit.plugins.cover.level import Level
-from outwit.plugins.cover.parts import Floor, Frame, Link, Obstacle
+from outwit.plugins.cover.parts import Door, Floor, Frame, Link, Obstacle
 
 
 @attrs.frozen(kw_only=True)
@@ -43,12 +43,23 @@ class _ObstacleTable(ShapeTable):
 
 
 @attrs.frozen(kw_only=True)
+class _DoorTable(_ObstacleTable):
+    is_open: bool = False
+    opening_time: float = 0.0
+
+    def build(self) -> Door:
+        fields = attrs.asdict(super().build(), recurse=False)
+        return Door(**fields, is_open=self.is_open, opening_time=self.opening_time)
+
+
+@attrs.frozen(kw_only=True)
 class LevelTable(MarkerTables):
     """A level as its file gives it. Within a scenario it need not repeat `format`."""
 
     format: int = FORMAT
     floors: tuple[_FloorTable, ...]
     obstacles: tuple[_ObstacleTable, ...] = ()
+    doors: tuple[_DoorTable, ...] = ()
     links: tuple[Link, ...] = ()
     step_height: float = 0.4
     headroom: float = 1.8
@@ -61,9 +72,10 @@ class LevelTable(MarkerTables):
         for index, floor in enumerate(self.floors):
             with at("floors", index):
                 floors.append(floor.build())
-        for index, obstacle in enumerate(self.obstacles):
-            with at("obstacles", index):
-                obstacles.append(obstacle.build())
+        for key in ("obstacles", "doors"):
+            for index, obstacle in enumerate(getattr(self, key)):
+                with at(key, index):
+                    obstacles.append(obstacle.build())
         return Level(
             floors,
             obstacles,

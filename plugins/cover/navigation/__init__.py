@@ -1,8 +1,9 @@
 """Shortest paths for a body of some radius.
 
 Baking: `tiles` cuts the level up. In each tile, `surfaces` finds what can be stood on and its
-walls, and `clearance` shrinks that by the radius. `seams` joins the triangles, and `mesh` makes
-flat arrays of them. Querying: `locate` finds a point's cell, `search` spreads out from the start,
+walls, and `clearance` shrinks that by the radius. `tiling` keeps the tiles and joins them by their
+`seams`, and `mesh` makes flat arrays of them.
+ Querying: `locate` finds a point's cell, `search` spreads out from the start,
 and `trace` follows it back.
 """
 

@@ -22,7 +22,7 @@ class Leeway(NamedTuple):
 
     Attributes:
         reach: In the ground plane.
-        down, up: In z, plus as much as it moves in the ground plane, for a slope.
+        down, up: In z, to the plane of the cell that it moves to.
         z_weight: What a square metre of z counts for against one on the ground, in "nearest".
         depth: How far it may start inside a wall. It never goes into one. Infinity ignores walls.
         storey: A wall this near in z is on its storey.
@@ -130,7 +130,7 @@ def _under(mesh: Mesh, point: Point, leeway: Leeway) -> Found:
 def _around(
     mesh: Mesh, walls: Walls, point: Point, leeway: Leeway, reach: float, so_far: Found
 ) -> Found:
-    """The best point on the edge of any cell within reach, unless `so_far` is better."""
+    """The best point on a wall, or a hair off any edge, within reach, unless `so_far` is better."""
     x, y, z = point
     best, nearest, least = so_far
     grid, reach = mesh.grid, min(reach, math.sqrt(least))
@@ -140,6 +140,8 @@ def _around(
         for item in range(grid.starts[first], grid.starts[last + 1]):
             cell = grid.items[item]
             for edge in range(3 * cell, 3 * cell + 3):
+                if reach > ON and mesh.twins[edge] != NO_TWIN:
+                    continue
                 near_x, near_y = _nearest_on(mesh, edge, x, y)
                 squared = (near_x - x) ** 2 + (near_y - y) ** 2
                 if squared >= least or squared > reach * reach:
@@ -147,7 +149,9 @@ def _around(
                 near = (near_x, near_y, height_in(mesh, cell, near_x, near_y))
                 moved, rise = math.sqrt(squared), near[2] - z
                 cost = squared + leeway.z_weight * rise * rise
-                if cost >= least or not -leeway.down < rise < leeway.up + moved:
+                # The cell's plane, carried on to the point, is the same however it is cut up.
+                offset = height_in(mesh, cell, x, y) - z
+                if cost >= least or not -leeway.down < offset < leeway.up:
                     continue
                 if moved < ON or leeway.depth == math.inf or _open(walls, point, near, leeway):
                     best, nearest, least = cell, near, cost

@@ -7,17 +7,16 @@ contact has a node of its own, so no path leads through.
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from outwit.plugins.cover.grid import Grid, build_grid
+from outwit.plugins.cover.grid import Grid, build_grid, firsts_of
 from outwit.plugins.cover.kernels import inlined, kernel
 from outwit.plugins.cover.navigation import seams
 from outwit.plugins.cover.navigation.seams import NO_TWIN
-from outwit.plugins.cover.navigation.tiles import EMPTY_TILE, Tile
+from outwit.plugins.cover.navigation.tiling import Tiling
 from outwit.plugins.cover.points import Floats, Ints
 from outwit.plugins.cover.shapes import cross
 
@@ -58,29 +57,37 @@ class Walls(NamedTuple):
     grid: Grid
 
 
-def build_mesh(tiles: Sequence[Tile], planes: Floats, step: float) -> tuple[Mesh, Turns, Walls]:
+def build_mesh(tiling: Tiling) -> tuple[Mesh, Turns, Walls]:
     """Join the tiles into one mesh."""
-    tiles = [EMPTY_TILE, *tiles]
-    triangles, origins = seams.split_at_joints(
-        np.concatenate([tile.triangles for tile in tiles]),
-        np.concatenate([tile.seams for tile in tiles]),
-        step,
-    )
-    floors = np.concatenate([tile.floors for tile in tiles])[origins]
-    sizes = np.array([size for tile in tiles for size in tile.pieces], dtype=np.intp)
-    twins = seams.twins_of(triangles, step, np.arange(len(sizes)).repeat(sizes)[origins])
+    triangles = np.concatenate([patch.triangles for patch in tiling.patches])
+    floors = np.concatenate([patch.floors for patch in tiling.patches])
+    twins = _joined_twins(tiling, triangles)
     corners = np.full(len(twins), NONE, dtype=np.int32)
     walls_out, walls_in = np.empty_like(corners), np.empty_like(corners)
     count = _number_nodes(twins, corners, walls_out, walls_in)
     walls_out, walls_in = walls_out[:count].copy(), walls_in[:count].copy()
-    points = triangles.reshape(-1, 3)[walls_out, :2].copy()
-    grid = build_grid(points[corners], np.arange(0, len(corners) + 1, 3, dtype=np.int32), 1)
-    mesh = Mesh(points, corners, twins, planes[floors], grid)
+    points = triangles.reshape(-1, 3).take(walls_out, axis=0)[:, :2].copy()
+    grid = build_grid(
+        points.take(corners, axis=0), np.arange(0, len(corners) + 1, 3, dtype=np.int32), 1
+    )
+    mesh = Mesh(points, corners, twins, tiling.layout.planes.take(floors, axis=0), grid)
 
-    edges = np.concatenate([tile.walls for tile in tiles])
+    edges = np.concatenate([tile.walls for tile in tiling.tiles])
     ends = np.arange(0, 2 * len(edges) + 1, 2, dtype=np.int32)
     walls = Walls(edges, build_grid(edges.reshape(-1, 3), ends, 0.5))
     return mesh, Turns(_kinds(mesh, walls_out, walls_in), walls_out, walls_in), walls
+
+
+def _joined_twins(tiling: Tiling, triangles: Floats) -> Ints:
+    patches = tiling.patches
+    firsts = firsts_of([len(patch.twins) for patch in patches])
+    twins = np.concatenate([patch.twins for patch in patches])
+    twins = np.where(twins == NO_TWIN, twins, twins + firsts[:-1].repeat(np.diff(firsts)))
+    tiles = np.arange(len(patches)).repeat([len(patch.rim) for patch in patches])
+    rim = np.concatenate([patch.rim for patch in patches]) + firsts[tiles]
+    across = seams.twins_across(seams.edges_at(triangles, rim), tiles, tiling.body.step_height)
+    twins[rim[across != NO_TWIN]] = rim[across[across != NO_TWIN]]
+    return twins
 
 
 def islands_of(mesh: Mesh) -> Ints:
@@ -92,8 +99,8 @@ def islands_of(mesh: Mesh) -> Ints:
 
 def _kinds(mesh: Mesh, walls_out: Ints, walls_in: Ints) -> NDArray[np.int8]:
     following = walls_out - walls_out % 3 + (walls_out + 1) % 3
-    ahead = mesh.points[mesh.corners[following]] - mesh.points
-    behind = mesh.points[mesh.corners[walls_in]] - mesh.points
+    ahead = mesh.points.take(mesh.corners[following], axis=0) - mesh.points
+    behind = mesh.points.take(mesh.corners[walls_in], axis=0) - mesh.points
     on_wall = mesh.twins[walls_out] == NO_TWIN
     sine = cross(ahead, behind)
     # Both walls leave the same way at the tip of a slit, such as the foot of a ramp's side.

@@ -5,13 +5,13 @@ from __future__ import annotations
 import functools
 import logging
 import math
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from outwit.core.errors import InputError
-from outwit.plugins.cover.layout import height_on
+from outwit.plugins.cover.layout import Layout, height_on
 from outwit.plugins.cover.navigation.links import Links, build_links
 from outwit.plugins.cover.navigation.locate import (
     Leeway,
@@ -19,12 +19,12 @@ from outwit.plugins.cover.navigation.locate import (
     nearest_points,
     straight_runs,
 )
-from outwit.plugins.cover.navigation.mesh import NONE, build_mesh
+from outwit.plugins.cover.navigation.mesh import NONE, Walls, build_mesh
 from outwit.plugins.cover.navigation.router import MeshRouter, Network
 from outwit.plugins.cover.navigation.routes import Path
 from outwit.plugins.cover.navigation.service import Navigation, Router
 from outwit.plugins.cover.navigation.surfaces import Body
-from outwit.plugins.cover.navigation.tiles import bake_tiles
+from outwit.plugins.cover.navigation.tiling import Tiling
 from outwit.plugins.cover.points import (
     Bools,
     Floats,
@@ -51,14 +51,21 @@ _SNAP_DEPTH = 0.25
 _Z_WEIGHT = 1e-6
 
 
+class Baked(NamedTuple):
+    """What a later version of the level can reuse."""
+
+    tiling: Tiling
+    walls: Walls
+    network: Network
+
+
 class MeshNavigation(Navigation):
     """Exact shortest paths in the ground plane, on the walkable area shrunk by a body's radius."""
 
-    def __init__(self, level: Level, radius: float) -> None:
+    def __init__(self, level: Level, layout: Layout, radius: float, earlier: Baked | None) -> None:
+        """Bake a layout of the level, but for what it shares with an earlier one."""
         self.radius = radius
         self._level = level
-        tiles = list(bake_tiles(level._layout, Body(radius, level.step_height, level.headroom)))
-        self._mesh, turns, self._walls = build_mesh(tiles, level._layout.planes, level.step_height)
         self._snapping = Leeway(
             reach=_SNAP_REACH + 1.5 * radius,
             down=level.headroom - 2 * FLUSH,
@@ -67,7 +74,14 @@ class MeshNavigation(Navigation):
             depth=max(_SNAP_DEPTH, radius / 2),
             storey=level.headroom / 2,
         )
-        self._network = Network(self._mesh, turns, self._links())
+        body = Body(radius, level.step_height, level.headroom)
+        tiling = earlier.tiling.following(layout) if earlier else Tiling.of(layout, body)
+        if earlier is None or tiling is not earlier.tiling:
+            self._mesh, turns, self._walls = build_mesh(tiling)
+            earlier = Baked(tiling, self._walls, Network(self._mesh, turns, self._links()))
+        self.baked = earlier
+        _, self._walls, self._network = earlier
+        self._mesh = self._network.arrays[0]
 
     @functools.cached_property
     def graph(self) -> nx.DiGraph[int]:

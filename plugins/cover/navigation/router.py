@@ -32,7 +32,8 @@ class Network:
         self.arrays = (mesh, turns, links)
         self.islands = joined_by(links, islands_of(mesh))
         self.level = bool((mesh.planes == mesh.planes[:1]).all())
-        sides = mesh.points[mesh.corners[0::3]] - mesh.points[mesh.corners[1::3]]
+        some = mesh.corners.reshape(-1, 3)[:: len(mesh.planes) // 4096 + 1]
+        sides = mesh.points[some[:, 0]] - mesh.points[some[:, 1]]
         self.slack = 2 * float(np.hypot(*sides.T).mean()) if len(sides) else 0.0
         self._capacity = _FIRST_CAPACITY
         self._spares: list[Frontier] = []

@@ -71,14 +71,19 @@ def edges_of_triangles(triangles: Floats) -> Floats:
     return np.stack((triangles, np.roll(triangles, -1, axis=1)), axis=2).reshape(-1, 2, 3)
 
 
+def edges_at(triangles: Floats, rows: Rows) -> Floats:
+    """Some of the triangles' edges, by number."""
+    cells, corners = np.divmod(rows, 3)
+    return np.stack((triangles[cells, corners], triangles[cells, (corners + 1) % 3]), axis=1)
+
+
 def split_at_joints(triangles: Floats, seams: Bools, step: float) -> tuple[Floats, Rows]:
     """Split triangles until each joint among the edges marked in `seams` is whole on both sides.
 
     Returns the triangles, and the row of the one that each came from.
     """
     candidates = np.flatnonzero(seams.reshape(-1))
-    cells, corners = np.divmod(candidates, 3)
-    edges = np.stack((triangles[cells, corners], triangles[cells, (corners + 1) % 3]), axis=1)
+    (cells, corners), edges = np.divmod(candidates, 3), edges_at(triangles, candidates)
     rows, start, end = joints(edges, step)
     rows, fractions = np.tile(rows, 2), np.concatenate((start, end))
     lengths = np.hypot(*(edges[rows, 1, :2] - edges[rows, 0, :2]).T)
@@ -101,14 +106,22 @@ def twins_of(triangles: Floats, step: float, pieces: Rows | None = None) -> Ints
     """
     edges = edges_of_triangles(triangles)
     twins = np.full(len(edges), NO_TWIN, dtype=np.int32)
-    _pair(edges, twins, np.arange(len(triangles)), 0.0, step)
-    if pieces is not None:
-        _pair(edges, twins, pieces, 1.5 * WELD, step)
+    _pair(edges, twins, np.arange(len(edges)) // 3, 0.0, step)
+    if pieces is not None and len(pieces) and pieces[0] != pieces[-1]:
+        _pair(edges, twins, pieces.repeat(3), 1.5 * WELD, step)
+    return twins
+
+
+def twins_across(edges: Floats, tiles: Rows, step: float) -> Ints:
+    """For each of some edges on tiles' rims, the one of another tile that runs back along it."""
+    twins = np.full(len(edges), NO_TWIN, dtype=np.int32)
+    for tolerance in (0.0, 1.5 * WELD):
+        _pair(edges, twins, tiles, tolerance, step)
     return twins
 
 
 def _pair(edges: Floats, twins: Ints, groups: Rows, tolerance: float, step: float) -> None:
-    """Make twins of the free edges that match, if their triangles are in different groups."""
+    """Make twins of the free edges that match, if they are in different groups."""
     rows = np.flatnonzero(twins == NO_TWIN)
     middles = edges[rows, 0, :2] + edges[rows, 1, :2]
     keys = middles[:, 0] + _SKEW * middles[:, 1]
@@ -125,7 +138,7 @@ def _pair(edges: Floats, twins: Ints, groups: Rows, tolerance: float, step: floa
         )
         fits &= (np.diff(first, axis=1) * np.diff(second, axis=1))[:, 0, :2].sum(axis=1) > 0
         fits &= (twins[one] == NO_TWIN) & (twins[other] == NO_TWIN)
-        fits &= groups[one // 3] != groups[other // 3]
+        fits &= groups[one] != groups[other]
         fits &= ~np.isin(one, other[fits])
         twins[one[fits]], twins[other[fits]] = other[fits], one[fits]
 

@@ -37,6 +37,7 @@ class Tile:
     """The walkable part of one box.
 
     Attributes:
+        box: Its bounds.
         triangles: (n, 3, 3), anticlockwise.
         floors: The layout's floor that each lies on.
         pieces: The number of triangles in each connected piece, in order.
@@ -44,6 +45,7 @@ class Tile:
         walls: (m, 2, 3): the walls and ledges as they are before the radius is taken off.
     """
 
+    box: Box
     triangles: Floats
     floors: Rows
     pieces: tuple[int, ...]
@@ -52,17 +54,23 @@ class Tile:
 
 
 EMPTY_TILE = Tile(
-    np.empty((0, 3, 3)), np.empty(0, np.intp), (), np.empty((0, 3), np.bool_), np.empty((0, 2, 3))
+    (0.0, 0.0, 0.0, 0.0),
+    np.empty((0, 3, 3)),
+    np.empty(0, np.intp),
+    (),
+    np.empty((0, 3), np.bool_),
+    np.empty((0, 2, 3)),
 )
 
 
-def bake_tiles(layout: Layout, body: Body) -> Iterator[Tile]:
-    """Every tile of the level."""
+def bake_tiles(layout: Layout, body: Body, box: Box | None = None) -> Iterator[Tile]:
+    """Every tile of the level, or of the box of an earlier tile."""
     solid = np.flatnonzero(layout.solid)
     nearby = Nearby(np.arange(len(layout.floors)), layout.floors, solid, layout.footprints[solid])
+    box = box or _grown(tuple(shapely.total_bounds(layout.floors).tolist()), 0.1173)
+    nearby = _near(nearby, _grown(box, 2 * margin_of(body)))
     corners = shapely.get_coordinates(np.concatenate((nearby.floor_shapes, nearby.footprints)))
-    box = _grown(tuple(shapely.total_bounds(layout.floors).tolist()), 0.1173)
-    for tile_box, its_shapes in _divide(box, nearby, corners, _margin(body)):
+    for tile_box, its_shapes in _divide(box, nearby, corners, margin_of(body)):
         yield _bake(tile_box, its_shapes, layout, body)
 
 
@@ -70,11 +78,7 @@ def _divide(
     box: Box, nearby: Nearby, corners: Floats, margin: float
 ) -> Iterator[tuple[Box, Nearby]]:
     left, bottom, right, top = box
-    around = _grown(box, 2 * margin)
-    nearby = Nearby(
-        *_narrowed(nearby.floors, nearby.floor_shapes, around),
-        *_narrowed(nearby.obstacles, nearby.footprints, around),
-    )
+    nearby = _near(nearby, _grown(box, 2 * margin))
     if not len(nearby.floors):
         return
     corners = corners[((corners >= (left, bottom)) & (corners < (right, top))).all(axis=1)]
@@ -83,6 +87,13 @@ def _divide(
     else:
         for half in halves(box):
             yield from _divide(half, nearby, corners, margin)
+
+
+def _near(nearby: Nearby, box: Box) -> Nearby:
+    return Nearby(
+        *_narrowed(nearby.floors, nearby.floor_shapes, box),
+        *_narrowed(nearby.obstacles, nearby.footprints, box),
+    )
 
 
 def _narrowed(rows: Rows, shapes: Shapes, box: Box) -> tuple[Rows, Shapes]:
@@ -98,10 +109,10 @@ def _narrowed(rows: Rows, shapes: Shapes, box: Box) -> tuple[Rows, Shapes]:
 
 
 def _bake(box: Box, nearby: Nearby, layout: Layout, body: Body) -> Tile:
-    around = _grown(box, _margin(body))
+    around = _grown(box, margin_of(body))
     surfaces = surfaces_in(around, nearby, layout, body)
     if not surfaces:
-        return EMPTY_TILE
+        return attrs.evolve(EMPTY_TILE, box=box)
     walls = walls_of(surfaces, layout, body.step_height)
     triangles, floors = [EMPTY_TILE.triangles], [EMPTY_TILE.floors]
     in_pieces = len(surfaces) > 1
@@ -123,7 +134,7 @@ def _bake(box: Box, nearby: Nearby, layout: Layout, body: Body) -> Tile:
         edges = seams.edges_of_triangles(cells)[..., [0, 1, 0, 1]]
         loose = np.abs(edges - box).max(axis=1).min(axis=1) <= WELD
     pieces, walls = tuple(map(len, floors)), walls[_reach(walls, box)]
-    return Tile(cells, np.concatenate(floors), pieces, loose.reshape(-1, 3), walls)
+    return Tile(box, cells, np.concatenate(floors), pieces, loose.reshape(-1, 3), walls)
 
 
 def _shrunk(surface: Any, box: Box, walls: Floats, plane: Floats, body: Body) -> Any:
@@ -152,7 +163,7 @@ def _is_blocky(walls: Floats, box: Box, body: Body) -> bool:
     return bool(body.radius >= WELD and long_enough and not steps.min(axis=1).any())
 
 
-def _margin(body: Body) -> float:
+def margin_of(body: Body) -> float:
     """How far beyond a tile a wall can be and still matter to it, and a little more."""
     return body.radius * MOST_REACH + 0.0137
 

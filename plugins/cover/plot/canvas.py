@@ -17,7 +17,7 @@ from outwit.core.errors import InputError
 from outwit.core.files import write_atomically
 from outwit.plugins.cover.layout import height_on
 from outwit.plugins.cover.level import Level
-from outwit.plugins.cover.parts import Obstacle
+from outwit.plugins.cover.parts import Door, Obstacle
 from outwit.plugins.cover.points import Floats
 from outwit.plugins.cover.shapes import Box, polygons_in
 
@@ -35,6 +35,8 @@ _OBSTACLES = {
     "low cover": {"facecolor": "#b3bcc7", "edgecolor": "#5d6875"},
     "blocks sight only": {"facecolor": "#9ccb8f", "edgecolor": "#5c944d"},
     "blocks movement only": {"facecolor": "#9fd0ee", "edgecolor": "#4b97c6"},
+    "shut door": {"facecolor": "#b0713a", "edgecolor": "#7a4a1f"},
+    "open door": {"facecolor": "none", "edgecolor": "#b0713a", "linestyle": "--"},
 }
 
 
@@ -130,6 +132,8 @@ def check_suffix(path: Path) -> str:
 
 
 def _kind_of(obstacle: Obstacle, eye_height: float) -> str | None:
+    if isinstance(obstacle, Door):
+        return "open door" if obstacle.is_open else "shut door"
     if "movement" not in obstacle.blocks:
         return "blocks sight only" if "sight" in obstacle.blocks else None
     if "sight" not in obstacle.blocks:

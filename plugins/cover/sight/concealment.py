@@ -9,7 +9,7 @@ import numpy as np
 from outwit.plugins.cover.layout import Layout
 from outwit.plugins.cover.markers import Foliage
 from outwit.plugins.cover.points import Bools, Floats
-from outwit.plugins.cover.shapes import as_shapes
+from outwit.plugins.cover.shapes import Pieces, as_shapes
 from outwit.plugins.cover.sight import rays
 from outwit.plugins.cover.sight.prisms import Prisms, build_prisms
 
@@ -48,4 +48,4 @@ def _prisms_of(foliage: tuple[Foliage, ...]) -> Prisms:
         solid=np.zeros(len(foliage), dtype=np.bool_),
         bounds=(0.0, 0.0, 0.0, 0.0),
     )
-    return build_prisms(layout)[0]
+    return build_prisms(layout, Pieces.of(layout.footprints))[0]

@@ -12,6 +12,7 @@ from outwit.core.errors import InputError, unknown
 from outwit.plugins.cover.actor import Actor
 from outwit.plugins.cover.parts import Area, as_blocks
 from outwit.plugins.cover.points import Bools, Floats, as_number, as_points
+from outwit.plugins.cover.shapes import Pieces
 from outwit.plugins.cover.sight import rays
 from outwit.plugins.cover.sight.prisms import build_prisms
 from outwit.plugins.cover.sight.service import Hits, Names, Sight, as_segments
@@ -31,9 +32,10 @@ class LevelSight(Sight):
 
     thread_safe = True
 
-    def __init__(self, level: Level) -> None:
-        self._level = level
-        self._prisms, self._corners = build_prisms(level._layout)
+    def __init__(self, level: Level, earlier: Pieces | None = None) -> None:
+        self._level, layout = level, level._layout
+        self._pieces = Pieces.of(np.concatenate((layout.footprints, layout.floors)), earlier)
+        self._prisms, self._corners = build_prisms(layout, self._pieces)
         self._masks: dict[Any, tuple[Bools, Bools]] = {}
 
     def clear(
@@ -127,11 +129,11 @@ class LevelSight(Sight):
         key = (_hashable(blocks), _hashable(layers))
         if (masks := self._masks.get(key)) is None:
             wanted, obstacles = as_blocks(blocks), self._level.obstacles
-            present = {"default", *(obstacle.layer for obstacle in obstacles)}
+            present = self._level._layers
             chosen = present if layers is None else {layers} if isinstance(layers, str) else layers
             for name in sorted(set(chosen) - present):
                 raise InputError(f"layers: {unknown('layer', name, present)}")
-            counts = [o.layer in chosen and not wanted.isdisjoint(o.blocks) for o in obstacles]
+            counts = [o.layer in chosen and not wanted.isdisjoint(o.blocking) for o in obstacles]
             # A floor's owner is -1, which picks the last of these.
             owners = np.array([*counts, True])
             masks = self._masks[key] = (owners[:-1], owners[self._prisms.owners])

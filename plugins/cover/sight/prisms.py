@@ -11,7 +11,7 @@ from outwit.plugins.cover.grid import Grid, build_grid, firsts_of
 from outwit.plugins.cover.kernels import inlined
 from outwit.plugins.cover.layout import Layout, height_on
 from outwit.plugins.cover.points import Floats, Ints, unit
-from outwit.plugins.cover.shapes import convex_pieces, cross
+from outwit.plugins.cover.shapes import Pieces, cross
 from outwit.plugins.cover.tolerances import FLUSH, TOUCH
 
 # The columns of `Prisms.bodies`: a disc around the footprint, the highest z, and the slab
@@ -39,10 +39,10 @@ class Prisms(NamedTuple):
     grid: Grid
 
 
-def build_prisms(layout: Layout) -> tuple[Prisms, Floats]:
-    """The level's prisms, and the corner that each of their sides starts at."""
+def build_prisms(layout: Layout, pieces: Pieces) -> tuple[Prisms, Floats]:
+    """The prisms of the footprints' and floors' pieces, and the corner that starts each side."""
     obstacles = len(layout.footprints)
-    corners, counts, shape = convex_pieces(np.concatenate((layout.footprints, layout.floors)))
+    _, corners, counts, shape = pieces
     slabs = np.zeros((obstacles + len(layout.floors), 4))
     slabs[:obstacles, 2], slabs[:obstacles, 3] = layout.bases, layout.tops
     slabs[obstacles:] = layout.planes[:, [0, 1, 2, 2]]
@@ -51,27 +51,28 @@ def build_prisms(layout: Layout) -> tuple[Prisms, Floats]:
     following = np.arange(len(corners)) + 1
     following[firsts[1:] - 1] = firsts[:-1]
     centres = np.add.reduceat(corners, firsts[:-1]) / counts[:, None]
-    spokes = corners - centres[piece]
+    spokes = corners - centres.take(piece, axis=0)
     reaches = np.maximum.reduceat(np.hypot(*spokes.T), firsts[:-1]) + FLUSH
-    lids = height_on(slabs[shape][piece][:, [0, 1, 3]], corners)
+    lids = height_on(slabs[:, [0, 1, 3]].take(shape[piece], axis=0), corners)
     tops = np.maximum.reduceat(lids, firsts[:-1]) + FLUSH
-    normals = unit(corners[following] - corners)[:, ::-1] * (1.0, -1.0)
+    normals = unit(corners.take(following, axis=0) - corners)[:, ::-1] * (1.0, -1.0)
     sides = np.column_stack((normals, (normals * corners).sum(axis=1) + TOUCH))
 
     # A sliver's sides are all but parallel, and TOUCH would stretch its tip a long way.
-    widths = np.add.reduceat(cross(spokes, spokes[following]), firsts[:-1]) / reaches
-    order = np.argsort(-tops, kind="stable")
+    widths = np.add.reduceat(cross(spokes, spokes.take(following, axis=0)), firsts[:-1]) / reaches
+    order = np.lexsort((shape, -tops))
     order = order[widths[order] > TOUCH]
     new_firsts = firsts_of(counts[order])
     rows = np.arange(new_firsts[-1]) + np.repeat(firsts[order] - new_firsts[:-1], counts[order])
+    corners = corners.take(rows, axis=0)
     prisms = Prisms(
         np.column_stack((centres, reaches, tops, slabs[shape]))[order],
-        sides[rows],
+        sides.take(rows, axis=0),
         new_firsts,
         np.where(shape < obstacles, shape, FLOOR).astype(np.int32)[order],
-        build_grid(corners[rows], new_firsts, squares_per_shape=2),
+        build_grid(corners, new_firsts, squares_per_shape=2),
     )
-    return prisms, corners[rows]
+    return prisms, corners
 
 
 @inlined
