@@ -1,15 +1,38 @@
 """Randomness that follows from a seed alone, and so is the same in every process."""
 
 import hashlib
+from typing import Any
 
 import numpy as np
+from numpy.random.bit_generator import ISeedSequence
 from numpy.typing import ArrayLike, NDArray
 
 
 def derive_seed(*parts: int | str) -> int:
     """A 64-bit seed that is a function of `parts`."""
+    return int.from_bytes(_digest(parts, 8), "little")
+
+
+def generator_of(*parts: int | str) -> np.random.Generator:
+    """A random stream that is a function of `parts`."""
+    return np.random.Generator(np.random.PCG64(_Hashed(parts)))
+
+
+class _Hashed(ISeedSequence):
+    """A generator's first state, straight from a hash: numpy's own mixing takes four times as long."""
+
+    def __init__(self, parts: tuple[int | str, ...]) -> None:
+        self._parts = parts
+
+    def generate_state(self, n_words: int, dtype: Any = np.uint32) -> NDArray[Any]:
+        kind = np.dtype(dtype)
+        digest = _digest(self._parts, n_words * kind.itemsize)
+        return np.frombuffer(digest, kind.newbyteorder("<")).astype(kind)
+
+
+def _digest(parts: tuple[int | str, ...], size: int) -> bytes:
     text = "\0".join(map(str, parts)).encode(errors="backslashreplace")
-    return int.from_bytes(hashlib.blake2b(text, digest_size=8).digest(), "little")
+    return hashlib.blake2b(text, digest_size=size).digest()
 
 
 def uniform_for(seed: int, keys: ArrayLike) -> NDArray[np.float64]:

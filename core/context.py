@@ -10,7 +10,7 @@ import attrs
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from outwit.core.chance import derive_seed, uniform_for
+from outwit.core.chance import derive_seed, generator_of, uniform_for
 from outwit.core.components import Component
 
 _T = TypeVar("_T")
@@ -34,7 +34,7 @@ class Context:
 
     def rng(self, component: Component) -> np.random.Generator:
         """The component's own random stream, from its start."""
-        return np.random.Generator(np.random.PCG64(self._seed_of(component)))
+        return generator_of(self.seed, "component", self._stream_of(component))
 
     def pick(self, component: Component, options: Sequence[_T]) -> _T:
         """One of the options, drawn evenly from the component's own stream. It is quick."""
@@ -53,8 +53,10 @@ class Context:
         return attrs.evolve(self, settings=settings)
 
     def _seed_of(self, component: Component) -> int:
-        stream = getattr(component, _STREAM, None) or name_of(component)
-        return derive_seed(self.seed, "component", stream)
+        return derive_seed(self.seed, "component", self._stream_of(component))
+
+    def _stream_of(self, component: Component) -> str:
+        return getattr(component, _STREAM, None) or name_of(component)
 
 
 def name_of(component: Component) -> str:

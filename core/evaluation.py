@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import functools
 import math
+import operator
 from collections import Counter
 from collections.abc import Sequence
 from time import perf_counter
@@ -28,6 +30,7 @@ Rows = NDArray[np.intp]
 _FIRST_ROUND = 1 / 16
 _GROWTH = 8
 _NOT_VETOED = -1
+_NO_VETO = np.array([_NOT_VETOED])
 
 
 @attrs.frozen
@@ -59,6 +62,7 @@ class Plan:
         self.stages = [Stage.of(index, entry) for index, entry in enumerate(scorers)]
         self.ids = [entry.id for entry in scorers]
         self.ceilings = np.array([stage.ceiling for stage in self.stages]).reshape(-1, 1)
+        self.unknown = np.full_like(self.ceilings, np.nan)
         ordered = sorted(self.stages, key=lambda stage: stage.entry.component.cost)
         dear = max([Cost.MEDIUM, *(entry.component.cost for entry in scorers)])
         self.eager = [stage for stage in ordered if stage.entry.component.cost < dear]
@@ -83,9 +87,10 @@ class Evaluation:
         self.plan, self.domain, self.context, self.batch = plan, domain, context, batch
         self.timings: Any = timings
         self.count = len(batch)
-        self.raw = np.full((len(plan.stages), self.count), np.nan)
-        self.shares = plan.ceilings.repeat(self.count, axis=1)
-        self.vetoed_by = np.full(self.count, _NOT_VETOED)
+        # A row for each scorer, as a list, because to index an array of them takes longer.
+        self.raw = list(plan.unknown.repeat(self.count, axis=1))
+        self.shares = list(plan.ceilings.repeat(self.count, axis=1))
+        self.vetoed_by = _NO_VETO.repeat(self.count)
         self.finished: Rows = np.empty(0, dtype=np.intp)
         self._vetoers = list(plan.ids)
         self._everyone: Rows = np.arange(self.count)
@@ -105,17 +110,18 @@ class Evaluation:
         """Score just enough to know the best `top`, and all within `margin` of them."""
         waiting = yield from self._through(self.plan.eager, self._everyone, -math.inf)
         hopes = self._totals(waiting)
-        order = np.argsort(-hopes, kind="stable")
-        waiting, hopes = waiting[order], hopes[order]
+        order = (-hopes).argsort(kind="stable")
+        waiting, hopes = waiting.take(order), hopes.take(order)
         size = max(top or self.count, math.ceil(self.count * _FIRST_ROUND))
         bar = -math.inf
         while len(waiting):
             rows = yield from self._through(self.plan.lazy, waiting[:size], bar)
-            self.finished = np.concatenate((self.finished, self._filter(rows)))
+            rows = self._filter(rows)
+            self.finished = np.concatenate((self.finished, rows)) if len(self.finished) else rows
             waiting, hopes = waiting[size:], hopes[size:]
             if top and len(waiting) and len(self.finished) >= top:
                 # Any scorer may veto, so only a fully scored survivor can set the bar.
-                bar = float(np.sort(self._totals(self.finished))[-top]) - margin
+                bar = _nth_best(self._totals(self.finished), top) - margin
                 alive = np.count_nonzero(hopes >= bar)
                 waiting, hopes = waiting[:alive], hopes[:alive]
             size *= _GROWTH
@@ -124,7 +130,7 @@ class Evaluation:
         """The (row, total) of the best `top`, in order, the first drawn within `margin`."""
         rows, totals = self.finished, self._totals(self.finished)
         if top and len(rows) > top:
-            contenders = totals >= np.sort(totals)[-top] - margin
+            contenders = totals >= _nth_best(totals, top) - margin
             rows, totals = rows[contenders], totals[contenders]
         if len(rows) > 1:
             # A tie key follows from the seed and the row, so scoring has no say in it.
@@ -138,13 +144,11 @@ class Evaluation:
 
     def choice(self, row: int, total: float, provider: str | None) -> Choice:
         """A fully scored candidate as a choice."""
-        scores = dict(zip(self.plan.ids, self.raw[:, row].tolist(), strict=True))
-        return Choice(self.batch[row], total, scores, provider)
+        return Choice(self.batch[row], total, self._column(self.raw, row), provider)
 
     def verdict(self, row: int, total: float | None, provider: str | None) -> Verdict:
         """All that is known about a candidate of an exhaustive run."""
-        raw = dict(zip(self.plan.ids, self.raw[:, row].tolist(), strict=True))
-        shares = zip(self.plan.ids, self.shares[:, row].tolist(), strict=True)
+        raw, shares = self._column(self.raw, row), self._column(self.shares, row).items()
         weighted = {name: share for name, share in shares if raw[name] != VETO}
         vetoer = None if total is not None else self._vetoers[self.vetoed_by[row]]
         return Verdict(self.batch[row], provider, raw, weighted, total, vetoer)
@@ -158,13 +162,16 @@ class Evaluation:
         names = self._vetoers
         return Counter(names[index] for index in self.vetoed_by.tolist() if index != _NOT_VETOED)
 
+    def _column(self, table: list[NDArray[np.float64]], row: int) -> dict[str, float]:
+        return {name: values.item(row) for name, values in zip(self.plan.ids, table, strict=True)}
+
     def _totals(self, rows: Rows) -> NDArray[np.float64]:
         if not self.plan.stages:
             return np.zeros(len(rows))
-        # `accumulate` adds strictly in file order, where `sum` may pair terms up. Rounding then
-        # cannot lift a total above its bound, nor make it depend on the size of the batch.
-        totals: NDArray[np.float64] = np.add.accumulate(self.shares.take(rows, axis=1))[-1]
-        return totals
+        # This adds strictly in file order, where `sum` may pair terms up. Rounding then cannot lift
+        # a total above its bound, nor make it depend on the size of the batch.
+        totals: NDArray[np.float64] = functools.reduce(operator.add, self.shares)
+        return totals.take(rows)
 
     def _through(self, stages: Sequence[Stage], rows: Rows, bar: float) -> Steps[Rows]:
         """Run scorers in turn, dropping candidates that are vetoed or fall below the bar."""
@@ -173,8 +180,9 @@ class Evaluation:
                 break
             work = len(rows) * stage.entry.component.cost
             rows = self._rate(stage, rows)
-            if bar > -math.inf and not (hopeful := self._totals(rows) >= bar).all():
-                rows = rows[hopeful]
+            if bar > -math.inf:
+                hopeful = self._totals(rows) >= bar
+                rows = rows[hopeful] if np.count_nonzero(hopeful) < len(rows) else rows
             yield work
         return rows
 
@@ -225,7 +233,7 @@ class Evaluation:
             accepted = np.asarray(answers, dtype=np.bool_)
             if accepted.shape != rows.shape:
                 raise blame(self.domain, f"gave {accepted.size} answers for {len(rows)} candidates")
-            if not accepted.all():
+            if np.count_nonzero(accepted) < len(rows):
                 self._vetoers.append(name)
                 self._veto(rows[~accepted], len(self._vetoers) - 1)
                 passing = rows[self.vetoed_by[rows] == _NOT_VETOED]
@@ -233,3 +241,7 @@ class Evaluation:
 
     def _veto(self, rows: Rows, vetoer: int) -> None:
         self.vetoed_by[rows[self.vetoed_by[rows] == _NOT_VETOED]] = vetoer
+
+
+def _nth_best(totals: NDArray[np.float64], n: int) -> float:
+    return float(totals.item(totals.argmax()) if n == 1 else np.sort(totals)[-n])

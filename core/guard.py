@@ -13,6 +13,7 @@ from outwit.core.errors import ComponentError, quote
 
 # A score this far outside its bounds is rounding, and is clipped rather than refused.
 _ROUNDING = 1e-9
+_FLOAT = np.dtype(np.float64)
 
 
 def blame(culprit: object, fault: Exception | str) -> ComponentError:
@@ -39,6 +40,11 @@ def checked_scores(
     scorer: Scorer, result: ArrayLike, count: int, bounds: tuple[float, float]
 ) -> tuple[NDArray[np.float64], float]:
     """A scorer's result as `count` floats, each in bounds or a veto; and the lowest of them."""
+    if type(result) is np.ndarray and result.dtype is _FLOAT and result.shape == (count,):
+        # `argmin` takes a third of the time of `min`, and finds a NaN too.
+        lowest, highest = result.item(result.argmin()), result.item(result.argmax())
+        if (lowest >= bounds[0] and highest <= bounds[1]) and highest < np.inf:
+            return result, lowest
     try:
         scores = np.asarray(result)
     except ValueError:

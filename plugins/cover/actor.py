@@ -34,7 +34,7 @@ def _mapping(_: object, field: attrs.Attribute[Any], value: object) -> None:
         raise InputError(f"{field.name}: expected a mapping, got {quote(value)}")
 
 
-@attrs.define(eq=False)
+@attrs.define(eq=False, slots=False)
 class Actor:
     """A character, as far as cover is concerned. The game writes `position` and `forward`.
 
@@ -66,7 +66,6 @@ class Actor:
     data: Any = attrs.field(factory=dict, kw_only=True, validator=_mapping)
 
 
-_COPIED = ("radius", "eye_height", "crouch_height", "fov", "view_range", "speed")
 # The height of the centre of a body, as a share of its head's.
 _CENTRE = 0.6
 
@@ -79,16 +78,17 @@ def body_heights(actor: Actor, stance: str) -> tuple[float, float]:
 
 def snapshot(actor: Actor, position: Floats, tracked: Floats) -> Actor:
     """A copy for a context, at this (x, y, z), with the tracked velocity unless it has one."""
-    forward = [*actor.forward.tolist(), 0.0][:3]
-    length = math.hypot(*forward)
+    x, y, z = [*actor.forward.tolist(), 0.0][:3]
+    length = math.hypot(x, y, z)
     if not 0 < length < math.inf:
         raise InputError(f"forward: expected a direction, got {tuple(actor.forward.tolist())}")
     # The values were checked when they were set, and a query has no time to check them again.
-    copy, put = object.__new__(Actor), object.__setattr__
-    put(copy, "position", position)
-    put(copy, "forward", np.array([part / length for part in forward]))
-    put(copy, "velocity", (tracked if actor.velocity is None else actor.velocity).copy())
-    put(copy, "data", dict(actor.data))
-    for name in _COPIED:
-        put(copy, name, getattr(actor, name))
+    copy = object.__new__(Actor)
+    copy.__dict__.update(
+        actor.__dict__,
+        position=position,
+        forward=np.array((x / length, y / length, z / length)),
+        velocity=(tracked if actor.velocity is None else actor.velocity).copy(),
+        data=dict(actor.data),
+    )
     return copy

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from outwit.core.errors import InputError
-from outwit.plugins.cover.points import Floats, as_points, same_array, unit
+from outwit.plugins.cover.points import Floats, Ints, as_points, same_array, unit
 
 
 @attrs.frozen(unsafe_hash=False)
@@ -36,13 +36,16 @@ class Candidates:
     positions: Floats
     normals: Floats
     _has_z: bool = attrs.field(default=True, repr=False)
+    # The navigation that the positions were snapped to, and the cell of each, which saves a look.
+    _located: tuple[object, Ints] | None = attrs.field(default=None, repr=False)
 
     @classmethod
     def from_points(cls, points: ArrayLike, normals: ArrayLike | None = None) -> Candidates:
         """A batch at these (x, y, z) points, or at (x, y) points on the lowest floor there."""
         given = as_points(points, widths=(2, 3))
-        positions, directions = np.zeros((len(given), 3)), np.zeros((len(given), 3))
-        positions[:, : given.shape[1]] = given
+        positions, directions = given.copy(), np.zeros((len(given), 3))
+        if given.shape[1] == 2:
+            positions = np.column_stack((given, directions[:, 0]))
         if normals is not None:
             vectors = as_points(normals, "normals", widths=(2, 3))
             if len(vectors) not in (1, len(given)):
@@ -61,7 +64,7 @@ class Candidates:
     @overload
     def __getitem__(self, rows: slice | NDArray[Any] | list[int]) -> Candidates: ...
     def __getitem__(self, rows: Any) -> Candidate | Candidates:
-        if isinstance(rows, int | numbers.Integral):
+        if type(rows) is int or isinstance(rows, numbers.Integral):
             return Candidate(self.positions[int(rows)].copy(), self.normals[int(rows)].copy())
         return Candidates(self.positions[rows], self.normals[rows], self._has_z)
 

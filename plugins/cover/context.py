@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 import math
 from collections.abc import Sequence
 from typing import Any
@@ -15,10 +14,13 @@ from outwit.core.context import Context
 from outwit.plugins.cover import detours, peeking
 from outwit.plugins.cover.actor import Actor, body_heights
 from outwit.plugins.cover.candidates import Candidates, as_given
+from outwit.plugins.cover.exposure import exposure
+from outwit.plugins.cover.kernels import kernel
 from outwit.plugins.cover.knowledge import Knowledge, Services, SquadView
 from outwit.plugins.cover.level import Level
 from outwit.plugins.cover.navigation import Navigation, Routes
-from outwit.plugins.cover.points import Bools, Floats
+from outwit.plugins.cover.once import once
+from outwit.plugins.cover.points import Bools, Floats, as_points
 from outwit.plugins.cover.settings import CoverSettings, Stance
 from outwit.plugins.cover.sight import Hits, Sight
 from outwit.plugins.cover.sight.adapters import hazy, masked
@@ -80,31 +82,30 @@ class CoverContext(Context):
 
     # Who it is up against.
 
-    @functools.cached_property
+    @once
     def threats(self) -> tuple[Actor, ...]:
         """Copies of those that it hides from: where they are, or by a setting where last seen."""
         if self.settings.knowledge == "true_position":
             return self._knowledge.threats
         return self._knowledge.as_last_seen(self.sight_through_smoke)
 
-    @functools.cached_property
+    @once
     def target(self) -> Actor | None:
         """The nearest threat in sight; else the last that it saw, as it was; else the nearest."""
         return self._knowledge.target(self.sight_through_smoke, self.agent, self.threats)
 
-    @functools.cached_property
+    @once
     def threat_positions(self) -> Floats:
         """(threats, 3): their feet."""
         return np.array([threat.position for threat in self.threats]).reshape(-1, 3)
 
-    @functools.cached_property
+    @once
     def threat_eyes(self) -> Floats:
         """(threats, 3): their eyes."""
-        eyes = self.threat_positions.copy()
-        eyes[:, 2] += [threat.eye_height for threat in self.threats]
-        return eyes
+        feet = zip(self.threat_positions.tolist(), self.threats, strict=True)
+        return np.array([(x, y, z + each.eye_height) for (x, y, z), each in feet]).reshape(-1, 3)
 
-    @functools.cached_property
+    @once
     def ally_positions(self) -> Floats:
         """(allies, 3): their feet."""
         return np.array([ally.position for ally in self.allies]).reshape(-1, 3)
@@ -127,7 +128,7 @@ class CoverContext(Context):
         extra = 0.0 if self.area is None else math.dist(self.start, self.area[0])
         return self.settings.path_max_distance + extra
 
-    @functools.cached_property
+    @once
     def candidate_count(self) -> int:
         """`candidates_per_provider`, at the level of detail for the nearest threat."""
         count, tiers = self.settings.candidates_per_provider, self.settings.levels_of_detail
@@ -137,7 +138,7 @@ class CoverContext(Context):
                 count = tier.candidates_per_provider if gap >= tier.beyond else count
         return count
 
-    @functools.cached_property
+    @once
     def cover_nodes(self) -> Candidates:
         """The walkable cover nodes within `max_route`, with their directions as normals."""
         nodes = self.world.cover_nodes
@@ -148,7 +149,7 @@ class CoverContext(Context):
 
     # What can be seen.
 
-    @functools.cached_property
+    @once
     def sight_through_smoke(self) -> Sight:
         """`sight`, with lines through the world's smoke and foliage blocked too."""
         return hazy(self.sight, self.world.concealment)
@@ -162,7 +163,8 @@ class CoverContext(Context):
 
         The lines go to `heights` above each (x, y, z); by default the head and the centre.
         """
-        return self.sight_through_smoke.seen(self.threat_eyes, points, heights or self.heights())
+        lifts = tuple(heights or self.heights())
+        return self.sight_through_smoke._seen(self.threat_eyes, as_points(points), lifts)
 
     def peeks(self, points: Floats, heads: Floats | float | None = None) -> tuple[Floats, Bools]:
         """Leaning left, leaning right and standing up at each point, with the head at `heads`.
@@ -200,7 +202,11 @@ class CoverContext(Context):
         if last is None or last[0] is not candidates:
             if "router" not in memo:
                 memo["router"] = self.navigation.router(self.start, self.max_route)
-            found = memo["router"].to(as_given(candidates))
+            located = candidates._located
+            if located is not None and located[0] is self.navigation:
+                found = memo["router"].to_located(candidates.positions, located[1])
+            else:
+                found = memo["router"].to(as_given(candidates))
             if self.settings.routing == "detour":
                 targets = self.level.ground(as_given(candidates))
                 found = detours.with_detours(self, memo["router"], targets, found)
@@ -229,18 +235,24 @@ class CoverContext(Context):
 
         A route of no length is as exposed as its point, and a missing one is 0.
         """
-        samples, counts = routes.samples(spacing)
-        owners = np.arange(len(counts)).repeat(counts)
-        seen = np.bincount(owners, self.in_view(samples), minlength=len(counts))
-        return seen / np.maximum(counts, 1)
+        return exposure(routes, spacing, self.sight_through_smoke, self.threat_eyes, self.heights())
 
 
 def nearest_distances(points: Floats, others: Floats) -> Floats:
     """The distance from each point to the nearest of the others."""
-    offsets = others[:, :, None] - points.T
-    squares = np.add.reduce(offsets * offsets, axis=1)
-    nearest: Floats = np.sqrt(np.minimum.reduce(squares, axis=0, initial=np.inf))
+    nearest = np.empty(len(points))
+    _nearest_distances(as_points(points), as_points(others), nearest)
     return nearest
+
+
+@kernel
+def _nearest_distances(points: Floats, others: Floats, nearest: Floats) -> None:
+    for row in range(len(points)):
+        least = math.inf
+        for other in range(len(others)):
+            dx, dy = others[other, 0] - points[row, 0], others[other, 1] - points[row, 1]
+            least = min(least, dx * dx + dy * dy + (others[other, 2] - points[row, 2]) ** 2)
+        nearest[row] = math.sqrt(least)
 
 
 def release(context: CoverContext) -> None:

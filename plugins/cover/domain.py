@@ -17,7 +17,7 @@ from outwit.core.pipeline import Pipeline
 from outwit.plugins.cover.candidates import Candidate, Candidates, as_given
 from outwit.plugins.cover.context import CoverContext, release
 from outwit.plugins.cover.formats.loading import LevelHooks
-from outwit.plugins.cover.points import Bools, in_words
+from outwit.plugins.cover.points import Bools, Floats, in_words
 from outwit.plugins.cover.scenario import Scenario
 from outwit.plugins.cover.settings import CoverSettings
 from outwit.plugins.cover.spot import HidingSpot, as_spots
@@ -40,7 +40,7 @@ class Cover(Domain[CoverContext, Candidates]):
         return scenario.context(pipeline, seed, folder)
 
     def join(self, context: CoverContext, batches: Sequence[Candidates]) -> Candidates:
-        positions, normals = [np.empty((0, 3))], [np.empty((0, 3))]
+        positions, normals = [], []
         for batch in batches:
             if not isinstance(batch, Candidates):
                 raise InputError(f"expected Candidates.from_points(...), got {quote(batch)}")
@@ -49,11 +49,13 @@ class Cover(Domain[CoverContext, Candidates]):
             )
             normals.append(batch.normals)
         # Snapping comes before scoring, so that the place that is rated is the one that is reached.
-        snapped, _ = context.navigation.snap(np.concatenate(positions))
-        return Candidates(snapped, np.concatenate(normals))
+        snapped, cells = context.navigation._snapped(_joined(positions))
+        located = None if cells is None else (context.navigation, cells)
+        return Candidates(snapped, _joined(normals), True, located)
 
     def take(self, batch: Candidates, rows: NDArray[np.intp]) -> Candidates:
-        return Candidates(batch.positions.take(rows, axis=0), batch.normals.take(rows, axis=0))
+        located = batch._located and (batch._located[0], batch._located[1].take(rows))
+        return Candidates(batch.positions.take(rows, 0), batch.normals.take(rows, 0), True, located)
 
     def accepts(self, context: CoverContext, candidates: Candidates) -> dict[str, Bools]:
         filters = {"no route": context.routes(candidates).reachable}
@@ -102,6 +104,10 @@ class Cover(Domain[CoverContext, Candidates]):
         from outwit.plugins.cover.plot import plot_decision
 
         plot_decision(decision, path)
+
+
+def _joined(arrays: list[Floats]) -> Floats:
+    return arrays[0] if len(arrays) == 1 else np.concatenate([np.empty((0, 3)), *arrays])
 
 
 @hookimpl

@@ -2,8 +2,11 @@
 
 Kernels release the GIL and check no bounds. They are compiled without numba's reference
 counting, which would otherwise cost more than the geometry; so they cannot allocate, and the
-caller passes in the arrays to fill. Pass only writable C-ordered arrays, or numba compiles a
-second copy: `points.as_points` makes them so.
+caller passes in the arrays to fill.
+
+After its first call a kernel is entered directly, since numba takes longer to look at the types of
+the arguments than most kernels take to run. So they must always be the same types, and arrays must
+be writable and C-ordered: `points.as_points` makes them so. NUMBA_BOUNDSCHECK=1 checks that too.
 """
 
 from __future__ import annotations
@@ -58,9 +61,21 @@ class _Inlined:
 
 
 class _Kernel(_Inlined):
+    _entry: Any = None
+
     def __call__(self, *arguments: Any) -> Any:
-        dispatcher = self._dispatcher
-        return (self.dispatcher() if dispatcher is None else dispatcher)(*arguments)
+        return (self._entry or self._checked)(*arguments)
+
+    def _checked(self, *arguments: Any) -> Any:
+        import numba
+
+        dispatcher = self.dispatcher()
+        result = dispatcher(*arguments)
+        if numba.config.BOUNDSCHECK:
+            assert len(dispatcher.overloads) == 1, f"{self.function} was given other types"
+        elif not numba.config.DISABLE_JIT:
+            self._entry = next(iter(dispatcher.overloads.values())).entry_point
+        return result
 
     def _wrap(self, function: types.FunctionType) -> Any:
         import numba

@@ -78,9 +78,9 @@ class Knowledge:
             visible or known, key=lambda t: math.dist(t.position, agent.position), default=None
         )
 
-    def _in_sight(self, sight: Sight) -> Bools:
+    def _in_sight(self, sight: Sight) -> list[bool]:
         count = len(self.threats)
-        return in_sight(sight, self.eye[None].repeat(count, 0), self.threats, self.view_range)
+        return in_sight(sight, [self.eye.tolist()] * count, self.threats, [self.view_range] * count)
 
 
 def latest(sightings: Sequence[Sighting], position: Floats) -> Sighting:
@@ -88,16 +88,19 @@ def latest(sightings: Sequence[Sighting], position: Floats) -> Sighting:
     return min(sightings, key=lambda each: (-each.time, math.dist(each.actor.position, position)))
 
 
-def in_sight(sight: Sight, eyes: Floats, actors: Sequence[Actor], reach: Floats | float) -> Bools:
+def in_sight(
+    sight: Sight, eyes: Sequence[list[float]], actors: Sequence[Actor], reaches: Sequence[float]
+) -> list[bool]:
     """Whether each eye has a line, within reach, to the head or the centre of its actor's copy."""
-    feet = np.array([actor.position for actor in actors]).reshape(-1, 3)
-    parts = feet[None].repeat(2, axis=0)
-    parts[..., 2] += (
-        np.array([body_heights(actor, "standing") for actor in actors]).reshape(-1, 2).T
-    )
-    lines = sight.clear(np.concatenate((eyes, eyes)), parts.reshape(-1, 3)).reshape(2, -1)
-    near = np.hypot(feet[:, 0] - eyes[:, 0], feet[:, 1] - eyes[:, 1]) <= reach
-    return np.asarray((lines[0] | lines[1]) & near)
+    origins, targets, near = list[float](), list[float](), []
+    for eye, actor, reach in zip(eyes, actors, reaches, strict=True):
+        (x, y, z), (head, centre) = actor.position.tolist(), body_heights(actor, "standing")
+        origins += eye + eye
+        targets += (x, y, z + head, x, y, z + centre)
+        near.append(math.hypot(x - eye[0], y - eye[1]) <= reach)
+    starts, ends = np.array(origins + targets).reshape(2, -1, 3)
+    lines = sight.clear(starts, ends).tolist()
+    return [is_near and True in lines[2 * row : 2 * row + 2] for row, is_near in enumerate(near)]
 
 
 @attrs.frozen(eq=False)

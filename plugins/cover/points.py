@@ -21,6 +21,10 @@ same_array = attrs.cmp_using(eq=np.array_equal)
 
 # Far beyond any level, yet small enough that no square of it overflows.
 _MAX_VALUE = 1e12
+_MAX_SQUARE = _MAX_VALUE**2
+_FLOAT = np.dtype(np.float64)
+# Without numpy's dispatch on array types, which takes longer than the sum.
+_vdot = getattr(np.vdot, "__wrapped__", np.vdot)
 
 
 def as_point(value: Any, what: str = "point") -> Floats:
@@ -41,6 +45,9 @@ def as_points(values: ArrayLike, what: str = "points", widths: tuple[int, ...] =
 
     One point alone counts as a batch of one. The result may be the array that was given.
     """
+    if type(values) is np.ndarray and values.dtype is _FLOAT and values.ndim == 2:
+        if values.shape[1] in widths and values.flags.carray and _vdot(values, values) <= _MAX_SQUARE:
+            return values
     try:
         points = np.asarray(values, dtype=np.float64, order="C")
     except (TypeError, ValueError):
@@ -51,16 +58,16 @@ def as_points(values: ArrayLike, what: str = "points", widths: tuple[int, ...] =
         shapes = " or ".join(f"(n, {width})" for width in widths)
         raise InputError(f"{what}: expected the shape {shapes}, got {np.shape(values)}")
     # The sum of squares is the quickest check, and it bounds every coordinate.
-    if not np.vdot(points, points) <= _MAX_VALUE**2 and not (np.abs(points) <= _MAX_VALUE).all():
+    if not np.vdot(points, points) <= _MAX_SQUARE and not (np.abs(points) <= _MAX_VALUE).all():
         row = int(np.argmin((np.abs(points) <= _MAX_VALUE).all(axis=1)))
         got = tuple(points[row].tolist())
         raise InputError(f"{what}[{row}]: expected finite coordinates, got {got}")
-    return points if points.flags.writeable else points.copy()
+    return points if points.flags.carray else points.copy()
 
 
 def as_number(value: Any, what: str, least: float = -_MAX_VALUE, most: float = _MAX_VALUE) -> float:
     """A number from `least` to `most`, which NaN is not."""
-    is_number = isinstance(value, float | numbers.Real)
+    is_number = type(value) is float or isinstance(value, numbers.Real)
     if not (is_number and least <= value <= most):
         bounded = (least > -_MAX_VALUE, most < _MAX_VALUE)
         wanted = {

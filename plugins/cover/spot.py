@@ -68,27 +68,28 @@ class HidingSpot(Choice):
 def as_spots(context: CoverContext, choices: Sequence[Choice]) -> list[HidingSpot]:
     """Work out, for the winners alone, what a game needs in order to use them."""
     positions = np.array([choice.candidate.position for choice in choices])
-    routes = context.routes(Candidates(positions, np.zeros_like(positions)))
-    hidden = upright = ~context.in_view(positions, context.heights("standing"))
+    routes = context.routes(Candidates(positions, positions))
+    # There are few winners, and for a few, lists are quicker than arrays.
+    seen = upright = context.in_view(positions, context.heights("standing")).tolist()
     if context.settings.stance == "crouching":
-        hidden = ~context.in_view(positions)
-    crouches = hidden & ~upright
-    heads = np.where(crouches, context.heights("crouching")[0], context.agent.eye_height)
-    places, sees = context.peeks(positions, heads)
-    sees &= hidden
+        seen = context.in_view(positions).tolist()
+    crouches = [tall and not low for tall, low in zip(upright, seen, strict=True)]
+    heads = [context.heights("crouching" if each else "standing")[0] for each in crouches]
+    places, views = context.peeks(positions, np.array(heads))
     spots = []
-    for row, choice in enumerate(choices):
+    for row, (choice, sides) in enumerate(zip(choices, views.T.tolist(), strict=True)):
+        left, right, over = (False,) * 3 if seen[row] else sides
         path = routes.path(row)
         assert path is not None, "the domain's filter lets no spot without a route be chosen"
         spots.append(
             HidingSpot(
                 *(choice.candidate, choice.score, choice.scores, choice.provider, choice.action),
-                hidden=bool(hidden[row]),
+                hidden=not seen[row],
                 stance="crouching" if crouches[row] else "standing",
                 path=path,
-                peek_left_position=places[0, row] if sees[0, row] else None,
-                peek_right_position=places[1, row] if sees[1, row] else None,
-                can_peek_over=bool(sees[2, row] and crouches[row]),
+                peek_left_position=places[0, row] if left else None,
+                peek_right_position=places[1, row] if right else None,
+                can_peek_over=over and crouches[row],
             )
         )
     return spots

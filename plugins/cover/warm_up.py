@@ -4,6 +4,11 @@ from __future__ import annotations
 
 import shapely
 
+from outwit.core.toolkit import Toolkit
+from outwit.plugins.cover.actor import Actor
+from outwit.plugins.cover.agents import TacticalAgent
+from outwit.plugins.cover.candidates import Candidates
+from outwit.plugins.cover.world import World
 from outwit.plugins.cover.level import Level
 from outwit.plugins.cover.parts import Floor, Obstacle
 
@@ -16,7 +21,12 @@ def warm_up(level: Level | None = None, radius: float = 0.4) -> None:
     """
     yard = Level([Floor(shapely.box(0, 0, 9, 9))], [Obstacle(shapely.box(4, 0, 5, 5))])
     navigation, near, far = yard.navigation(), (1.0, 1.0, 1.0), (8.0, 1.0, 1.0)
-    navigation.router(near[:2]).to([far]).samples(1.0)
+    agent = TacticalAgent(World(yard), Actor(near[:2]), Toolkit().pipeline(domain="cover"))
+    agent.threats = [Actor(far[:2])]
+    context, spots = agent.context(), Candidates.from_points([far])
+    context.exposure(context.routes(spots), 1.0)
+    context.peeks(spots.positions)
+    context.distances(spots, spots.positions)
     navigation.border(near, 3.0, 1.0)
     navigation.run(near, far)
     yard.sight.clear(near, far)

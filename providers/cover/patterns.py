@@ -12,6 +12,8 @@ import outwit
 from outwit.plugins.cover import Candidates, CoverContext
 
 Floats = NDArray[np.float64]
+_GROUND = np.array((1.0, 1.0, 0.0))
+_CUBE_KEYS = np.array((1 << 42, 1 << 21, 1))
 
 
 class CoverProvider(outwit.Provider[CoverContext, Candidates]):
@@ -39,29 +41,30 @@ def ring_points(
 
     Each strays by up to `jitter` inwards, and as much along its ring.
     """
-    shares, angles = _ring_pattern(rings, count)
-    inwards, sideways = rng.random((2, count))
-    radii = shares * radius
-    angles = angles + (2 * sideways - 1) * jitter / radii
-    points: Floats = centre + headings(angles) * np.maximum(radii - inwards * jitter, 0)[:, None]
+    starts, spans = _ring_pattern(rings, count, radius, jitter)
+    radii, angles = starts + spans * rng.random((2, count))
+    points = np.empty((count, 3))
+    points[:, 0], points[:, 1], points[:, 2] = np.cos(angles) * radii, np.sin(angles) * radii, 0.0
+    points += centre
     return points
 
 
 @functools.lru_cache(maxsize=32)
-def _ring_pattern(rings: int, count: int) -> tuple[Floats, Floats]:
+def _ring_pattern(rings: int, count: int, radius: float, jitter: float) -> tuple[Floats, Floats]:
+    """Where the range of each point's radius and angle starts, and how far it runs."""
     # Where they do not divide evenly, the outer rings get the spare points.
     sizes = (np.arange(rings) + count) // rings
     ring = np.arange(rings).repeat(sizes)
     place = np.arange(count) - (sizes.cumsum() - sizes)[ring]
-    return (ring + 1) / rings, (place + 0.5 * (ring % 2)) * math.tau / sizes[ring]
+    radii, angles = (ring + 1) / rings * radius, (place + 0.5 * (ring % 2)) * math.tau / sizes[ring]
+    spans = np.stack((-np.minimum(radii, jitter), 2 * jitter / radii))
+    return np.stack((radii, angles - jitter / radii)), spans
 
 
 def within_radius(context: CoverContext, points: Floats) -> NDArray[np.bool_]:
     """Which points are within the search radius, in the ground plane."""
     offsets = points - context.centre
-    inside: NDArray[np.bool_] = (
-        np.hypot(offsets[:, 0], offsets[:, 1]) <= context.search_radius + 1e-9
-    )
+    inside: NDArray[np.bool_] = (offsets * offsets).dot(_GROUND) <= (context.search_radius + 1e-9) ** 2
     return inside
 
 
@@ -70,7 +73,8 @@ def walkable(
 ) -> Floats:
     """The nearest walkable point to each of the points that has one within reach, once each."""
     nearest, found = context.navigation.nearest(points, reach, rise)
-    return nearest[found][distinct(nearest[found])]
+    nearest = nearest.compress(found, 0)
+    return nearest.take(distinct(nearest), 0)
 
 
 def scattered(centre: Floats, radius: float, count: int, rng: np.random.Generator) -> Floats:
@@ -95,9 +99,11 @@ def level_units(vectors: Floats) -> Floats:
 
 def distinct(points: Floats, apart: float = 1e-3) -> NDArray[np.intp]:
     """The row of the first of the points in each cube of this side."""
-    cubes = np.round(points / apart).astype(np.int64)
-    keys = (cubes[:, 0] << 42) + (cubes[:, 1] << 21) + cubes[:, 2]
-    return np.sort(np.unique(keys, return_index=True)[1])
+    keys = np.rint(points / apart).astype(np.int64).dot(_CUBE_KEYS)
+    order = keys.argsort(kind="stable")
+    keys, is_first = keys.take(order), np.empty(len(keys), np.bool_)
+    is_first[order[:1]], is_first[order[1:]] = True, keys[1:] != keys[:-1]
+    return is_first.nonzero()[0]
 
 
 def once_each(points: Floats, normals: Floats | None = None) -> Candidates:

@@ -51,4 +51,4 @@ class NavmeshRing(CoverProvider):
             context.centre, radius, self.rings, count, self.jitter, context.rng(self)
         )
         points = walkable(context, points, self.snap_distance)
-        return Candidates.from_points(points[within_radius(context, points)])
+        return Candidates.from_points(points.compress(within_radius(context, points), 0))

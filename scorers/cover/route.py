@@ -59,8 +59,11 @@ class PathSafety(CoverScorer):
         exposure = context.exposure(
             routes, min(self.sample_spacing, self.long_segment_threshold or math.inf)
         )
-        allowed = routes.reachable & (exposure <= self.visibility_threshold)
-        return np.where(allowed, (1.0 - exposure) ** self.penalty_exponent, outwit.VETO)
+        scores: Floats = 1.0 - exposure
+        if self.penalty_exponent != 1:
+            scores **= self.penalty_exponent
+        scores[~routes.reachable | (exposure > self.visibility_threshold)] = outwit.VETO
+        return scores
 
 
 @attrs.frozen

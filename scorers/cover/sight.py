@@ -32,7 +32,7 @@ class Hidden(CoverScorer):
     name = "hidden"
 
     def score(self, context: CoverContext, candidates: Candidates) -> Floats:
-        return np.where(context.in_view(candidates.positions), 0.0, 1.0)
+        return 1.0 - context.in_view(candidates.positions)
 
 
 @attrs.frozen
@@ -46,7 +46,7 @@ class Visibility(CoverScorer):
 
     def score(self, context: CoverContext, candidates: Candidates) -> Floats:
         seen = context.sight.seen(context.threat_eyes, candidates.positions, context.heights())
-        return np.where(seen, 0.0, 1.0)
+        return 1.0 - seen
 
 
 @attrs.frozen

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
@@ -33,7 +34,7 @@ class Tracker:
 
     def copies(self, actors: Sequence[Actor]) -> list[Actor]:
         """The actors as a context holds them."""
-        positions = np.array(self._world.level.ground([actor.position for actor in actors]))
+        positions = self._world.level.ground([actor.position for actor in actors])
         return [
             snapshot(actor, position, self._velocities.get(actor, _STILL))
             for actor, position in zip(actors, positions, strict=True)
@@ -74,15 +75,15 @@ class Tracker:
             by_mask.setdefault(agent.pipeline.settings.occluder_mask, []).append(agent)
         for mask, group in by_mask.items():
             feet = self._world.level.ground([agent.actor.position for agent in group])
-            counts = [len(agent.threats) for agent in group]
-            eyes = np.array([a._eye(at) for a, at in zip(group, feet, strict=True)]).repeat(
-                counts, 0
-            )
-            reach = np.repeat([agent.actor.view_range for agent in group], counts)
+            eyes = {agent: agent._eye(at).tolist() for agent, at in zip(group, feet, strict=True)}
             pairs = [(agent, threat) for agent in group for threat in agent.threats]
-            actors = [sightings[threat].actor for _, threat in pairs]
-            for row in np.flatnonzero(in_sight(self.sight_for(mask), eyes, actors, reach)).tolist():
-                agent, threat = pairs[row]
+            seen = in_sight(
+                self.sight_for(mask),
+                [eyes[agent] for agent, _ in pairs],
+                [sightings[threat].actor for _, threat in pairs],
+                [agent.actor.view_range for agent, _ in pairs],
+            )
+            for agent, threat in itertools.compress(pairs, seen):
                 agent._sightings[threat] = sightings[threat]
 
     def mark(self, agent: TacticalAgent) -> None:

@@ -54,7 +54,7 @@ class AgentSenses(AgentState):
         if math.degrees(angle) > me.fov / 2 + 1e-9:
             return False
         sight = self.world._tracker.sight_for(self.pipeline.settings.occluder_mask)
-        return bool(in_sight(sight, eye[None], [other], me.view_range)[0])
+        return in_sight(sight, [eye.tolist()], [other], [me.view_range])[0]
 
     def re_evaluate_current_spot(self) -> bool:
         """Whether it has a spot that still hides it from every threat. It costs a few rays."""
@@ -120,7 +120,7 @@ class AgentSenses(AgentState):
             squad=view,
             held_spot=self._spot.position.copy() if self._spot else None,
             time_in_cover=self.time_in_cover,
-            position_history=np.array(self._history).reshape(-1, 3),
+            position_history=np.array(self._history) if self._history else np.empty((0, 3)),
             area=None if area is None else self._circle(area),
             knowledge=Knowledge(tuple(copies[len(allies) :]), sightings, eye, agent.view_range),
             services=self._services,

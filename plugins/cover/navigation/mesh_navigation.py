@@ -98,6 +98,9 @@ class MeshNavigation(Navigation):
         snapped, cells = self._locate(points)
         return snapped, cells != NONE
 
+    def _snapped(self, points: ArrayLike) -> tuple[Floats, Ints]:
+        return self._locate(points)
+
     def nearest(
         self, points: ArrayLike, reach: float, rise: float = math.inf
     ) -> tuple[Floats, Bools]:
@@ -155,13 +158,13 @@ class MeshNavigation(Navigation):
 
     def _locate(self, points: ArrayLike, leeway: Leeway | None = None) -> tuple[Floats, Ints]:
         grounded = self._level.ground(points)
-        located, cells = np.empty_like(grounded), np.empty(len(grounded), dtype=np.int32)
+        located, cells = np.empty(grounded.shape), np.empty(len(grounded), np.int32)
         nearest_points(self._mesh, self._walls, grounded, leeway or self._snapping, located, cells)
         return located, cells
 
     def _place(self, point: ArrayLike, what: str) -> tuple[Floats, int]:
         given = as_point(point, what)
-        located, cells = self._locate(given)
+        located, cells = self._locate(given[None])
         if cells[0] != NONE:
             return located[0], int(cells[0])
         body = f"a body of radius {self.radius:g}"

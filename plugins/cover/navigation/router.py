@@ -87,7 +87,11 @@ class MeshRouter(Router):
         self._network.give_back(self._frontier)
 
     def to(self, targets: ArrayLike) -> Routes:
-        network, located = self._network, self._locate(targets)
+        return self.to_located(*self._locate(targets))
+
+    def to_located(self, points: Floats, cells: Ints) -> Routes:
+        """`to`, for points that are on the mesh, in these cells."""
+        network, located = self._network, (points, cells)
         lengths, windows = np.empty(len(located[1])), np.empty(len(located[1]), dtype=np.int32)
         with self._turn:
             # A search is deterministic, so starting again gives the windows their old numbers.

@@ -10,6 +10,7 @@ import numpy as np
 from outwit.core.errors import InputError
 from outwit.plugins.cover.grid import firsts_of
 from outwit.plugins.cover.navigation import trace
+from outwit.plugins.cover.once import once
 from outwit.plugins.cover.points import Bools, Floats, Ints, as_number, same_array
 from outwit.plugins.cover.shapes import Rows
 
@@ -34,23 +35,28 @@ class Routes:
 
     Attributes:
         lengths: (n,) metres, or infinity where there is no route.
-        detoured: (n,) whether each goes round by way of cover instead of being the shortest.
     """
 
     def __init__(self, lengths: Floats, traced: Callable[[], tuple[Floats, Ints]]) -> None:
-        lengths.flags.writeable = False  # Every scorer reads the same array.
+        lengths.setflags(False)  # Every scorer reads the same array.
         self.lengths = lengths
-        self.detoured = np.zeros(len(lengths), dtype=np.bool_)
         self._trace = traced
         self._traced: tuple[Floats, Ints] | None = None
 
     def __len__(self) -> int:
         return len(self.lengths)
 
-    @property
+    @once
     def reachable(self) -> Bools:
         """Which targets have a route."""
-        return self.lengths < np.inf
+        reachable = self.lengths < np.inf
+        reachable.setflags(False)
+        return reachable
+
+    @once
+    def detoured(self) -> Bools:
+        """Whether each goes round by way of cover instead of being the shortest."""
+        return np.zeros(len(self.lengths), dtype=np.bool_)
 
     @property
     def points(self) -> Floats:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from numpy.typing import ArrayLike
 
 from outwit.plugins.cover.navigation.routes import Path, Routes
-from outwit.plugins.cover.points import Bools, Floats
+from outwit.plugins.cover.points import Bools, Floats, Ints
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -37,6 +37,10 @@ class Navigation(ABC):
 
         Returns (n, 3) points and which are walkable now. The others stay where they were.
         """
+
+    def _snapped(self, points: ArrayLike) -> tuple[Floats, Ints | None]:
+        """`snap`, with the cells that a router's `to_located` takes, if it has that."""
+        return self.snap(points)[0], None
 
     @abstractmethod
     def nearest(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -86,11 +87,13 @@ class LevelSight(Sight):
         *,
         layers: Names | None = None,
     ) -> Bools:
-        feet = as_points(points)
-        lifts = np.array([as_number(height, "heights") for height in heights], dtype=np.float64)
-        seen = np.zeros(len(feet), dtype=np.bool_)
-        active = self._active("sight", layers)
-        rays.seen_points(self._prisms, active, as_points(eyes, "eyes"), feet, lifts, seen)
+        return self._seen(as_points(eyes, "eyes"), as_points(points), tuple(heights), layers)
+
+    def _seen(
+        self, eyes: Floats, points: Floats, heights: tuple[float, ...], layers: Names | None = None
+    ) -> Bools:
+        seen, active = np.zeros(len(points), np.bool_), self._active("sight", layers)
+        rays.seen_points(self._prisms, active, eyes, points, _lifts(heights), seen)
         return seen
 
     def view(
@@ -122,7 +125,8 @@ class LevelSight(Sight):
         return self._masks_for(blocks, layers)[0]
 
     def _active(self, blocks: Names, layers: Names | None) -> Bools:
-        return self._masks_for(blocks, layers)[1]
+        known = type(blocks) is str and layers is None and self._masks.get((blocks, None))
+        return (known or self._masks_for(blocks, layers))[1]
 
     def _masks_for(self, blocks: Names, layers: Names | None) -> tuple[Bools, Bools]:
         """Which obstacles count, and which prisms."""
@@ -138,6 +142,11 @@ class LevelSight(Sight):
             owners = np.array([*counts, True])
             masks = self._masks[key] = (owners[:-1], owners[self._prisms.owners])
         return masks
+
+
+@functools.lru_cache(maxsize=64)
+def _lifts(heights: tuple[float, ...]) -> Floats:
+    return np.array([as_number(height, "heights") for height in heights], dtype=np.float64)
 
 
 def _hashable(names: Names | None) -> Any:

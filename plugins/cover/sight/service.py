@@ -114,6 +114,10 @@ class Sight(ABC):
                     seen[rows] = self.clear(*segments, layers=layers)
         return seen
 
+    def _seen(self, eyes: Floats, points: Floats, heights: tuple[float, ...]) -> Bools:
+        """`seen`, for arrays that are known to be as `as_points` gives them."""
+        return self.seen(eyes, points, heights)
+
 
 def as_segments(origins: ArrayLike, targets: ArrayLike) -> tuple[Floats, Floats]:
     """Two (n, 3) arrays of the same length."""
