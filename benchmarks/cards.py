@@ -7,6 +7,7 @@ import random
 import statistics
 import sys
 import time
+from unittest import mock
 
 import attrs
 
@@ -17,6 +18,7 @@ from outwit.plugins.cards.ai import play_out
 from outwit.plugins.cards.decks import random_deck
 from outwit.plugins.cards.scenario import CardScenario, _Player, position_of
 from outwit.plugins.cards.settings import REDUCTIONS
+from outwit.providers.cards.blocks import Blocks
 
 TOOLKIT = outwit.Toolkit()
 POOL = CardPool(TOOLKIT)
@@ -149,15 +151,19 @@ def reductions(report, scale):
     report.figure(name, 100 * good / len(views), "%", at_least=99)
 
     def effort(**settings):
-        ai, start = searcher(node_budget=0, **settings), time.perf_counter()
-        nodes = sum(ai.decide(view).best.candidate.nodes for view in views)
-        return nodes, time.perf_counter() - start
+        """The nodes visited, and how often blocks were worked out."""
+        ai, plain = searcher(node_budget=0, **settings), Blocks._candidates
+        with mock.patch.object(Blocks, "_candidates", autospec=True, side_effect=plain) as planner:
+            nodes = sum(ai.decide(view).best.candidate.nodes for view in views)
+        return nodes, planner.call_count
 
-    nodes, seconds = effort(**off)
+    nodes, plans = effort(**off)
     print(f"\nThe full search takes {nodes / len(views):.0f} nodes a position. Saved by")
     for name, settings in [(each, off | {each: True}) for each in REDUCTIONS] + [("all", {})]:
         left, taken = effort(**settings)
-        print(f"{name:<22}{1 - left / nodes:>7.1%} of nodes{1 - taken / seconds:>6.0%} of time")
+        print(
+            f"{name:<22}{1 - left / nodes:>7.1%} of nodes{1 - taken / plans:>7.1%} of block plans"
+        )
 
 
 def soak(report, scale):

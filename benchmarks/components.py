@@ -13,14 +13,20 @@ from outwit.plugins import cover
 from tests.data import town
 
 # The microseconds for 256 candidates up to which a scorer is of low, and of medium, cost.
-LIMITS = {outwit.Cost.LOW: 100, outwit.Cost.MEDIUM: 400, outwit.Cost.HIGH: np.inf}
+LIMITS = {outwit.Cost.LOW: 80, outwit.Cost.MEDIUM: 400, outwit.Cost.HIGH: np.inf}
 
 
 def furnished(agents):
     """Give the world some of everything, and the agents squads, so that no component is idle."""
     world, rng = agents[0].world, np.random.default_rng(0)
     kinds = (cover.Hazard, cover.Light, cover.Objective, cover.ThreatPoint, cover.Sound)
-    world.add(*(kind(point) for kind in (*kinds, cover.Casualty) for point in rng.uniform(0, 200, (20, 2))))
+    world.add(
+        *(
+            kind(point)
+            for kind in (*kinds, cover.Casualty)
+            for point in rng.uniform(0, 200, (20, 2))
+        )
+    )
     world.add(*(cover.CoverNode(point, (1, 0)) for point in rng.uniform(0, 200, (800, 2))))
     world.add(*(cover.Zone(shapely.box(*at, *(at + 15))) for at in rng.uniform(0, 185, (20, 2))))
     world.sun = cover.Sun((1, 1, -1))
@@ -33,7 +39,7 @@ def furnished(agents):
 
 
 def microseconds(agents, pipeline, call):
-    """The mean over the agents, at the best of three, each on a new snapshot that shares nothing."""
+    """The mean over the agents of the best of three, each on a snapshot that shares nothing."""
 
     def once(agent):
         batch, context = pipeline.generate(agent.context()), agent.context()
@@ -52,7 +58,9 @@ def main():
     rows = []
     for cls in toolkit.offered("providers", "cover"):
         generate = cls().generate
-        taken = microseconds(agents, pipeline, lambda context, _, generate=generate: generate(context))
+        taken = microseconds(
+            agents, pipeline, lambda context, _, generate=generate: generate(context)
+        )
         rows.append((f"provider {cls.name}", taken))
     for cls in toolkit.offered("scorers", "cover"):
         taken = microseconds(agents, pipeline, cls().score)

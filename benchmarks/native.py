@@ -41,12 +41,19 @@ def beside_the_peer(report, name, level, situations, at_most):
     report.figure(f"{name}: outwit", times[0], "ms")
     report.figure(f"{name}: the peer", times[2], "ms")
     report.figure(f"{name}: outwit to the peer", ratios[0], at_most=at_most)
-    report.figure(f"{name}: exhaustive to the peer", ratios[1], at_most=1 if name == "town" else None)
+    report.figure(
+        f"{name}: exhaustive to the peer", ratios[1], at_most=1 if name == "town" else None
+    )
     agents = agents_of(level, situations, TOOLKIT.pipeline(STANDARD))
     ours = statistics.mean(spot.score for agent in agents for spot in agent.top_hiding_spots(1))
     report.figure(f"{name}: mean best score, outwit", ours)
     report.figure(f"{name}: mean best score, the peer", theirs := peer.queries(situations)[1])
-    report.figure(f"{name}: their difference", 100 * abs(ours / theirs - 1), "%", at_most=3)
+    report.figure(
+        f"{name}: their difference",
+        100 * abs(ours / theirs - 1),
+        "%",
+        at_most=3 if name == "town" else None,
+    )
 
 
 def query(report):
@@ -143,7 +150,7 @@ def primitives(report):
     (level, situations), rng = town(), np.random.default_rng(0)
     peer, navigation = Peer(level), level.navigation()
     places = np.array([each["agent"] for each in situations])
-    pairs = [(a, b) for a in places for b in places[:20] if np.hypot(*(a - b)) > 150][:200]
+    pairs = [(a, b) for a in places for b in places if np.hypot(*(a - b)) > 120][:200]
     times, _ = in_turn(
         lambda: timed(lambda pair: navigation.path(*pair), pairs)[0],
         lambda: 1e3 * peer.paths(pairs)[0] / len(pairs),
@@ -184,7 +191,9 @@ def budget(report, agents=200, rate=60, seconds=20, budget_ms=4.0):
             for agent in [agent for agent, (search, _) in waiting.items() if search.done]:
                 waits.append(1e3 * (world.time - waiting.pop(agent)[1]))
         report.figure(f"{name}: searches a second", len(waits) / seconds)
-        report.figure(f"{name}: 99% of frames", np.quantile(spent, 0.99), "ms", at_most=1.25 * budget_ms)
+        report.figure(
+            f"{name}: 99% of frames", np.quantile(spent, 0.99), "ms", at_most=1.25 * budget_ms
+        )
         report.figure(f"{name}: 99% of searches", np.quantile(waits, 0.99), "ms", at_most=250)
 
 

@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 
 def pick_action(pipeline: Pipeline, context: Context, choice: Choice | None) -> Action | None:
     """The action that the choice names if it is available, or else one drawn by weight."""
+    if not pipeline.actions and (choice is None or choice.action is None):
+        return None
     if choice is not None and choice.action is not None:
         named = named_action(pipeline, choice.action)
         if _is_available(named, context, choice):

@@ -1,7 +1,7 @@
 """Randomness that follows from a seed alone, and so is the same in every process."""
 
 import hashlib
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.random.bit_generator import ISeedSequence
@@ -15,11 +15,11 @@ def derive_seed(*parts: int | str) -> int:
 
 def generator_of(*parts: int | str) -> np.random.Generator:
     """A random stream that is a function of `parts`."""
-    return np.random.Generator(np.random.PCG64(_Hashed(parts)))
+    return np.random.Generator(np.random.PCG64(cast("Any", _Hashed(parts))))
 
 
 class _Hashed(ISeedSequence):
-    """A generator's first state, straight from a hash: numpy's own mixing takes four times as long."""
+    """A generator's first state, straight from a hash, which is quicker than numpy's mixing."""
 
     def __init__(self, parts: tuple[int | str, ...]) -> None:
         self._parts = parts

@@ -128,19 +128,7 @@ class Evaluation:
 
     def ranking(self, top: int | None, margin: float) -> list[tuple[int, float]]:
         """The (row, total) of the best `top`, in order, the first drawn within `margin`."""
-        rows, totals = self.finished, self._totals(self.finished)
-        if top and len(rows) > top:
-            contenders = totals >= _nth_best(totals, top) - margin
-            rows, totals = rows[contenders], totals[contenders]
-        if len(rows) > 1:
-            # A tie key follows from the seed and the row, so scoring has no say in it.
-            ties = uniform_for(derive_seed(self.context.seed, "ties"), rows)
-            order = np.lexsort((ties, -totals))
-            near = np.count_nonzero(totals >= totals[order[0]] - margin)
-            drawn = int(np.argmin(ties[order[:near]]))
-            order[: drawn + 1] = np.concatenate((order[drawn : drawn + 1], order[:drawn]))
-            rows, totals = rows[order], totals[order]
-        return list(zip(rows[:top].tolist(), totals[:top].tolist(), strict=True))
+        return ranked(self.finished, self._totals(self.finished), self.context.seed, top, margin)
 
     def choice(self, row: int, total: float, provider: str | None) -> Choice:
         """A fully scored candidate as a choice."""
@@ -245,3 +233,21 @@ class Evaluation:
 
 def _nth_best(totals: NDArray[np.float64], n: int) -> float:
     return float(totals.item(totals.argmax()) if n == 1 else np.sort(totals)[-n])
+
+
+def ranked(
+    rows: Rows, totals: NDArray[np.float64], seed: int, top: int | None, margin: float
+) -> list[tuple[int, float]]:
+    """The (row, total) of the best `top`, in order, the first drawn within `margin`."""
+    if top and len(rows) > top:
+        contenders = totals >= _nth_best(totals, top) - margin
+        rows, totals = rows[contenders], totals[contenders]
+    if len(rows) > 1:
+        # A tie key follows from the seed and the row, so scoring has no say in it.
+        ties = uniform_for(derive_seed(seed, "ties"), rows)
+        order = np.lexsort((ties, -totals))
+        near = np.count_nonzero(totals >= totals[order[0]] - margin)
+        drawn = int(np.argmin(ties[order[:near]]))
+        order[: drawn + 1] = np.concatenate((order[drawn : drawn + 1], order[:drawn]))
+        rows, totals = rows[order], totals[order]
+    return list(zip(rows[:top].tolist(), totals[:top].tolist(), strict=True))

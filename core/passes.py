@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import bisect
 from collections.abc import Sequence
+from typing import Any
 
 import attrs
 
@@ -51,4 +52,4 @@ class Pass:
 class Choices(list[Choice]):
     """A list that remembers its pass, so that a domain that hands it on gets a full explanation."""
 
-    working: Pass
+    working: Any

@@ -146,6 +146,11 @@ class Pipeline:
         """`generate` and then `evaluate`, as steps: what `Domain.decide` does by default."""
         context = self._bind(context)
         batch, ends = yield from self._generate(context)
+        return (yield from self._one_pass_of(context, batch, ends, top, exhaustive))
+
+    def _one_pass_of(
+        self, context: Context, batch: Any, ends: list[int], top: int | None, exhaustive: bool
+    ) -> Steps[Choices]:
         evaluation = yield from self._evaluate(context, batch, top, exhaustive)
         working = Pass(evaluation, [entry.id for entry in self.providers], ends)
         return working.choices(top, self._margin)
@@ -210,7 +215,7 @@ class Pipeline:
             raise blame(self.domain, error) from error
 
     def _decide(self, context: Context, top: int | None, exhaustive: bool) -> Steps[Decision]:
-        reasons = []
+        failures = []
         for fallback, pipeline in ((None, self), *self.fallbacks.items()):
             context = pipeline._bind(context)
             found = yield from pipeline._choose(context, top, exhaustive)
@@ -219,16 +224,17 @@ class Pipeline:
             if choices or (action and not pipeline.providers):
                 explain = functools.partial(pipeline._explain, context, fallback, None)
                 return Decision(choices, action, context, fallback, None, explain)
-            why = pipeline._why_none(found)
-            reasons.append(why if fallback is None else f"with the fallback {fallback!r}, {why}")
-        reason = "; ".join(reasons)
+            failures.append((f"with the fallback {fallback!r}, " * bool(fallback), pipeline, found))
+        reason = "; ".join(words + each._why_none(found) for words, each, found in failures)
         explain = functools.partial(pipeline._explain, context, None, reason)
         return Decision([], action, context, None, reason, explain)
 
     def _why_none(self, found: Sequence[Choice]) -> str:
         if not self.providers:
             return "no action is available" if self.actions else "it has no providers or actions"
-        return found.working.why_none() if isinstance(found, Choices) else "the search found none"
+        return (
+            str(found.working.why_none()) if isinstance(found, Choices) else "the search found none"
+        )
 
     def _explain(self, context: Context, fallback: str | None, reason: str | None) -> Explanation:
         timed = object.__new__(Pipeline)

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import Any, cast
 
 import attrs
 import numpy as np
@@ -15,16 +15,17 @@ from outwit.plugins.cover import detours, peeking
 from outwit.plugins.cover.actor import Actor, body_heights
 from outwit.plugins.cover.candidates import Candidates, as_given
 from outwit.plugins.cover.exposure import exposure
-from outwit.plugins.cover.kernels import kernel
+from outwit.plugins.cover.kernels import brief
 from outwit.plugins.cover.knowledge import Knowledge, Services, SquadView
 from outwit.plugins.cover.level import Level
-from outwit.plugins.cover.navigation import Navigation, Routes
+from outwit.plugins.cover.navigation import Navigation, Router, Routes
 from outwit.plugins.cover.once import once
 from outwit.plugins.cover.points import Bools, Floats, as_points
 from outwit.plugins.cover.settings import CoverSettings, Stance
 from outwit.plugins.cover.sight import Hits, Sight
 from outwit.plugins.cover.sight.adapters import hazy, masked
 from outwit.plugins.cover.surroundings import Surroundings
+from outwit.plugins.cover.tolerances import ON, WELD
 
 
 @attrs.frozen(kw_only=True, eq=False, slots=False)
@@ -60,17 +61,18 @@ class CoverContext(Context):
     start: Floats = attrs.field(init=False)
     sight: Sight = attrs.field(init=False)
     navigation: Navigation = attrs.field(init=False)
+    _router: Callable[[float], Router] = attrs.field(init=False, repr=False)
     _memo: dict[str, Any] = attrs.field(init=False, factory=dict, repr=False)
 
     def __attrs_post_init__(self) -> None:
         mask = self.settings.navmesh_area_mask
-        navigation, start = self._services.navigation_for(
+        navigation, start, router = self._services.navigation_for(
             self.agent, self._footing, mask, self.world
         )
         sight = masked(self._services.sight, self.settings.occluder_mask)
         if self.settings.occluder_mask is not None:
             sight.clear([], [])  # An unknown layer is the pipeline's fault, not a component's.
-        vars(self).update(start=start, sight=sight, navigation=navigation)
+        vars(self).update(start=start, sight=sight, navigation=navigation, _router=router)
 
     def __getstate__(self) -> dict[str, Any]:
         return {**vars(self), "_memo": {}}
@@ -147,6 +149,13 @@ class CoverContext(Context):
         positions, walkable = self.navigation.snap(nodes.positions[near])
         return Candidates(positions[walkable], nodes.directions[near][walkable])
 
+    def walkable(self, points: ArrayLike, reach: float) -> Candidates:
+        """The walkable place nearest each point, if in reach and the search radius, once each."""
+        circle = (self.centre.item(0), self.centre.item(1), self.search_radius + 1e-9)
+        found, cells = self.navigation._distinct_nearest(points, reach, circle)
+        located = None if cells is None else (self.navigation, cells)
+        return Candidates(found, np.zeros(found.shape), True, located)
+
     # What can be seen.
 
     @once
@@ -200,35 +209,31 @@ class CoverContext(Context):
         memo = self._memo
         last = memo.get("routes")
         if last is None or last[0] is not candidates:
-            if "router" not in memo:
-                memo["router"] = self.navigation.router(self.start, self.max_route)
+            router: Any = router_of(self)
             located = candidates._located
             if located is not None and located[0] is self.navigation:
-                found = memo["router"].to_located(candidates.positions, located[1])
+                found = router.to_located(candidates.positions, located[1])
             else:
-                found = memo["router"].to(as_given(candidates))
+                found = router.to(as_given(candidates))
             if self.settings.routing == "detour":
                 targets = self.level.ground(as_given(candidates))
-                found = detours.with_detours(self, memo["router"], targets, found)
+                found = detours.with_detours(self, router, targets, found)
             last = memo["routes"] = (candidates, found)
         routes: Routes = last[1]
         return routes
 
-    def threat_route_lengths(self, candidates: Candidates, limit: float) -> Floats:
-        """(threats, n): how far each threat, were it the agent's size, has to walk to each.
+    def threat_route_lengths(self, threat: int, candidates: Candidates, limit: float) -> Floats:
+        """How far `threats[threat]`, were it the agent's size, has to walk to each candidate.
 
         It is infinity beyond `limit`, and the straight line for a threat that is off the floor.
         """
-        navigation = self._services.open_navigation(self.agent, self.level)
-        lengths = np.linalg.norm(self.threat_positions[:, None] - candidates.positions, axis=2)
-        for row, (start, walkable) in enumerate(
-            zip(*navigation.snap(self.threat_positions), strict=True)
-        ):
-            if walkable:
-                if (key := f"threat {row} within {limit}") not in self._memo:
-                    self._memo[key] = navigation.router(start, limit)
-                lengths[row] = self._memo[key].to(candidates.positions).lengths
-        return np.asarray(lengths)
+        if (key := f"threat {threat} within {limit}") not in self._memo:
+            navigation = self._services.open_navigation(self.agent, self.level)
+            [start], [is_walkable] = navigation.snap(self.threat_positions[threat])
+            self._memo[key] = navigation.router(start, limit) if is_walkable else None
+        if (router := self._memo[key]) is None:
+            return self.distances(candidates, self.threat_positions[threat][None])
+        return np.array(router.to(candidates.positions).lengths)
 
     def exposure(self, routes: Routes, spacing: float) -> Floats:
         """The share of each route's length that is in view, sampled at most `spacing` apart.
@@ -245,7 +250,7 @@ def nearest_distances(points: Floats, others: Floats) -> Floats:
     return nearest
 
 
-@kernel
+@brief
 def _nearest_distances(points: Floats, others: Floats, nearest: Floats) -> None:
     for row in range(len(points)):
         least = math.inf
@@ -253,6 +258,27 @@ def _nearest_distances(points: Floats, others: Floats, nearest: Floats) -> None:
             dx, dy = others[other, 0] - points[row, 0], others[other, 1] - points[row, 1]
             least = min(least, dx * dx + dy * dy + (others[other, 2] - points[row, 2]) ** 2)
         nearest[row] = math.sqrt(least)
+
+
+def router_of(context: CoverContext) -> Router:
+    """The one search from the agent."""
+    if (router := context._memo.get("router")) is None:
+        router = context._memo["router"] = context._router(context.max_route)
+    return cast("Router", router)
+
+
+def own_filters(context: CoverContext, candidates: Candidates) -> dict[str, Bools]:
+    """What every choice must pass, besides having a route."""
+    filters = {}
+    if context.area is not None:
+        offsets = candidates.positions - context.centre
+        filters["area"] = np.hypot(offsets[:, 0], offsets[:, 1]) <= context.search_radius + ON
+    if context._services.doors and context._services.waypoints is None:
+        standing = context.level.navigation(context.agent.radius)
+        filters["in a shut door"] = standing.nearest(candidates.positions, WELD, WELD)[1]
+    if context.squad is not None:
+        filters["reserved"] = context.squad.is_free(candidates.positions)
+    return filters
 
 
 def release(context: CoverContext) -> None:

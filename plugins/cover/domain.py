@@ -9,19 +9,19 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from outwit.core.decision import Choice, Decision
+from outwit.core.decision import Choice, Decision, Steps
 from outwit.core.domain import Domain
 from outwit.core.errors import InputError, quote
 from outwit.core.hooks import hookimpl
 from outwit.core.pipeline import Pipeline
 from outwit.plugins.cover.candidates import Candidate, Candidates, as_given
-from outwit.plugins.cover.context import CoverContext, release
+from outwit.plugins.cover.context import CoverContext, own_filters, release
 from outwit.plugins.cover.formats.loading import LevelHooks
+from outwit.plugins.cover.fused.one_pass import can_fuse, fused_pass
 from outwit.plugins.cover.points import Bools, Floats, in_words
 from outwit.plugins.cover.scenario import Scenario
 from outwit.plugins.cover.settings import CoverSettings
 from outwit.plugins.cover.spot import HidingSpot, as_spots
-from outwit.plugins.cover.tolerances import ON, WELD
 
 
 class Cover(Domain[CoverContext, Candidates]):
@@ -40,6 +40,9 @@ class Cover(Domain[CoverContext, Candidates]):
         return scenario.context(pipeline, seed, folder)
 
     def join(self, context: CoverContext, batches: Sequence[Candidates]) -> Candidates:
+        located = getattr(batches[0], "_located", None) if len(batches) == 1 else None
+        if located and located[0] is context.navigation:
+            return batches[0]
         positions, normals = [], []
         for batch in batches:
             if not isinstance(batch, Candidates):
@@ -58,16 +61,19 @@ class Cover(Domain[CoverContext, Candidates]):
         return Candidates(batch.positions.take(rows, 0), batch.normals.take(rows, 0), True, located)
 
     def accepts(self, context: CoverContext, candidates: Candidates) -> dict[str, Bools]:
-        filters = {"no route": context.routes(candidates).reachable}
-        if context.area is not None:
-            offsets = candidates.positions - context.centre
-            filters["area"] = np.hypot(offsets[:, 0], offsets[:, 1]) <= context.search_radius + ON
-        if context._services.doors and context._services.waypoints is None:
-            standing = context.level.navigation(context.agent.radius)
-            filters["in a shut door"] = standing.nearest(candidates.positions, WELD, WELD)[1]
-        if context.squad is not None:
-            filters["reserved"] = context.squad.is_free(candidates.positions)
-        return filters
+        return {
+            "no route": context.routes(candidates).reachable,
+            **own_filters(context, candidates),
+        }
+
+    def decide(
+        self, pipeline: Pipeline, context: CoverContext, *, top: int | None, exhaustive: bool
+    ) -> Sequence[Choice] | Steps[Sequence[Choice]]:
+        if not pipeline.providers:
+            return []
+        if top and not exhaustive and can_fuse(pipeline, context, top):
+            return fused_pass(pipeline, context, top)
+        return pipeline.one_pass(context, top, exhaustive)
 
     def finish(self, context: CoverContext, choices: Sequence[Choice]) -> Sequence[Choice]:
         spots = as_spots(context, choices) if choices else []

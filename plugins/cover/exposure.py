@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from outwit.plugins.cover.kernels import kernel
+from outwit.plugins.cover.kernels import brief
 from outwit.plugins.cover.navigation import Routes
 from outwit.plugins.cover.points import Bools, Floats, Ints
 from outwit.plugins.cover.sight import Sight
@@ -20,7 +20,7 @@ def exposure(
     return shares
 
 
-@kernel
+@brief
 def _shares(seen: Bools, counts: Ints, shares: Floats) -> None:
     sample = 0
     for route in range(len(counts)):

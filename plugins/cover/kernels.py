@@ -18,12 +18,23 @@ from typing import Any, TypeVar, cast
 
 _F = TypeVar("_F", bound=Callable[..., Any])
 _OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+FEW = 16
+"""A batch of up to this many is for a brief kernel."""
 _compiling = threading.RLock()
 
 
 def kernel(function: _F) -> _F:
-    """A kernel that Python calls. Its machine code is cached on disk."""
+    """A kernel that Python, or another kernel, calls. Its machine code is cached on disk."""
     return cast("_F", _Kernel(function))
+
+
+def brief(function: _F) -> _F:
+    """A kernel that keeps the GIL, for work so short that to win that back would take longer.
+
+    Given a kernel, it makes such a twin of it, for small batches.
+    """
+    plain = function.function if isinstance(function, _Kernel) else function
+    return cast("_F", _BriefKernel(plain))
 
 
 def inlined(function: _F) -> _F:
@@ -83,3 +94,13 @@ class _Kernel(_Inlined):
         from outwit.plugins.cover.kernel_cache import attach_cache
 
         return attach_cache(numba.njit(function, **_OPTIONS))
+
+
+class _BriefKernel(_Kernel):
+    def _wrap(self, function: types.FunctionType) -> Any:
+        import numba
+
+        from outwit.plugins.cover.kernel_cache import attach_cache
+
+        function.__qualname__ += "_brief"  # The cache goes by name.
+        return attach_cache(numba.njit(function, **_OPTIONS | {"nogil": False}))

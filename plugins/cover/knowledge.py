@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import attrs
 import numpy as np
@@ -12,7 +12,7 @@ import shapely
 from outwit.plugins.cover.actor import Actor, body_heights
 from outwit.plugins.cover.level import Level
 from outwit.plugins.cover.markers import NavigationArea
-from outwit.plugins.cover.navigation import Navigation
+from outwit.plugins.cover.navigation import Navigation, Router
 from outwit.plugins.cover.points import Bools, Floats
 from outwit.plugins.cover.sight import Sight
 from outwit.plugins.cover.surroundings import Surroundings
@@ -74,8 +74,9 @@ class Knowledge:
             facing = (agent.position - last.position) * (1.0, 1.0, 0.0)
             length = np.linalg.norm(facing)
             return attrs.evolve(last, forward=facing / length) if length else last
+        here = agent.position.tolist()
         return min(
-            visible or known, key=lambda t: math.dist(t.position, agent.position), default=None
+            visible or known, key=lambda t: math.dist(t.position.tolist(), here), default=None
         )
 
     def _in_sight(self, sight: Sight) -> list[bool]:
@@ -92,14 +93,16 @@ def in_sight(
     sight: Sight, eyes: Sequence[list[float]], actors: Sequence[Actor], reaches: Sequence[float]
 ) -> list[bool]:
     """Whether each eye has a line, within reach, to the head or the centre of its actor's copy."""
-    origins, targets, near = list[float](), list[float](), []
+    origins: list[float] = []
+    targets: list[float] = []
+    near = []
     for eye, actor, reach in zip(eyes, actors, reaches, strict=True):
         (x, y, z), (head, centre) = actor.position.tolist(), body_heights(actor, "standing")
         origins += eye + eye
         targets += (x, y, z + head, x, y, z + centre)
         near.append(math.hypot(x - eye[0], y - eye[1]) <= reach)
-    starts, ends = np.array(origins + targets).reshape(2, -1, 3)
-    lines = sight.clear(starts, ends).tolist()
+    segments = np.array(origins + targets).reshape(2, -1, 3)
+    lines = sight._clear(segments[0], segments[1]).tolist()
     return [is_near and True in lines[2 * row : 2 * row + 2] for row, is_near in enumerate(near)]
 
 
@@ -118,20 +121,20 @@ class Services:
 
     def navigation_for(
         self, actor: Actor, feet: Floats, mask: tuple[str, ...] | None, world: Surroundings
-    ) -> tuple[Navigation, Floats]:
-        """An actor's paths under an area mask, and the point that they start from."""
+    ) -> tuple[Navigation, Floats, Callable[[float], Router]]:
+        """An actor's paths under an area mask, the point that they start from, and its router."""
         navigation = self.open_navigation(actor, world.level)
-        start = navigation.place(feet, "the agent at")
+        start, router = navigation._departure(feet, "the agent at")
         closed = [] if mask is None else [area for area in world.areas if area.name not in mask]
         if not closed or self.waypoints:
-            return navigation, start
+            return navigation, start, router
         navigation = self._without(closed, actor, world.level)
         if not navigation.snap(start)[1][0]:
             # It may walk out of a closed area that it finds itself in.
             here = shapely.Point(start[:2])
             closed = [area for area in closed if area.shape.distance(here) > 1.1 * actor.radius]
             navigation = self._without(closed, actor, world.level)
-        return navigation, navigation.place(start, "the agent at")
+        return navigation, *navigation._departure(start, "the agent at")
 
     def _without(self, areas: Sequence[NavigationArea], actor: Actor, level: Level) -> Navigation:
         return level._navigation(actor.radius, self.doors, tuple(area._closed for area in areas))

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any
 
 import attrs
 import numpy as np
@@ -12,11 +11,20 @@ import shapely
 from outwit.core.errors import InputError
 from outwit.plugins.cover.parts import Floor, Obstacle
 from outwit.plugins.cover.points import Bools, Floats, in_words
-from outwit.plugins.cover.shapes import Box, Rows, Shapes, as_shapes, polygons_in, repaired
+from outwit.plugins.cover.shapes import (
+    Box,
+    Rows,
+    Shapes,
+    as_shapes,
+    polygons_in,
+    repaired,
+    same_objects,
+)
 from outwit.plugins.cover.tolerances import MAX_COORDINATE, MAX_CORNERS, MAX_EXTENT, SEAM
 
 # How far a corner of a sloped floor may lie from its plane: the rounding of a typed height.
 _MOST_WARP = 0.01
+BLOCKED = ("movement", "sight", "bullets")
 
 
 @attrs.frozen(eq=False)
@@ -28,7 +36,7 @@ class Layout:
         planes: For each, (a, b, c) such that its z is a * x + b * y + c.
         footprints: Each obstacle's valid flat shape.
         bases, tops: The z of each obstacle's underside and top.
-        solid: Whether each obstacle blocks movement.
+        blocking: (n, 3): whether each obstacle now blocks each of `BLOCKED`.
         bounds: The box around it all, and around all that earlier versions had.
     """
 
@@ -37,8 +45,13 @@ class Layout:
     footprints: Shapes
     bases: Floats
     tops: Floats
-    solid: Bools
+    blocking: Bools
     bounds: Box
+
+    @property
+    def solid(self) -> Bools:
+        """Whether each obstacle blocks movement."""
+        return self.blocking[:, 0]
 
     @classmethod
     def of(cls, floors: Sequence[Floor], obstacles: Sequence[Obstacle]) -> Layout:
@@ -61,7 +74,7 @@ class Layout:
             footprints,
             bases,
             bases + [obstacle.height for obstacle in obstacles],
-            np.array([obstacle.is_solid for obstacle in obstacles], dtype=np.bool_),
+            _blocking(obstacles),
             (left, bottom, right, top),
         )
 
@@ -78,21 +91,25 @@ class Layout:
             footprints=np.concatenate((self.footprints[kept], shapes)),
             bases=np.concatenate((self.bases[kept], bases)),
             tops=np.concatenate((self.tops[kept], bases + [each.height for each in added])),
-            solid=np.append(self.solid[kept], [each.is_solid for each in added]).astype(np.bool_),
+            blocking=np.concatenate((self.blocking[kept], _blocking(added))),
             bounds=(left, bottom, right, top),
         )
 
     def solids_unlike(self, other: Layout) -> Shapes:
         """The footprints of the solids that only one of two versions of a layout has."""
-        mine, theirs = self._solids, other._solids
-        return as_shapes([(mine.get(key) or theirs[key]) for key in mine.keys() ^ theirs.keys()])
+        # Versions share the shapes that did not change, so identity is enough to match them by.
+        mine, theirs = np.flatnonzero(self.solid), np.flatnonzero(other.solid)
+        one, two = same_objects(self.footprints[mine], other.footprints[theirs])
+        alike = (self.bases[mine[one]] == other.bases[theirs[two]]) & (
+            self.tops[mine[one]] == other.tops[theirs[two]]
+        )
+        mine, theirs = np.delete(mine, one[alike]), np.delete(theirs, two[alike])
+        return np.concatenate((self.footprints[mine], other.footprints[theirs]))
 
-    @property
-    def _solids(self) -> dict[tuple[int, float, float], Any]:
-        # Versions share the shapes that did not change, so identity is enough to compare them by.
-        shapes = self.footprints[self.solid].tolist()
-        keys = (map(id, shapes), self.bases[self.solid].tolist(), self.tops[self.solid].tolist())
-        return dict(zip(zip(*keys, strict=True), shapes, strict=True))
+
+def _blocking(obstacles: Sequence[Obstacle]) -> Bools:
+    rows = [what in each.blocking for each in obstacles for what in BLOCKED]
+    return np.array(rows, dtype=np.bool_).reshape(-1, len(BLOCKED))
 
 
 def height_on(planes: Floats, points: Floats) -> Floats:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from outwit.plugins.cover.kernels import kernel
+from outwit.plugins.cover.kernels import brief
 from outwit.plugins.cover.points import Bools, Floats, as_points
 
 if TYPE_CHECKING:
@@ -29,17 +29,21 @@ def peeks(context: CoverContext, positions: Floats, heads: Floats | float) -> tu
     if target is None:
         return positions[None].repeat(3, axis=0), np.zeros((3, count), dtype=np.bool_)
     lean = context.settings.lean_distance * (-1.0 if context.level.frame.y_down else 1.0)
-    (x, y, z), points, heights = target.position.tolist(), np.empty((4, 3 * count, 3)), np.empty(count)
+    (x, y, z), points, heights = (
+        target.position.tolist(),
+        np.empty((4, 3 * count, 3)),
+        np.empty(count),
+    )
     heights[:] = heads
     aim = (x, y, z + target.eye_height)
     _leans(positions, heights, aim, lean, float(context.agent.eye_height), points)
-    sees = context.sight_through_smoke.clear(points[_EYES], points[_AIM])
+    sees = context.sight_through_smoke._clear(points[_EYES], points[_AIM])
     if True in sees.tolist():
-        sees &= context.sight.clear(points[_HEAD], points[_EYES], blocks="movement")
+        sees &= context.sight._clear(points[_HEAD], points[_EYES], "movement")
     return points[_FEET].reshape(3, count, 3), sees.reshape(3, count)
 
 
-@kernel
+@brief
 def _leans(
     positions: Floats,
     heads: Floats,

@@ -45,9 +45,15 @@ def as_points(values: ArrayLike, what: str = "points", widths: tuple[int, ...] =
 
     One point alone counts as a batch of one. The result may be the array that was given.
     """
-    if type(values) is np.ndarray and values.dtype is _FLOAT and values.ndim == 2:
-        if values.shape[1] in widths and values.flags.carray and _vdot(values, values) <= _MAX_SQUARE:
-            return values
+    if (
+        type(values) is np.ndarray
+        and values.dtype is _FLOAT
+        and values.ndim == 2
+        and values.shape[1] in widths
+        and values.flags.carray
+        and _vdot(values, values) <= _MAX_SQUARE
+    ):
+        return values
     try:
         points = np.asarray(values, dtype=np.float64, order="C")
     except (TypeError, ValueError):

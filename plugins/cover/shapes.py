@@ -131,6 +131,12 @@ def convex_pieces(shapes: Shapes) -> tuple[Floats, Rows, Rows]:
     return np.concatenate(points), np.concatenate(counts), np.concatenate(pieces_of)
 
 
+def same_objects(first: Shapes, second: Shapes) -> tuple[Rows, Rows]:
+    """A row in each array for every object that is in both."""
+    ids = (np.fromiter(map(id, each.tolist()), np.int64, len(each)) for each in (first, second))
+    return np.intersect1d(next(ids), next(ids), return_indices=True)[1:]
+
+
 class Pieces(NamedTuple):
     """Some shapes, and what `convex_pieces` gives for them."""
 
@@ -144,9 +150,11 @@ class Pieces(NamedTuple):
         """Cut up the shapes, but for the very ones that were cut up earlier."""
         if earlier is None:
             return cls(shapes, *convex_pieces(shapes))
-        rows = dict(zip(map(id, shapes.tolist()), range(len(shapes)), strict=True))
-        now_at = np.array([rows.pop(id(shape), -1) for shape in earlier.shapes.tolist()])
-        new = np.setdiff1d(np.arange(len(shapes)), now_at)
+        (rows, old_rows), now_at = (
+            same_objects(shapes, earlier.shapes),
+            np.full(len(earlier.shapes), -1),
+        )
+        now_at[old_rows], new = rows, np.delete(np.arange(len(shapes)), rows)
         corners, counts, owners = convex_pieces(shapes[new])
         kept = now_at[earlier.owners] >= 0
         return cls(

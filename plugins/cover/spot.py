@@ -68,17 +68,18 @@ class HidingSpot(Choice):
 def as_spots(context: CoverContext, choices: Sequence[Choice]) -> list[HidingSpot]:
     """Work out, for the winners alone, what a game needs in order to use them."""
     positions = np.array([choice.candidate.position for choice in choices])
-    routes = context.routes(Candidates(positions, positions))
+    routes = context._memo.get("winners") or context.routes(Candidates(positions, positions))
     # There are few winners, and for a few, lists are quicker than arrays.
     seen = upright = context.in_view(positions, context.heights("standing")).tolist()
     if context.settings.stance == "crouching":
         seen = context.in_view(positions).tolist()
     crouches = [tall and not low for tall, low in zip(upright, seen, strict=True)]
     heads = [context.heights("crouching" if each else "standing")[0] for each in crouches]
-    places, views = context.peeks(positions, np.array(heads))
+    if not all(seen):
+        places, views = context.peeks(positions, np.array(heads))
     spots = []
-    for row, (choice, sides) in enumerate(zip(choices, views.T.tolist(), strict=True)):
-        left, right, over = (False,) * 3 if seen[row] else sides
+    for row, choice in enumerate(choices):
+        left, right, over = (False,) * 3 if seen[row] else views[:, row].tolist()
         path = routes.path(row)
         assert path is not None, "the domain's filter lets no spot without a route be chosen"
         spots.append(

@@ -17,6 +17,9 @@ WELD: Final = 1e-5
 SEAM: Final = 1e-4
 """Floors this near each other are joined."""
 
+APART: Final = 1e-3
+"""Candidates in one cube of this side are the same place."""
+
 MAX_COORDINATE: Final = 1e7
 MAX_EXTENT: Final = 1e5
 MAX_CORNERS: Final = 4_000_000

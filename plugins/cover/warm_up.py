@@ -8,9 +8,10 @@ from outwit.core.toolkit import Toolkit
 from outwit.plugins.cover.actor import Actor
 from outwit.plugins.cover.agents import TacticalAgent
 from outwit.plugins.cover.candidates import Candidates
-from outwit.plugins.cover.world import World
+from outwit.plugins.cover.kernels import FEW
 from outwit.plugins.cover.level import Level
 from outwit.plugins.cover.parts import Floor, Obstacle
+from outwit.plugins.cover.world import World
 
 
 def warm_up(level: Level | None = None, radius: float = 0.4) -> None:
@@ -21,17 +22,18 @@ def warm_up(level: Level | None = None, radius: float = 0.4) -> None:
     """
     yard = Level([Floor(shapely.box(0, 0, 9, 9))], [Obstacle(shapely.box(4, 0, 5, 5))])
     navigation, near, far = yard.navigation(), (1.0, 1.0, 1.0), (8.0, 1.0, 1.0)
-    agent = TacticalAgent(World(yard), Actor(near[:2]), Toolkit().pipeline(domain="cover"))
+    recipe = {"providers": ["navmesh_ring"], "scorers": ["path_safety"]}
+    pipeline = Toolkit().pipeline({"domain": "cover", **recipe})
+    agent = TacticalAgent(World(yard), Actor(near[:2]), pipeline)
     agent.threats = [Actor(far[:2])]
-    context, spots = agent.context(), Candidates.from_points([far])
+    context, spots = agent.context(), Candidates.from_points([far] * (FEW + 1))
     context.exposure(context.routes(spots), 1.0)
-    context.peeks(spots.positions)
+    agent.top_hiding_spots()
     context.distances(spots, spots.positions)
     navigation.border(near, 3.0, 1.0)
     navigation.run(near, far)
-    yard.sight.clear(near, far)
+    yard.sight.clear(near, spots.positions)
     yard.sight.pierce(near, far)
-    yard.sight.seen(near, far)
     if level is not None:
         level.sight.clear(near, far)
         level.navigation(radius)

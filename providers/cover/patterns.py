@@ -64,7 +64,9 @@ def _ring_pattern(rings: int, count: int, radius: float, jitter: float) -> tuple
 def within_radius(context: CoverContext, points: Floats) -> NDArray[np.bool_]:
     """Which points are within the search radius, in the ground plane."""
     offsets = points - context.centre
-    inside: NDArray[np.bool_] = (offsets * offsets).dot(_GROUND) <= (context.search_radius + 1e-9) ** 2
+    inside: NDArray[np.bool_] = (offsets * offsets).dot(_GROUND) <= (
+        context.search_radius + 1e-9
+    ) ** 2
     return inside
 
 

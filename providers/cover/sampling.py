@@ -6,7 +6,7 @@ import attrs
 from attrs.validators import ge, le
 
 from outwit.plugins.cover import Candidates, CoverContext
-from outwit.providers.cover.patterns import CoverProvider, ring_points, walkable, within_radius
+from outwit.providers.cover.patterns import CoverProvider, ring_points
 
 
 @attrs.frozen
@@ -50,5 +50,4 @@ class NavmeshRing(CoverProvider):
         points = ring_points(
             context.centre, radius, self.rings, count, self.jitter, context.rng(self)
         )
-        points = walkable(context, points, self.snap_distance)
-        return Candidates.from_points(points.compress(within_radius(context, points), 0))
+        return context.walkable(points, self.snap_distance)

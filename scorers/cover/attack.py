@@ -9,7 +9,6 @@ import attrs
 import numpy as np
 from attrs.validators import ge, gt
 
-import outwit
 from outwit.plugins.cover import Candidates, CoverContext
 from outwit.scorers.cover.base import (
     CoverScorer,
@@ -111,7 +110,6 @@ class RearAttack(CoverScorer):
     """0 straight ahead of the target, 0.5 beside it, and 1 straight behind; 0.5 with no target."""
 
     name = "rear_attack"
-    cost = outwit.Cost.LOW
 
     def score(self, context: CoverContext, candidates: Candidates) -> Floats:
         if (target := context.target) is None:

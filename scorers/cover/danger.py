@@ -24,8 +24,11 @@ class HazardAvoidance(CoverScorer):
 
     def score(self, context: CoverContext, candidates: Candidates) -> Floats:
         hazards = context.world.hazards
-        gaps = np.linalg.norm(candidates.positions[:, None] - hazards.positions, axis=2)
-        return np.where((gaps <= [each.radius for each in hazards]).any(axis=1), outwit.VETO, 1.0)
+        radii, scores = np.array([each.radius for each in hazards]), np.ones(len(candidates))
+        for radius in set(radii.tolist()):
+            gaps = context.distances(candidates, hazards.positions[radii == radius])
+            scores[gaps <= radius] = outwit.VETO
+        return scores
 
 
 @attrs.frozen

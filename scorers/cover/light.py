@@ -43,6 +43,7 @@ class LightProbe(CoverScorer):
     """
 
     name = "light_probe"
+    cost = outwit.Cost.HIGH
 
     darkness_threshold: float = attrs.field(default=0.5, validator=gt(0))
 

@@ -31,6 +31,9 @@ class Reachability(CoverScorer):
         # A missing route is infinitely long, which makes its score the veto.
         return 1.0 - context.routes(candidates).lengths / context.max_route
 
+    def _formula(self, settings: Any) -> Mapping[str, Any]:
+        return {"is": "route_length"}
+
 
 @attrs.frozen
 class PathSafety(CoverScorer):
@@ -56,14 +59,24 @@ class PathSafety(CoverScorer):
 
     def score(self, context: CoverContext, candidates: Candidates) -> Floats:
         routes = context.routes(candidates)
-        exposure = context.exposure(
-            routes, min(self.sample_spacing, self.long_segment_threshold or math.inf)
-        )
+        exposure = context.exposure(routes, self._spacing)
         scores: Floats = 1.0 - exposure
         if self.penalty_exponent != 1:
             scores **= self.penalty_exponent
         scores[~routes.reachable | (exposure > self.visibility_threshold)] = outwit.VETO
         return scores
+
+    def _formula(self, settings: Any) -> Mapping[str, Any]:
+        return {
+            "is": "safety",
+            "spacing": self._spacing,
+            "scale": self.visibility_threshold,
+            "exponent": self.penalty_exponent,
+        }
+
+    @property
+    def _spacing(self) -> float:
+        return min(self.sample_spacing, self.long_segment_threshold or math.inf)
 
 
 @attrs.frozen
@@ -124,6 +137,9 @@ class ExposedDistance(CoverScorer):
         metres = context.exposure(routes, self.sample_spacing) * lengths
         return np.where(routes.reachable, metres, outwit.VETO)
 
+    def _formula(self, settings: Any) -> Mapping[str, Any]:
+        return {"is": "exposed_metres", "spacing": self.sample_spacing}
+
 
 @attrs.frozen
 class ReachFirst(CoverScorer):
@@ -140,10 +156,14 @@ class ReachFirst(CoverScorer):
 
     def score(self, context: CoverContext, candidates: Candidates) -> Floats:
         seconds = context.routes(candidates).lengths / context.agent.speed + self.margin
-        speeds = np.array([threat.speed for threat in context.threats])
-        farthest = (context.max_route / context.agent.speed + self.margin) * speeds.max(initial=0)
-        theirs = context.threat_route_lengths(candidates, farthest) / speeds[:, None]
-        return np.where(seconds < theirs.min(axis=0, initial=np.inf), 1.0, 0.0)
+        longest, is_first = context.max_route / context.agent.speed + self.margin, seconds < np.inf
+        for number, threat in enumerate(context.threats):
+            # Only a threat that would be first by the straight line needs its route found.
+            gaps = np.hypot(*(candidates.positions - threat.position).T[:2])
+            rows = np.flatnonzero(is_first & (gaps <= seconds * threat.speed + 1.0))
+            lengths = context.threat_route_lengths(number, candidates[rows], longest * threat.speed)
+            is_first[rows] = seconds[rows] < lengths / threat.speed
+        return is_first.astype(np.float64)
 
 
 @attrs.frozen

@@ -8,6 +8,7 @@ import attrs
 import numpy as np
 from attrs.validators import ge, gt, le
 
+import outwit
 from outwit.plugins.cover import Candidates, CoverContext
 from outwit.scorers.cover.base import (
     NEUTRAL,
@@ -64,6 +65,7 @@ class BulletPenetration(CoverScorer):
     """
 
     name = "bullet_penetration"
+    cost = outwit.Cost.HIGH
 
     min_safe_thickness: float = attrs.field(default=0.5, validator=ge(0))
     thin_cover_penalty: float = attrs.field(default=0.1, validator=[ge(0), le(1)])
@@ -98,6 +100,7 @@ class CoverCluster(CoverScorer):
     """
 
     name = "cover_cluster"
+    cost = outwit.Cost.HIGH
 
     check_radius: float = attrs.field(default=5.0, validator=gt(0))
     ideal_cover_count: int = attrs.field(default=4, validator=ge(1))
@@ -119,6 +122,7 @@ class WallHugging(CoverScorer):
     """
 
     name = "wall_hugging"
+    cost = outwit.Cost.HIGH
 
     scan_radius: float = attrs.field(default=3.0, validator=gt(0))
     wall_mask: tuple[str, ...] | None = None
@@ -141,6 +145,7 @@ class ExposureVolume(CoverScorer):
     """
 
     name = "exposure_volume"
+    cost = outwit.Cost.HIGH
 
     samples: int = attrs.field(default=8, validator=[ge(1), le(360)])
     check_distance: float = attrs.field(default=10.0, validator=gt(0))

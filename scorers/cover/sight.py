@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
+from typing import Any
+
 import attrs
 import numpy as np
 from attrs.validators import ge, le
 
-import outwit
 from outwit.plugins.cover import Candidates, CoverContext
 from outwit.scorers.cover.base import (
     NEUTRAL,
@@ -32,7 +34,10 @@ class Hidden(CoverScorer):
     name = "hidden"
 
     def score(self, context: CoverContext, candidates: Candidates) -> Floats:
-        return 1.0 - context.in_view(candidates.positions)
+        return (~context.in_view(candidates.positions)).astype(np.float64)
+
+    def _formula(self, settings: Any) -> Mapping[str, Any]:
+        return {"is": "unseen"}
 
 
 @attrs.frozen
@@ -46,7 +51,10 @@ class Visibility(CoverScorer):
 
     def score(self, context: CoverContext, candidates: Candidates) -> Floats:
         seen = context.sight.seen(context.threat_eyes, candidates.positions, context.heights())
-        return 1.0 - seen
+        return (~seen).astype(np.float64)
+
+    def _formula(self, settings: Any) -> Mapping[str, Any]:
+        return {"is": "unseen"}
 
 
 @attrs.frozen
@@ -102,7 +110,6 @@ class Gaze(CoverScorer):
     """
 
     name = "gaze"
-    cost = outwit.Cost.LOW
 
     gaze_cone_angle: float = attrs.field(default=15.0, validator=[ge(0), le(180)])
     penalty_strength: float = attrs.field(default=1.0, validator=[ge(0), le(1)])

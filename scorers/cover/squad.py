@@ -34,7 +34,6 @@ class Crossfire(CoverScorer):
     """
 
     name = "crossfire"
-    cost = outwit.Cost.LOW
 
     optimal_angle: float = attrs.field(default=90.0, validator=[gt(0), le(180)])
     minimum_angle: float = attrs.field(default=20.0, validator=[ge(0), le(180)])
@@ -115,7 +114,6 @@ class LineOfFire(CoverScorer):
     """
 
     name = "line_of_fire"
-    cost = outwit.Cost.LOW
 
     safety_radius: float = attrs.field(default=1.0, validator=ge(0))
 
@@ -144,7 +142,6 @@ class MuzzleDiscipline(CoverScorer):
     """
 
     name = "muzzle_discipline"
-    cost = outwit.Cost.LOW
 
     danger_distance: float = attrs.field(default=10.0, validator=ge(0))
     danger_radius: float = attrs.field(default=1.0, validator=ge(0))

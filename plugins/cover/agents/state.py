@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, cast
 
 import attrs
+import numpy as np
 
 from outwit.core.errors import InputError, quote
 from outwit.core.pipeline import Pipeline
@@ -203,4 +204,5 @@ class AgentState:
     def _eye(self, feet: Floats) -> Floats:
         if self._lean.eye is not None:
             return self._lean.eye
-        return feet + (0.0, 0.0, body_heights(self.actor, self.stance)[0])
+        x, y, z = feet.tolist()
+        return np.array((x, y, z + body_heights(self.actor, self.stance)[0]))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from outwit.plugins.cover.kernels import inlined, kernel
+from outwit.plugins.cover.kernels import brief, inlined
 from outwit.plugins.cover.navigation.mesh import NONE, cell_of
 from outwit.plugins.cover.points import Floats, Ints
 
@@ -66,7 +66,7 @@ def new_frontier(points: Floats, cells: int, capacity: int) -> Frontier:
     )
 
 
-@kernel
+@brief
 def reset(
     frontier: Frontier, cell: int, start: tuple[float, float], aims: tuple[float, ...]
 ) -> None:

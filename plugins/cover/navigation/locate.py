@@ -6,11 +6,11 @@ import math
 from typing import NamedTuple
 
 from outwit.plugins.cover.grid import column_at, row_at, square_at
-from outwit.plugins.cover.kernels import inlined, kernel
+from outwit.plugins.cover.kernels import brief, inlined, kernel
 from outwit.plugins.cover.navigation.mesh import NONE, Mesh, Walls, cell_of, height_in, next_edge
 from outwit.plugins.cover.navigation.seams import NO_TWIN
 from outwit.plugins.cover.points import Floats, Ints
-from outwit.plugins.cover.tolerances import ON, TOUCH
+from outwit.plugins.cover.tolerances import APART, ON, TOUCH
 
 Point = tuple[float, float, float]
 # A cell, a point in it, and the weighted square of the distance to that point.
@@ -54,6 +54,48 @@ def nearest_points(
             if cost <= reach * reach:
                 break
         cells[row], out[row, 0], out[row, 1], out[row, 2] = cell, nearest[0], nearest[1], nearest[2]
+
+
+few_nearest_points = brief(nearest_points)
+
+
+@kernel
+def distinct_nearest(
+    mesh: Mesh,
+    walls: Walls,
+    points: Floats,
+    leeway: Leeway,
+    circle: tuple[float, float, float],
+    out: tuple[Floats, Ints, Ints],
+) -> int:
+    """`nearest_points`, less those with none, outside a circle or in an earlier one's cube.
+
+    They are packed at the front, and it returns how many. The third array is a hash table of zeros,
+    whose length is a power of two above the number of points.
+    """
+    (found, cells, table), kept = out, 0
+    nearest_points(mesh, walls, points, leeway, found, cells)
+    for row in range(len(points)):
+        x, y, z = found[row, 0], found[row, 1], found[row, 2]
+        if cells[row] == NONE or (x - circle[0]) ** 2 + (y - circle[1]) ** 2 > circle[2] ** 2:
+            continue
+        cube = _cube_of(found, row)
+        slot = (cube[0] * 73856093 + cube[1] * 19349663 + cube[2]) & (len(table) - 1)
+        while table[slot] and _cube_of(found, table[slot] - 1) != cube:
+            slot = (slot + 1) & (len(table) - 1)
+        if not table[slot]:
+            found[kept, 0], found[kept, 1], found[kept, 2], cells[kept] = x, y, z, cells[row]
+            table[slot] = kept = kept + 1
+    return kept
+
+
+@inlined
+def _cube_of(points: Floats, row: int) -> tuple[int, int, int]:
+    return (
+        round(points[row, 0] / APART),
+        round(points[row, 1] / APART),
+        round(points[row, 2] / APART),
+    )
 
 
 @kernel

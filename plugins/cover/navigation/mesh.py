@@ -18,7 +18,6 @@ from outwit.plugins.cover.navigation import seams
 from outwit.plugins.cover.navigation.seams import NO_TWIN
 from outwit.plugins.cover.navigation.tiling import Tiling
 from outwit.plugins.cover.points import Floats, Ints
-from outwit.plugins.cover.shapes import cross
 
 NONE = -1
 # How a shortest path can turn at a node: not at all, around the wall there, or any way.
@@ -59,33 +58,34 @@ class Walls(NamedTuple):
 
 def build_mesh(tiling: Tiling) -> tuple[Mesh, Turns, Walls]:
     """Join the tiles into one mesh."""
-    triangles = np.concatenate([patch.triangles for patch in tiling.patches])
     floors = np.concatenate([patch.floors for patch in tiling.patches])
-    twins = _joined_twins(tiling, triangles)
+    twins = _joined_twins(tiling)
     corners = np.full(len(twins), NONE, dtype=np.int32)
     walls_out, walls_in = np.empty_like(corners), np.empty_like(corners)
     count = _number_nodes(twins, corners, walls_out, walls_in)
     walls_out, walls_in = walls_out[:count].copy(), walls_in[:count].copy()
-    points = triangles.reshape(-1, 3).take(walls_out, axis=0)[:, :2].copy()
-    grid = build_grid(
-        points.take(corners, axis=0), np.arange(0, len(corners) + 1, 3, dtype=np.int32), 1
-    )
+    flat = np.concatenate([patch.flat for patch in tiling.patches])
+    points = flat.take(walls_out, axis=0)
+    grid = build_grid(flat, np.arange(0, len(corners) + 1, 3, dtype=np.int32), 1)
     mesh = Mesh(points, corners, twins, tiling.layout.planes.take(floors, axis=0), grid)
 
     edges = np.concatenate([tile.walls for tile in tiling.tiles])
     ends = np.arange(0, 2 * len(edges) + 1, 2, dtype=np.int32)
     walls = Walls(edges, build_grid(edges.reshape(-1, 3), ends, 0.5))
-    return mesh, Turns(_kinds(mesh, walls_out, walls_in), walls_out, walls_in), walls
+    _classify(mesh, turns := Turns(np.empty(count, np.int8), walls_out, walls_in))
+    return mesh, turns, walls
 
 
-def _joined_twins(tiling: Tiling, triangles: Floats) -> Ints:
+def _joined_twins(tiling: Tiling) -> Ints:
     patches = tiling.patches
     firsts = firsts_of([len(patch.twins) for patch in patches])
     twins = np.concatenate([patch.twins for patch in patches])
-    twins = np.where(twins == NO_TWIN, twins, twins + firsts[:-1].repeat(np.diff(firsts)))
+    _renumber(twins, firsts)
     tiles = np.arange(len(patches)).repeat([len(patch.rim) for patch in patches])
     rim = np.concatenate([patch.rim for patch in patches]) + firsts[tiles]
-    across = seams.twins_across(seams.edges_at(triangles, rim), tiles, tiling.body.step_height)
+    across = seams.twins_across(
+        np.concatenate([patch.rim_edges for patch in patches]), tiles, tiling.body.step_height
+    )
     twins[rim[across != NO_TWIN]] = rim[across[across != NO_TWIN]]
     return twins
 
@@ -97,16 +97,19 @@ def islands_of(mesh: Mesh) -> Ints:
     return islands
 
 
-def _kinds(mesh: Mesh, walls_out: Ints, walls_in: Ints) -> NDArray[np.int8]:
-    following = walls_out - walls_out % 3 + (walls_out + 1) % 3
-    ahead = mesh.points.take(mesh.corners[following], axis=0) - mesh.points
-    behind = mesh.points.take(mesh.corners[walls_in], axis=0) - mesh.points
-    on_wall = mesh.twins[walls_out] == NO_TWIN
-    sine = cross(ahead, behind)
-    # Both walls leave the same way at the tip of a slit, such as the foot of a ramp's side.
-    folded = np.abs(sine) < 1e-6 * (ahead * behind).sum(axis=1)
-    kinds = np.where(folded, ANY_WAY, np.where(sine < 0, AROUND, NO_TURN))
-    return np.where(on_wall, kinds, NO_TURN).astype(np.int8)
+@kernel
+def _classify(mesh: Mesh, turns: Turns) -> None:
+    """Write how a path can turn at each node."""
+    for node in range(len(turns.kinds)):
+        out, x, y = turns.walls_out[node], mesh.points[node, 0], mesh.points[node, 1]
+        ahead, behind = mesh.corners[next_edge(out)], mesh.corners[turns.walls_in[node]]
+        ahead_x, ahead_y = mesh.points[ahead, 0] - x, mesh.points[ahead, 1] - y
+        behind_x, behind_y = mesh.points[behind, 0] - x, mesh.points[behind, 1] - y
+        sine = ahead_x * behind_y - ahead_y * behind_x
+        # Both walls leave the same way at the tip of a slit, such as the foot of a ramp's side.
+        folded = abs(sine) < 1e-6 * (ahead_x * behind_x + ahead_y * behind_y)
+        kind = ANY_WAY if folded else AROUND if sine < 0 else NO_TURN
+        turns.kinds[node] = kind if mesh.twins[out] == NO_TWIN else NO_TURN
 
 
 @inlined
@@ -131,6 +134,14 @@ def cell_of(edge: int) -> int:
 def height_in(mesh: Mesh, cell: int, x: float, y: float) -> float:
     """The z of a cell's plane at a point."""
     return float(mesh.planes[cell, 0] * x + mesh.planes[cell, 1] * y + mesh.planes[cell, 2])
+
+
+@kernel
+def _renumber(twins: Ints, firsts: Ints) -> None:
+    """Turn each patch's own numbers for its edges into those of the whole mesh."""
+    for patch in range(len(firsts) - 1):
+        for edge in range(firsts[patch], firsts[patch + 1]):
+            twins[edge] += firsts[patch] * (twins[edge] != NO_TWIN)
 
 
 @kernel

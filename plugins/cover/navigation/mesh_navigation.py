@@ -5,17 +5,21 @@ from __future__ import annotations
 import functools
 import logging
 import math
+from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from outwit.core.errors import InputError
+from outwit.plugins.cover.kernels import FEW
 from outwit.plugins.cover.layout import Layout, height_on
 from outwit.plugins.cover.navigation.links import Links, build_links
 from outwit.plugins.cover.navigation.locate import (
     Leeway,
     border_near,
+    distinct_nearest,
+    few_nearest_points,
     nearest_points,
     straight_runs,
 )
@@ -109,8 +113,22 @@ class MeshNavigation(Navigation):
         nearest, cells = self._locate(points, leeway)
         return nearest, cells != NONE
 
+    def _distinct_nearest(
+        self, points: ArrayLike, reach: float, circle: tuple[float, float, float]
+    ) -> tuple[Floats, Ints]:
+        given, reach = self._level.ground(points), as_number(reach, "reach", 0)
+        leeway = Leeway(reach + FLUSH, math.inf, math.inf, _Z_WEIGHT, math.inf, 0.0)
+        found, cells = np.empty(given.shape), np.empty(len(given), np.int32)
+        out = (found, cells, np.zeros(2 << len(given).bit_length(), np.int32))
+        count = distinct_nearest(self._mesh, self._walls, given, leeway, circle, out)
+        return found[:count], cells[:count]
+
     def place(self, point: ArrayLike, what: str = "the point") -> Floats:
         return self._place(point, what)[0]
+
+    def _departure(self, point: Floats, what: str) -> tuple[Floats, Callable[[float], Router]]:
+        start = self._place(point, what)
+        return start[0], functools.partial(MeshRouter, self._network, self._locate, start)
 
     def border(self, centre: ArrayLike, radius: float, spacing: float) -> tuple[Floats, Floats]:
         mesh, (x, y) = self._mesh, as_point(centre, "centre")[:2].tolist()
@@ -159,7 +177,8 @@ class MeshNavigation(Navigation):
     def _locate(self, points: ArrayLike, leeway: Leeway | None = None) -> tuple[Floats, Ints]:
         grounded = self._level.ground(points)
         located, cells = np.empty(grounded.shape), np.empty(len(grounded), np.int32)
-        nearest_points(self._mesh, self._walls, grounded, leeway or self._snapping, located, cells)
+        find = nearest_points if len(cells) > FEW else few_nearest_points
+        find(self._mesh, self._walls, grounded, leeway or self._snapping, located, cells)
         return located, cells
 
     def _place(self, point: ArrayLike, what: str) -> tuple[Floats, int]:

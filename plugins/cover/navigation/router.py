@@ -94,13 +94,25 @@ class MeshRouter(Router):
         network, located = self._network, (points, cells)
         lengths, windows = np.empty(len(located[1])), np.empty(len(located[1]), dtype=np.int32)
         with self._turn:
-            # A search is deterministic, so starting again gives the windows their old numbers.
             while not search.resolve(
                 network.arrays, self._frontier, network.islands, located, (lengths, windows)
             ):
-                self._frontier = network.borrow(len(self._frontier.windows))
-                reset(self._frontier, *self._start)
-        return Routes(lengths, functools.partial(self._trace, located[0], windows))
+                self.grow()
+        return self.routes_of(points, lengths, windows)
+
+    @property
+    def ways(self) -> tuple[search.Network, Frontier, Ints, bool]:
+        """What a kernel needs, in order to carry this search on. It must be the only one to."""
+        return self._network.arrays, self._frontier, self._network.islands, self._network.level
+
+    def grow(self) -> None:
+        """Start again in a larger frontier. That gives the windows the numbers that they had."""
+        self._frontier = self._network.borrow(len(self._frontier.windows))
+        reset(self._frontier, *self._start)
+
+    def routes_of(self, points: Floats, lengths: Floats, windows: Ints) -> Routes:
+        """The routes that the search has found to these points."""
+        return Routes(lengths, functools.partial(self._trace, points, windows))
 
     def _trace(self, ends: Floats, windows: Ints) -> tuple[Floats, Ints]:
         mesh, _, links = self._network.arrays

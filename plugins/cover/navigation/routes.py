@@ -38,7 +38,7 @@ class Routes:
     """
 
     def __init__(self, lengths: Floats, traced: Callable[[], tuple[Floats, Ints]]) -> None:
-        lengths.setflags(False)  # Every scorer reads the same array.
+        lengths.setflags(write=False)  # Every scorer reads the same array.
         self.lengths = lengths
         self._trace = traced
         self._traced: tuple[Floats, Ints] | None = None
@@ -50,7 +50,7 @@ class Routes:
     def reachable(self) -> Bools:
         """Which targets have a route."""
         reachable = self.lengths < np.inf
-        reachable.setflags(False)
+        reachable.setflags(write=False)
         return reachable
 
     @once

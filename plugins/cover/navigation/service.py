@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
+import functools
 import math
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from outwit.plugins.cover.navigation.routes import Path, Routes
 from outwit.plugins.cover.points import Bools, Floats, Ints
+from outwit.plugins.cover.tolerances import APART
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -42,6 +46,15 @@ class Navigation(ABC):
         """`snap`, with the cells that a router's `to_located` takes, if it has that."""
         return self.snap(points)[0], None
 
+    def _distinct_nearest(
+        self, points: ArrayLike, reach: float, circle: tuple[float, float, float]
+    ) -> tuple[Floats, Ints | None]:
+        """What `nearest` finds within a circle, no place twice; with cells, as `_snapped` gives."""
+        nearest, found = self.nearest(points, reach)
+        nearest = nearest[found & (np.hypot(*(nearest[:, :2] - circle[:2]).T) <= circle[2])]
+        firsts = np.unique(np.rint(nearest / APART) + 0.0, axis=0, return_index=True)[1]
+        return nearest[np.sort(firsts)], None
+
     @abstractmethod
     def nearest(
         self, points: ArrayLike, reach: float, rise: float = math.inf
@@ -54,6 +67,11 @@ class Navigation(ABC):
     @abstractmethod
     def place(self, point: ArrayLike, what: str = "the point") -> Floats:
         """One point, snapped. If it is too far off, the error gives the nearest valid point."""
+
+    def _departure(self, point: Floats, what: str) -> tuple[Floats, Callable[[float], Router]]:
+        """`place`, and `router` from there, given its `max_length`."""
+        start = self.place(point, what)
+        return start, functools.partial(self.router, start)
 
     @abstractmethod
     def border(self, centre: ArrayLike, radius: float, spacing: float) -> tuple[Floats, Floats]:

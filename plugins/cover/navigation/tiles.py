@@ -28,7 +28,7 @@ from outwit.plugins.cover.shapes import (
 )
 from outwit.plugins.cover.tolerances import ON, WELD
 
-_MOST_CORNERS = 400
+_MOST_CORNERS = 250
 _SMALL_SHAPE = 32
 
 

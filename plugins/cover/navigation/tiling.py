@@ -22,14 +22,16 @@ class Patch:
     """A tile whose triangles are split to match its neighbours', and joined among themselves.
 
     Attributes:
+        flat: (3 * n, 2): the corner that each edge starts at.
         twins: For each edge, the one of this patch that runs back along it, or NO_TWIN.
-        rim: The edges with no twin that lie on the tile's box.
+        rim, rim_edges: The edges with no twin that lie on the tile's box, by number and as points.
     """
 
-    triangles: Floats
+    flat: Floats
     floors: Rows
     twins: Ints
     rim: Rows
+    rim_edges: Floats
 
 
 @attrs.frozen(eq=False)
@@ -97,5 +99,6 @@ def _patches(tiles: Sequence[Tile], count: int, step: float) -> list[Patch]:
         free = np.flatnonzero(twins == seams.NO_TWIN)
         on_box = np.abs(seams.edges_at(cells, free)[..., [0, 1, 0, 1]] - tile.box) <= 2 * WELD
         rim = free[np.any(on_box.all(axis=1), axis=1)]
-        patches.append(Patch(cells.copy(), tile.floors[rows], twins, rim))
+        flat = cells.reshape(-1, 3)[:, :2].copy()
+        patches.append(Patch(flat, tile.floors[rows], twins, rim, seams.edges_at(cells, rim)))
     return patches

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 
-from outwit.plugins.cover.kernels import inlined, kernel
+from outwit.plugins.cover.kernels import brief, inlined
 from outwit.plugins.cover.navigation.frontier import EDGE, PARENT, ROOT, SOURCE, VIA, Frontier, X, Y
 from outwit.plugins.cover.navigation.links import Links
 from outwit.plugins.cover.navigation.mesh import NONE, Mesh, cell_of, height_in, next_edge
@@ -16,7 +16,7 @@ Point = tuple[float, float, float]
 Cursor = tuple[Floats, int, int]
 
 
-@kernel
+@brief
 def trace_routes(
     mesh: Mesh,
     links: Links,
@@ -51,7 +51,7 @@ def trace_routes(
     return True
 
 
-@kernel
+@brief
 def sample_routes(
     points: Floats, firsts: Ints, lengths: Floats, counts: Ints, samples: Floats
 ) -> None:
@@ -72,7 +72,7 @@ def sample_routes(
             out += 1
 
 
-@kernel
+@brief
 def count_samples(
     points: Floats, firsts: Ints, spacing: float, lengths: Floats, counts: Ints
 ) -> int:

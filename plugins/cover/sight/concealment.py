@@ -45,7 +45,7 @@ def _prisms_of(foliage: tuple[Foliage, ...]) -> Prisms:
         footprints=as_shapes([each.shape for each in foliage]),
         bases=bases,
         tops=bases + [each.height for each in foliage],
-        solid=np.zeros(len(foliage), dtype=np.bool_),
+        blocking=np.zeros((len(foliage), 3), dtype=np.bool_),
         bounds=(0.0, 0.0, 0.0, 0.0),
     )
     return build_prisms(layout, Pieces.of(layout.footprints))[0]

@@ -11,11 +11,13 @@ from numpy.typing import ArrayLike
 
 from outwit.core.errors import InputError, unknown
 from outwit.plugins.cover.actor import Actor
+from outwit.plugins.cover.kernels import FEW
+from outwit.plugins.cover.layout import BLOCKED
 from outwit.plugins.cover.parts import Area, as_blocks
 from outwit.plugins.cover.points import Bools, Floats, as_number, as_points
 from outwit.plugins.cover.shapes import Pieces
 from outwit.plugins.cover.sight import rays
-from outwit.plugins.cover.sight.prisms import build_prisms
+from outwit.plugins.cover.sight.prisms import Prisms, build_prisms
 from outwit.plugins.cover.sight.service import Hits, Names, Sight, as_segments
 from outwit.plugins.cover.sight.view import cone, shadows
 
@@ -47,9 +49,14 @@ class LevelSight(Sight):
         blocks: Names = "sight",
         layers: Names | None = None,
     ) -> Bools:
-        starts, ends = as_segments(origins, targets)
-        clear = np.empty(len(starts), dtype=np.bool_)
-        rays.clear_lines(self._prisms, self._active(blocks, layers), starts, ends, clear)
+        return self._clear(*as_segments(origins, targets), blocks, layers)
+
+    def _clear(
+        self, starts: Floats, ends: Floats, blocks: Names = "sight", layers: Names | None = None
+    ) -> Bools:
+        clear = np.empty(len(starts), np.bool_)
+        look = rays.clear_lines if len(starts) > FEW else rays.few_clear_lines
+        look(self._prisms, self._active(blocks, layers), starts, ends, clear)
         return clear
 
     def cast(
@@ -93,8 +100,15 @@ class LevelSight(Sight):
         self, eyes: Floats, points: Floats, heights: tuple[float, ...], layers: Names | None = None
     ) -> Bools:
         seen, active = np.zeros(len(points), np.bool_), self._active("sight", layers)
-        rays.seen_points(self._prisms, active, eyes, points, _lifts(heights), seen)
+        look = rays.seen_points if len(points) > FEW else rays.few_seen_points
+        look(self._prisms, active, eyes, points, _lifts(heights), seen)
         return seen
+
+    def lines(
+        self, eyes: Floats, heights: tuple[float, ...], layers: Names | None
+    ) -> tuple[Prisms, Bools, Floats, Floats]:
+        """What a kernel needs, in order to do as `seen` does."""
+        return self._prisms, self._active("sight", layers), eyes, _lifts(heights)
 
     def view(
         self, actor: Actor, height: float | None = None, *, layers: Names | None = None
@@ -137,9 +151,13 @@ class LevelSight(Sight):
             chosen = present if layers is None else {layers} if isinstance(layers, str) else layers
             for name in sorted(set(chosen) - present):
                 raise InputError(f"layers: {unknown('layer', name, present)}")
-            counts = [o.layer in chosen and not wanted.isdisjoint(o.blocking) for o in obstacles]
+            counts = self._level._layout.blocking[:, [each in wanted for each in BLOCKED]].any(
+                axis=1
+            )
+            if layers is not None:
+                counts &= np.array([each.layer in chosen for each in obstacles], dtype=np.bool_)
             # A floor's owner is -1, which picks the last of these.
-            owners = np.array([*counts, True])
+            owners = np.append(counts, True)
             masks = self._masks[key] = (owners[:-1], owners[self._prisms.owners])
         return masks
 

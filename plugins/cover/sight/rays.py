@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 
 from outwit.plugins.cover.grid import Grid, column_at, row_at, square_at
-from outwit.plugins.cover.kernels import inlined, kernel
+from outwit.plugins.cover.kernels import brief, inlined, kernel
 from outwit.plugins.cover.points import Bools, Floats, Ints
 from outwit.plugins.cover.sight.prisms import (
     FLOOR,
@@ -102,7 +102,7 @@ def first_exits(
             write_normal(prisms, last, passage(prisms, last, segment)[3], normals, row)
 
 
-@kernel
+@brief
 def floor_heights(prisms: Prisms, points: Floats, headroom: float, out: Floats) -> int:
     """Put each (x, y) on the lowest floor with headroom, or at z = NaN. Count those at NaN."""
     missed = 0
@@ -222,3 +222,6 @@ def _between(offset: float, step: float, extent: float) -> tuple[float, float]:
         return 1.0, 0.0
     near, far = -offset / step, (extent - offset) / step
     return max(min(near, far), 0.0), min(max(near, far), 1.0)
+
+
+few_clear_lines, few_seen_points = brief(clear_lines), brief(seen_points)
