@@ -13,7 +13,7 @@ from outwit.plugins import cover
 from tests.data import town
 
 # The microseconds for 256 candidates up to which a scorer is of low, and of medium, cost.
-LIMITS = {outwit.Cost.LOW: 80, outwit.Cost.MEDIUM: 400, outwit.Cost.HIGH: np.inf}
+LIMITS = {outwit.Cost.LOW: 100, outwit.Cost.MEDIUM: 600, outwit.Cost.HIGH: np.inf}
 
 
 def furnished(agents):

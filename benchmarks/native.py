@@ -177,7 +177,7 @@ def primitives(report):
 def budget(report, agents=200, rate=60, seconds=20, budget_ms=4.0):
     """Each agent retreats once a second of game time. It stays put, so that the load stays too."""
     level, situations = town()
-    for name, pipeline in (("cover/standard", "cover/standard"), ("the standard query", STANDARD)):
+    for name, pipeline in (("the standard query", STANDARD), ("cover/standard", "cover/standard")):
         crowd = agents_of(level, (situations * 2)[:agents], TOOLKIT.pipeline(pipeline))
         world, waiting, waits, spent = crowd[0].world, {}, [], []
         world.update(0.0, budget_ms=budget_ms)

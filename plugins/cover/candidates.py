@@ -66,7 +66,8 @@ class Candidates:
     def __getitem__(self, rows: Any) -> Candidate | Candidates:
         if type(rows) is int or isinstance(rows, numbers.Integral):
             return Candidate(self.positions[int(rows)].copy(), self.normals[int(rows)].copy())
-        return Candidates(self.positions[rows], self.normals[rows], self._has_z)
+        picked = np.arange(len(self))[rows]  # `take` is several times as fast as a mask.
+        return Candidates(self.positions.take(picked, 0), self.normals.take(picked, 0), self._has_z)
 
 
 def as_given(candidates: Candidates) -> Floats:

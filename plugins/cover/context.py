@@ -61,7 +61,7 @@ class CoverContext(Context):
     start: Floats = attrs.field(init=False)
     sight: Sight = attrs.field(init=False)
     navigation: Navigation = attrs.field(init=False)
-    _router: Callable[[float], Router] = attrs.field(init=False, repr=False)
+    _router: Callable[[float, float], Router] = attrs.field(init=False, repr=False)
     _memo: dict[str, Any] = attrs.field(init=False, factory=dict, repr=False)
 
     def __attrs_post_init__(self) -> None:
@@ -263,7 +263,8 @@ def _nearest_distances(points: Floats, others: Floats, nearest: Floats) -> None:
 def router_of(context: CoverContext) -> Router:
     """The one search from the agent."""
     if (router := context._memo.get("router")) is None:
-        router = context._memo["router"] = context._router(context.max_route)
+        circle = context.search_radius + context.max_route - context.settings.path_max_distance
+        router = context._memo["router"] = context._router(float(context.max_route), float(circle))
     return cast("Router", router)
 
 

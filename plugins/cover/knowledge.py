@@ -121,7 +121,7 @@ class Services:
 
     def navigation_for(
         self, actor: Actor, feet: Floats, mask: tuple[str, ...] | None, world: Surroundings
-    ) -> tuple[Navigation, Floats, Callable[[float], Router]]:
+    ) -> tuple[Navigation, Floats, Callable[[float, float], Router]]:
         """An actor's paths under an area mask, the point that they start from, and its router."""
         navigation = self.open_navigation(actor, world.level)
         start, router = navigation._departure(feet, "the agent at")

@@ -32,7 +32,10 @@ def warm_up(level: Level | None = None, radius: float = 0.4) -> None:
     context.distances(spots, spots.positions)
     navigation.border(near, 3.0, 1.0)
     navigation.run(near, far)
-    yard.sight.clear(near, spots.positions)
+    for points in (spots.positions, spots.positions[:1]):
+        yard.sight.clear(near, points)
+        yard.sight.seen(near, points)
+        navigation.snap(points)
     yard.sight.pierce(near, far)
     if level is not None:
         level.sight.clear(near, far)

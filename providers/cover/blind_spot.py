@@ -58,8 +58,7 @@ class BlindSpot(CoverProvider):
 
 def _confirmed(context: CoverContext, points: Floats, normals: Floats) -> tuple[Candidates, Floats]:
     """Those that are hidden and have a route, and the lengths of the routes."""
-    unseen = ~context.in_view(points)
-    hidden = Candidates.from_points(points[unseen], normals[unseen])
+    hidden = Candidates(points, normals)[~context.in_view(points)]
     routes = context.routes(hidden)
     return hidden[routes.reachable], routes.lengths[routes.reachable]
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import functools
+
 import attrs
 import numpy as np
 from attrs.validators import ge, gt, le
@@ -9,6 +11,7 @@ from attrs.validators import ge, gt, le
 from outwit.plugins.cover import Candidates, CoverContext
 from outwit.providers.cover.patterns import (
     CoverProvider,
+    Floats,
     compass,
     once_each,
     scattered,
@@ -71,8 +74,7 @@ class VoxelGrid(CoverProvider):
 
     def generate(self, context: CoverContext) -> Candidates:
         radius, count = context.search_radius, self.resolution
-        axis = np.linspace(-radius, radius, count) if count > 1 else np.zeros(1)
-        grid = context.centre + np.stack(np.meshgrid(axis, axis, axis), axis=-1).reshape(-1, 3)
+        grid = context.centre + _cube(radius, count)
         half = self.collision_check_size / 2
         points = walkable(context, grid, half, radius / max(count - 1, 1))
         # The middle of the box is tried first, and then its sides and corners.
@@ -83,3 +85,9 @@ class VoxelGrid(CoverProvider):
         found = found.reshape(len(points), len(box))
         rows = np.flatnonzero(found.any(axis=1))
         return once_each(tries[rows * len(box) + found[rows].argmax(axis=1)])
+
+
+@functools.lru_cache(maxsize=4)
+def _cube(radius: float, count: int) -> Floats:
+    axis = np.linspace(-radius, radius, count) if count > 1 else np.zeros(1)
+    return np.stack(np.meshgrid(axis, axis, axis), axis=-1).reshape(-1, 3)

@@ -54,7 +54,7 @@ def flat(vectors: Floats) -> Floats:
 
 def angles_between(first: Floats, second: Floats) -> Floats:
     """In degrees, for vectors that broadcast. It is 0 where either has no length."""
-    (ax, ay, az), (bx, by, bz) = np.moveaxis(first, -1, 0), np.moveaxis(second, -1, 0)
+    (ax, ay, az), (bx, by, bz) = ((v[..., 0], v[..., 1], v[..., 2]) for v in (first, second))
     sines = np.sqrt((ay * bz - az * by) ** 2 + (az * bx - ax * bz) ** 2 + (ax * by - ay * bx) ** 2)
     # Adding zero turns -0.0, which would mean half a turn, into 0.0.
     angles: Floats = np.degrees(np.arctan2(sines, ax * bx + ay * by + az * bz + 0.0))

@@ -22,8 +22,9 @@ ROOT, EDGE, SIBLING, SOURCE = range(4)
 RIGHT_X, RIGHT_Y, LEFT_X, LEFT_Y = range(4)
 # Items of `counts`.
 WINDOWS, QUEUED, STACKED, TOUCHED, OVERFLOWED, START_CELL = range(6)
-# Items of `aims`. The goal is NaN when the search spreads evenly.
-GOAL_X, GOAL_Y, LIMIT, SLACK, HORIZON = range(5)
+# Items of `aims`. The goal is NaN when the search spreads evenly. It then expects its targets
+# within CIRCLE of the start, and puts off what lies beyond that. This changes no answer.
+GOAL_X, GOAL_Y, LIMIT, SLACK, CIRCLE, HORIZON = range(6)
 
 
 class Frontier(NamedTuple):
@@ -62,7 +63,7 @@ def new_frontier(points: Floats, cells: int, capacity: int) -> Frontier:
         queue=np.empty(capacity, np.int32),
         stack=np.empty(capacity, np.int32),
         counts=np.zeros(6, np.int32),
-        aims=np.zeros(5),
+        aims=np.zeros(6),
     )
 
 

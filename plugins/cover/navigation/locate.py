@@ -1,4 +1,4 @@
-"""The kernels about one place on the mesh: the nearest point, the edges, a straight run."""
+"""The kernels that find the nearest place on the mesh."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from outwit.plugins.cover.grid import column_at, row_at, square_at
 from outwit.plugins.cover.kernels import brief, inlined, kernel
-from outwit.plugins.cover.navigation.mesh import NONE, Mesh, Walls, cell_of, height_in, next_edge
+from outwit.plugins.cover.navigation.mesh import NONE, Mesh, Walls, height_in, next_edge
 from outwit.plugins.cover.navigation.seams import NO_TWIN
 from outwit.plugins.cover.points import Floats, Ints
 from outwit.plugins.cover.tolerances import APART, ON, TOUCH
@@ -51,7 +51,7 @@ def nearest_points(
                 cell, nearest, cost = _around(
                     mesh, walls, point, leeway, reach, (cell, nearest, cost)
                 )
-            if cost <= reach * reach:
+            if cost <= reach * reach or reach >= leeway.reach:
                 break
         cells[row], out[row, 0], out[row, 1], out[row, 2] = cell, nearest[0], nearest[1], nearest[2]
 
@@ -96,54 +96,6 @@ def _cube_of(points: Floats, row: int) -> tuple[int, int, int]:
         round(points[row, 1] / APART),
         round(points[row, 2] / APART),
     )
-
-
-@kernel
-def border_near(mesh: Mesh, x: float, y: float, radius: float, out: Ints) -> int:
-    """List the wall edges of the cells in a square around a point, some twice. Return how many."""
-    grid, count = mesh.grid, 0
-    for row in range(row_at(grid, y - radius), row_at(grid, y + radius) + 1):
-        first = row * grid.columns + column_at(grid, x - radius)
-        last = row * grid.columns + column_at(grid, x + radius)
-        for item in range(grid.starts[first], grid.starts[last + 1]):
-            for edge in range(3 * grid.items[item], 3 * grid.items[item] + 3):
-                if mesh.twins[edge] == NO_TWIN:
-                    if count < len(out):
-                        out[count] = edge
-                    count += 1
-    return count
-
-
-@kernel
-def straight_runs(mesh: Mesh, starts: Floats, cells: Ints, steps: Floats, lengths: Floats) -> None:
-    """Write how much of each step lies on the mesh, going from cell to cell."""
-    for row in range(len(cells)):
-        cell, dx, dy = cells[row], steps[row, 0], steps[row, 1]
-        # Starting a hair inside the cell spares the cases of a start on an edge or a corner.
-        x, y = starts[row, 0], starts[row, 1]
-        for edge in range(3 * cell, 3 * cell + 3 * (cell != NONE)):
-            x += (mesh.points[mesh.corners[edge], 0] - starts[row, 0]) * ON
-            y += (mesh.points[mesh.corners[edge], 1] - starts[row, 1]) * ON
-        for _ in range(len(mesh.planes) * (cell != NONE)):
-            edge, share = _way_out(mesh, cell, x, y, dx, dy)
-            lengths[row] = min(max(share, 0.0), 1.0) * math.sqrt(dx * dx + dy * dy)
-            if share >= 1 or mesh.twins[edge] == NO_TWIN:
-                break
-            cell = cell_of(mesh.twins[edge])
-
-
-@inlined
-def _way_out(mesh: Mesh, cell: int, x: float, y: float, dx: float, dy: float) -> tuple[int, float]:
-    """The edge by which a line leaves a cell, and at what multiple of its step."""
-    way, least = 3 * cell, math.inf
-    for edge in range(3 * cell, 3 * cell + 3):
-        start, end = mesh.corners[edge], mesh.corners[next_edge(edge)]
-        x0, y0 = mesh.points[start, 0] - x, mesh.points[start, 1] - y
-        along_x, along_y = mesh.points[end, 0] - x - x0, mesh.points[end, 1] - y - y0
-        outward = dx * along_y - dy * along_x
-        if outward > TOUCH * TOUCH and (x0 * along_y - y0 * along_x) / outward < least:
-            way, least = edge, (x0 * along_y - y0 * along_x) / outward
-    return way, least
 
 
 @inlined

@@ -13,15 +13,14 @@ from numpy.typing import ArrayLike
 
 from outwit.core.errors import InputError
 from outwit.plugins.cover.kernels import FEW
-from outwit.plugins.cover.layout import Layout, height_on
+from outwit.plugins.cover.layout import Layout
+from outwit.plugins.cover.navigation.borders import border_near, points_along, straight_runs
 from outwit.plugins.cover.navigation.links import Links, build_links
 from outwit.plugins.cover.navigation.locate import (
     Leeway,
-    border_near,
     distinct_nearest,
     few_nearest_points,
     nearest_points,
-    straight_runs,
 )
 from outwit.plugins.cover.navigation.mesh import NONE, Walls, build_mesh
 from outwit.plugins.cover.navigation.router import MeshRouter, Network
@@ -37,7 +36,6 @@ from outwit.plugins.cover.points import (
     as_point,
     as_points,
     in_words,
-    unit,
 )
 from outwit.plugins.cover.tolerances import FLUSH
 
@@ -126,7 +124,9 @@ class MeshNavigation(Navigation):
     def place(self, point: ArrayLike, what: str = "the point") -> Floats:
         return self._place(point, what)[0]
 
-    def _departure(self, point: Floats, what: str) -> tuple[Floats, Callable[[float], Router]]:
+    def _departure(
+        self, point: Floats, what: str
+    ) -> tuple[Floats, Callable[[float, float], Router]]:
         start = self._place(point, what)
         return start[0], functools.partial(MeshRouter, self._network, self._locate, start)
 
@@ -136,26 +136,10 @@ class MeshNavigation(Navigation):
         edges = np.empty(4096, dtype=np.int32)
         while (count := border_near(mesh, x, y, radius, edges)) > len(edges):
             edges = np.empty(count, dtype=np.int32)
-        edges = np.unique(edges[:count])
-        starts = mesh.points[mesh.corners[edges]]
-        steps = mesh.points[mesh.corners[edges - edges % 3 + (edges + 1) % 3]] - starts
-        lengths, along = np.hypot(*steps.T), unit(steps)
-
-        offsets = (x, y) - starts
-        middle = (offsets * along).sum(axis=1)
-        half = np.sqrt(np.maximum(radius**2 - (offsets**2).sum(axis=1) + middle**2, 0))
-        first, last = np.maximum(middle - half, 0), np.minimum(middle + half, lengths)
-        counts = np.maximum(np.ceil((last - first) / spacing), 0).astype(np.intp)
-        edge = np.repeat(np.arange(len(edges)), counts)
-        place = np.arange(len(edge)) - (np.cumsum(counts) - counts)[edge] + 0.5
-        distances = first[edge] + place * (last - first)[edge] / counts[edge]
-
-        points, normals = np.empty((len(edge), 3)), np.zeros((len(edge), 3))
-        normals[:, 0], normals[:, 1] = -along[edge, 1], along[edge, 0]
-        # A hair inside, so that rounding does not put a point off the mesh.
-        points[:, :2] = starts[edge] + distances[:, None] * along[edge] + FLUSH * normals[:, :2]
-        points[:, 2] = height_on(mesh.planes[edges[edge] // 3], points)
-        return points, normals
+        edges, out = np.sort(edges[:count]), np.empty((2, 2048, 3))
+        while (count := points_along(mesh, edges, (x, y, radius), spacing, out)) > out.shape[1]:
+            out = np.empty((2, count, 3))
+        return out[0, :count], out[1, :count]
 
     def run(self, starts: ArrayLike, steps: ArrayLike) -> Floats:
         origins, cells = self._locate(starts)
@@ -172,7 +156,7 @@ class MeshNavigation(Navigation):
 
     def path(self, start: ArrayLike, goal: ArrayLike) -> Path | None:
         origin, end = self._place(start, "the start"), self.place(goal, "the goal")
-        return MeshRouter(self._network, self._locate, origin, math.inf, end).to(end).path(0)
+        return MeshRouter(self._network, self._locate, origin, math.inf, goal=end).to(end).path(0)
 
     def _locate(self, points: ArrayLike, leeway: Leeway | None = None) -> tuple[Floats, Ints]:
         grounded = self._level.ground(points)

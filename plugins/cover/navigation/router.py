@@ -63,7 +63,10 @@ class Network:
 
 
 class MeshRouter(Router):
-    """A search from a point in a cell. Given a goal, it heads for it and serves no other."""
+    """A search from a point in a cell. Given a goal, it heads for it and serves no other.
+
+    Given a circle, the distance within which most targets lie, it is quicker for those.
+    """
 
     def __init__(
         self,
@@ -71,6 +74,7 @@ class MeshRouter(Router):
         locate: Callable[[ArrayLike], tuple[Floats, Ints]],
         start: tuple[Floats, int],
         max_length: float,
+        circle: float = math.inf,
         goal: Floats | None = None,
     ) -> None:
         self._network, self._locate = network, locate
@@ -78,7 +82,7 @@ class MeshRouter(Router):
         point, cell = start
         aim = (math.nan, math.nan) if goal is None else (float(goal[0]), float(goal[1]))
         slack = network.slack if goal is None else network.slack / 64
-        self._start = (cell, (float(point[0]), float(point[1])), (*aim, max_length, slack))
+        self._start = (cell, (float(point[0]), float(point[1])), (*aim, max_length, slack, circle))
         # Kernels release the GIL, and two at work on one frontier would corrupt it.
         self._turn = threading.Lock()
         reset(self._frontier, *self._start)

@@ -14,6 +14,7 @@ import math
 
 from outwit.plugins.cover.kernels import inlined, kernel
 from outwit.plugins.cover.navigation.frontier import (
+    CIRCLE,
     DISTANCE,
     EDGE,
     GOAL_X,
@@ -81,21 +82,22 @@ def resolve(
     """
     points, cells = targets
     lengths, last_windows = results
-    home = islands[frontier.counts[START_CELL]]
+    home, limit = islands[frontier.counts[START_CELL]], frontier.aims[LIMIT]
     for row in range(len(cells)):
         cell, length, best, checked = cells[row], math.inf, NONE, NONE
+        delay = _beyond_circle(frontier, (points[row, 0], points[row, 1], 0.0, 0.0)) + ON
         while cell != NONE and islands[cell] == home:
             if frontier.latest[cell] != checked:
                 place = (points[row, 0], points[row, 1])
                 length, best = _best_since(frontier, cell, checked, place, length, best)
                 checked = frontier.latest[cell]
             # Going a little past the answer makes it the same, whatever was asked before.
-            if not frontier.counts[QUEUED] or frontier.keys[0] > length + ON:
+            if not frontier.counts[QUEUED] or frontier.keys[0] > min(length, limit) + delay:
                 break
             _advance(network, frontier)
             if frontier.counts[OVERFLOWED]:
                 return False
-        too_far = length > frontier.aims[LIMIT]
+        too_far = length > limit
         lengths[row], last_windows[row] = (math.inf, NONE) if too_far else (length, best)
     return True
 
@@ -286,6 +288,10 @@ def _look_through(mesh: Mesh, frontier: Frontier, source: int, edge: int, cone: 
         key = base + _through_to((x, y, dx, dy), first, last, goal)
     if key > frontier.aims[LIMIT]:
         return
+    if key > frontier.aims[CIRCLE]:
+        start = (nodes[right, X] + first * dx, nodes[right, Y] + first * dy)
+        part = max(last - first, 0.0)
+        key += _beyond_circle(frontier, (start[0], start[1], part * dx, part * dy))
     window = add_window(frontier, root, mesh.twins[edge], source, cone)
     if key > frontier.aims[HORIZON]:
         push(frontier, key, window)
@@ -351,7 +357,17 @@ def _relax(
     if not math.isnan(frontier.aims[GOAL_X]):
         distance += math.sqrt((frontier.aims[GOAL_X] - x) ** 2 + (frontier.aims[GOAL_Y] - y) ** 2)
     if distance <= frontier.aims[LIMIT]:
-        push(frontier, distance, -1 - node)
+        push(frontier, distance + _beyond_circle(frontier, (x, y, 0.0, 0.0)), -1 - node)
+
+
+@inlined
+def _beyond_circle(frontier: Frontier, segment: tuple[float, float, float, float]) -> float:
+    """How far the nearest point of a segment, given by its start and step, is outside CIRCLE."""
+    start, (x, y, dx, dy) = len(frontier.nodes) - 1, segment
+    x, y = x - frontier.nodes[start, X], y - frontier.nodes[start, Y]
+    share = min(max(-(x * dx + y * dy) / (dx * dx + dy * dy + 1e-300), 0.0), 1.0)
+    gap = math.sqrt((x + share * dx) ** 2 + (y + share * dy) ** 2)
+    return float(max(gap - frontier.aims[CIRCLE], 0.0))
 
 
 @inlined

@@ -68,10 +68,12 @@ class Navigation(ABC):
     def place(self, point: ArrayLike, what: str = "the point") -> Floats:
         """One point, snapped. If it is too far off, the error gives the nearest valid point."""
 
-    def _departure(self, point: Floats, what: str) -> tuple[Floats, Callable[[float], Router]]:
-        """`place`, and `router` from there, given its `max_length`."""
+    def _departure(
+        self, point: Floats, what: str
+    ) -> tuple[Floats, Callable[[float, float], Router]]:
+        """`place`, and `router` from there, given `max_length` and how far off most targets are."""
         start = self.place(point, what)
-        return start, functools.partial(self.router, start)
+        return start, functools.partial(_router_of, self, start)
 
     @abstractmethod
     def border(self, centre: ArrayLike, radius: float, spacing: float) -> tuple[Floats, Floats]:
@@ -91,3 +93,7 @@ class Navigation(ABC):
     def path(self, start: ArrayLike, goal: ArrayLike) -> Path | None:
         """The shortest path between two points, each snapped; None if there is none."""
         return self.router(start).to(self.place(goal, "the goal")).path(0)
+
+
+def _router_of(navigation: Navigation, start: Floats, max_length: float, _: float) -> Router:
+    return navigation.router(start, max_length)
