@@ -57,7 +57,7 @@ def _folder() -> Path:
 
 @functools.cache
 def _announce_compiling() -> None:
-    _log.info("Compiling the geometry kernels. This happens once, and takes about 20 seconds.")
+    _log.info("Compiling the geometry kernels. This happens once, and takes half a minute.")
 
 
 @functools.cache

@@ -18,7 +18,7 @@ from outwit.plugins.cover import kernels, warm_up
 
 def compiled():
     every = [each for each in gc.get_objects() if isinstance(each, kernels._Kernel)]
-    return {(each.function.__name__, type(each)): len(each.dispatcher().signatures) for each in every}
+    return {id(each): len(each.dispatcher().signatures) for each in every}
 
 warm_up()
 before, toolkit = compiled(), outwit.Toolkit()
