@@ -1,5 +1,6 @@
 """Cover beside native code: Recast, Detour and Embree. Name some parts to run only those."""
 
+import functools
 import statistics
 import sys
 import time
@@ -146,6 +147,21 @@ def bake(report):
     report.figure("baking the town: outwit to Recast", ratios[0], at_most=1)
 
 
+def meshes(report):
+    """Ours includes reading the file. Both use 0.1 m cells."""
+    for name in ("recast/nav_test.obj", "recast/undulating.obj", "dive/level.glb"):
+        load = functools.partial(load_level, DATA / "meshes3d" / name, toolkit=TOOLKIT)
+        peer = Peer(baked(load()))
+        times, ratios = in_turn(
+            lambda load=load: timed(lambda _: baked(load()), [0])[0],
+            lambda peer=peer: 1e3 * peer.bake(0.1)[0],
+            rounds=3,
+        )
+        report.figure(f"baking {name}: outwit", times[0], "ms")
+        report.figure(f"baking {name}: Recast", times[1], "ms")
+        report.figure(f"baking {name}: outwit to Recast", ratios[0], at_most=5)
+
+
 def primitives(report):
     (level, situations), rng = town(), np.random.default_rng(0)
     peer, navigation = Peer(level), level.navigation()
@@ -200,7 +216,7 @@ def budget(report, agents=200, rate=60, seconds=20, budget_ms=4.0):
 def main():
     report, start = Report(), time.perf_counter()
     warm_up()
-    parts = (query, maps, presets, threads, bake, scale, primitives, budget)
+    parts = (query, maps, presets, threads, bake, meshes, scale, primitives, budget)
     for part in [part for part in parts if part.__name__ in sys.argv] or parts:
         part(report)
     print(f"That took {time.perf_counter() - start:.0f} s.")

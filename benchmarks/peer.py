@@ -47,21 +47,28 @@ def _solid(shape, height):
     return np.concatenate((np.stack((a, b, c), 1), np.stack((a, c, d), 1), _lids(shape, height)))
 
 
+def _scene_of(level):
+    """A flat level as triangles, and its obstacles as convex footprints."""
+    shapes = [each.shape for each in level.obstacles]
+    if len({each.height for each in level.obstacles}) == 1:
+        # A grid's walls are many boxes, whose hidden faces would only slow the peer down.
+        solids = [_solid(shapely.union_all(shapes).simplify(0), level.obstacles[0].height)]
+    else:
+        solids = [_solid(each.shape, each.height) for each in level.obstacles]
+    triangles = np.concatenate([*(_lids(floor.shape, 0) for floor in level.floors), *solids])
+    corners, counts, _ = convex_pieces(np.array(shapes))
+    pieces = np.split(corners, np.cumsum(counts)[:-1])
+    return " ".join([_listed(triangles.reshape(-1, 3)), str(len(pieces)), *map(_listed, pieces)])
+
+
 class Peer:
-    """A process with one flat level. Each method returns the seconds that it took, and a mean."""
+    """A process with one level. Each method returns the seconds that it took, and a mean."""
 
     def __init__(self, level):
-        shapes = [each.shape for each in level.obstacles]
-        if len({each.height for each in level.obstacles}) == 1:
-            # A grid's walls are many boxes, whose hidden faces would only slow the peer down.
-            solids = [_solid(shapely.union_all(shapes).simplify(0), level.obstacles[0].height)]
-        else:
-            solids = [_solid(each.shape, each.height) for each in level.obstacles]
-        triangles = np.concatenate([*(_lids(floor.shape, 0) for floor in level.floors), *solids])
-        corners, counts, _ = convex_pieces(np.array(shapes))
-        pieces = np.split(corners, np.cumsum(counts)[:-1])
-        self._scene = " ".join(
-            [_listed(triangles.reshape(-1, 3)), str(len(pieces)), *map(_listed, pieces)]
+        self._scene = (
+            _scene_of(level)
+            if level.floors
+            else f"{_listed(level._terrain.triangles.reshape(-1, 3))} 0"
         )
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
         self._process = subprocess.Popen([_program()], **pipes)

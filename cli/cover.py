@@ -11,6 +11,8 @@ from typing import Any
 import click
 
 import outwit
+from outwit.cli.baking import bake, inspect
+from outwit.cli.levels import Source, level_options
 from outwit.cli.output import note, print_json, print_table, say
 from outwit.cli.run import FILE, decide, decision_options, json_option
 
@@ -43,23 +45,6 @@ class _TakesManyThreats(click.Command):
         return super().parse_args(ctx, spelt_out)
 
 
-_level_argument = click.argument("level", type=FILE)
-_radius_option = click.option(
-    "--radius", type=float, default=0.4, show_default=True, help="The body's radius, in metres."
-)
-_tile_size_option = click.option(
-    "--tile-size", type=float, help="The side of a grid's cell, in metres.  [default: 1]"
-)
-
-
-def _load(level: Path, toolkit: outwit.Toolkit, tile_size: float | None) -> Any:
-    from outwit.plugins.cover import load_level
-
-    return load_level(
-        level, toolkit=toolkit, **({} if tile_size is None else {"tile_size": tile_size})
-    )
-
-
 @click.command()
 @decision_options(top=5, plot="outwit-demo.png")
 @click.pass_context
@@ -74,83 +59,84 @@ def demo(ctx: click.Context, /, seed: int, **options: Any) -> None:
     decide(pipeline, toolkit.scenario(pipeline, seed=seed), **options)
 
 
-@click.group()
+@click.group(commands=[bake, inspect])
 def cover() -> None:
-    """Find cover and paths on a level file."""
+    """Find cover and paths on a level file, inspect it, or bake its cover."""
 
 
 @cover.command(cls=_TakesManyThreats)
-@_level_argument
 @click.option("--agent", type=_Point(), required=True, help="Where the agent stands.")
 @click.option(
     "--threat", "threats", type=_Point(), multiple=True, help="Where a threat stands; one or more."
 )
 @click.option("--pipeline", default=_DEFAULT, show_default=True, help="A preset or a file.")
-@_radius_option
-@_tile_size_option
+@level_options
 @decision_options(top=3)
 def find(
-    level: Path,
+    source: Source,
     agent: tuple[float, ...],
     threats: tuple[tuple[float, ...], ...],
     pipeline: str,
     radius: float,
-    tile_size: float | None,
     seed: int,
     **options: Any,
 ) -> None:
     """Find the best hiding spots on LEVEL. Each threat faces the agent."""
     from outwit.core.schema import reading
     from outwit.plugins.cover import Actor, TacticalAgent, World
+    from outwit.plugins.cover.domain import InFileUnits
     from outwit.plugins.cover.scenario import checked_context
 
     toolkit = outwit.Toolkit()
-    loaded, body = toolkit.pipeline(pipeline), Actor(agent, radius=radius)
-    hider = TacticalAgent(World(_load(level, toolkit, tile_size), seed=seed), body, loaded)
+    loaded, level = toolkit.pipeline(pipeline), source.load(toolkit)
+    frame = source.frame_of(level)
+    agent, *others = (tuple(frame.to_world(each).tolist()) for each in (agent, *threats))
+    threats, body = tuple(others), Actor(agent, radius=radius)
+    hider = TacticalAgent(World(level, seed=seed), body, loaded)
     facings = [(agent[0] - threat[0], agent[1] - threat[1]) for threat in threats]
     hider.threats = [
         Actor(threat, facing if any(facing) else (1, 0))
         for threat, facing in zip(threats, facings, strict=True)
     ]
-    with reading(level):
+    with reading(source.path):
         context = checked_context(hider)
-    decide(loaded, context, **options)
+    decide(loaded, context, shown_by=InFileUnits(frame), **options)
 
 
 @cover.command()
-@_level_argument
 @click.option("--from", "start", type=_Point(), required=True, help="Where the path starts.")
 @click.option("--to", "goal", type=_Point(), required=True, help="Where it ends.")
-@_radius_option
-@_tile_size_option
+@level_options
 @click.option("--plot", type=FILE, metavar="FILE", help="Draw the path as .png, .svg or .pdf.")
 @json_option
 def path(
-    level: Path,
+    source: Source,
     start: tuple[float, ...],
     goal: tuple[float, ...],
     radius: float,
-    tile_size: float | None,
     plot: Path | None,
     as_json: bool,
 ) -> None:
     """Find the shortest path between two points of LEVEL."""
     from outwit.core.schema import reading
 
-    loaded = _load(level, outwit.Toolkit(), tile_size)
-    navigation = loaded.navigation(radius)
-    with reading(level):
-        found = navigation.path(start, goal)
+    loaded = source.load()
+    navigation, frame = loaded.navigation(radius), source.frame_of(loaded)
+    ends = [frame.to_world(each) for each in (start, goal)]
+    with reading(source.path):
+        found = navigation.path(*ends)
+    points = frame.to_file(found.points).tolist() if found else []
     if plot:
         from outwit.plugins.cover.plot import plot_path
 
-        plot_path(loaded, loaded.ground([start, goal]), found, plot)
+        plot_path(loaded, loaded.ground(ends), found, plot)
         note(f"Wrote {plot}")
     if as_json:
-        print_json({"length": found and found.length, "points": found.points if found else []})
+        print_json({"length": found and found.length, "points": points})
     elif found:
         say(f"Length: {found.length:.4f} m")
-        rows = [{a: f"{v + 0.0:.3f}" for a, v in zip("xyz", p, strict=True)} for p in found.points]
+        digits = 7 if frame.origin else 3
+        rows = [{a: f"{v:.{digits}f}" for a, v in zip("xyz", p, strict=True)} for p in points]
         print_table(rows, numeric=("x", "y", "z"))
     if not found:
         note(f"There is no path for a body of radius {radius:g}.")

@@ -15,16 +15,16 @@ _WIDEST_CANDIDATE = 40
 
 
 def print_decision(
-    pipeline: outwit.Pipeline, decision: outwit.Decision, *, explain: bool, as_json: bool
+    domain: outwit.Domain, decision: outwit.Decision, *, explain: bool, as_json: bool
 ) -> None:
     """Print the choices and the action; or, on stderr, why there are none."""
     explanation = decision.explain() if explain else None
     if as_json:
-        print_json(_as_json(pipeline.domain, decision, explanation))
+        print_json(_as_json(domain, decision, explanation))
     else:
-        _print_choices(pipeline.domain, decision)
+        _print_choices(domain, decision)
         if explanation:
-            _print_explanation(pipeline.domain, explanation)
+            _print_explanation(domain, explanation)
     if not decision.choices and not decision.action:
         note(f"Nothing was chosen: {decision.reason}.")
 

@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import secrets
 import sys
-import tomllib
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from outwit.cli.output import BadInput, print_json, print_table, say
-from outwit.cli.run import cards_option, json_option, load_pipelines
+from outwit.cli.output import print_json, print_table, say
+from outwit.cli.run import cards_option, json_option, load_pipelines, parsed_options
 from outwit.cli.terminal import ConsoleTerminal, Quit
 
 if TYPE_CHECKING:
@@ -20,20 +19,6 @@ if TYPE_CHECKING:
 _option_option = click.option(
     "--option", "options", multiple=True, metavar="KEY=VALUE", help="See `outwit show DOMAIN`."
 )
-
-
-def _parsed(options: tuple[str, ...]) -> dict[str, Any]:
-    """A value is read as TOML reads one, or else as text."""
-    table: dict[str, Any] = {}
-    for option in options:
-        key, equals, text = (part.strip() for part in option.partition("="))
-        if not equals or key in table:
-            raise BadInput(f"--option: expected KEY=VALUE, with each key once, got {option!r}")
-        try:
-            table[key] = tomllib.loads(f"value = {text}")["value"]
-        except tomllib.TOMLDecodeError:
-            table[key] = text
-    return table
 
 
 @click.command()
@@ -49,7 +34,7 @@ def play(
 
     [loaded] = load_pipelines([pipeline], cards)
     with reading("options"):
-        chosen: Any = convert(_parsed(options), loaded.domain.options_type)
+        chosen: Any = convert(parsed_options(options), loaded.domain.options_type)
     seed, terminal = secrets.randbits(32) if seed is None else seed, ConsoleTerminal()
     try:
         loaded.domain.play(loaded, terminal, seed=seed, options=chosen)
@@ -77,7 +62,7 @@ def simulate(
     """Play many games between PIPELINES, taking the seats in turn, or with one alone."""
     from outwit.plugins import lab
 
-    players, table = load_pipelines(pipelines, cards), _parsed(options)
+    players, table = load_pipelines(pipelines, cards), parsed_options(options)
     quiet = not sys.stderr.isatty()
     with click.progressbar(length=games, show_pos=True, file=sys.stderr, hidden=quiet) as bar:
         results = lab.simulate(

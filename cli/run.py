@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import tomllib
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
@@ -19,6 +20,20 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON."
 cards_option = click.option(
     "--cards", multiple=True, type=FILE, metavar="FILE", help="For the cards domain: more cards."
 )
+
+
+def parsed_options(options: Sequence[str]) -> dict[str, Any]:
+    """A value is read as TOML reads one, or else as text."""
+    table: dict[str, Any] = {}
+    for option in options:
+        key, equals, text = (part.strip() for part in option.partition("="))
+        if not equals or key in table:
+            raise BadInput(f"--option: expected KEY=VALUE, with each key once, got {option!r}")
+        try:
+            table[key] = tomllib.loads(f"value = {text}")["value"]
+        except tomllib.TOMLDecodeError:
+            table[key] = text
+    return table
 
 
 def load_pipelines(names: Sequence[str], cards: Sequence[Path]) -> list[outwit.Pipeline]:
@@ -74,12 +89,13 @@ def decide(
     explain: bool,
     plot: Path | None,
     as_json: bool,
+    shown_by: outwit.Domain | None = None,
 ) -> None:
     """Run, draw and print one decision, and exit with 1 if it has no choice and no action."""
     decision = pipeline.run(context, top)
     if plot:
         pipeline.domain.plot(decision, plot)
-    print_decision(pipeline, decision, explain=explain, as_json=as_json)
+    print_decision(shown_by or pipeline.domain, decision, explain=explain, as_json=as_json)
     if plot:
         note(f"Wrote {plot}")
     if not decision.choices and not decision.action:

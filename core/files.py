@@ -31,7 +31,7 @@ def read_bytes(path: Path) -> bytes:
         size = path.stat().st_size
         with path.open("rb") as file:
             # A pipe reports no size, so the read has a bound as well.
-            data = b"" if size > MAX_FILE_BYTES else file.read(MAX_FILE_BYTES + 1)
+            data = b"" if size > MAX_FILE_BYTES else file.read(size or MAX_FILE_BYTES + 1)
     except (OSError, ValueError) as error:
         reason = getattr(error, "strerror", None) or error
         raise InputError(f"{path}: cannot be read: {reason}") from error
@@ -71,7 +71,8 @@ def read_document(path: Path, needs_format: bool = True) -> dict[str, Any]:
         lines = text.split("\n")[int(where[1]) - 1 :] if where else []
         line = f": {quote(lines[0].strip(' '))}" if lines else ""
         kind = "JSON" if is_json else "TOML"
-        raise InputError(f"{path}: not valid {kind}: {error}{line}") from error
+        cut = "; it may be truncated" * (is_json and bool(lines) and not "".join(lines[1:]).strip())
+        raise InputError(f"{path}: not valid {kind}: {error}{line}{cut}") from error
     if not isinstance(table, dict):
         raise InputError(f"{path}: expected a table of keys, got {quote(table)}")
     if needs_format and "format" not in table:

@@ -6,6 +6,7 @@ import pytest
 
 from outwit.plugins.cover import load_level
 from tests.data import ROOT
+from tests.editors import objects, save, tiles, tmx
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -46,6 +47,15 @@ def test_the_files_in_the_docs_load(toolkit, tmp_path):
 def test_links_lead_somewhere(page):
     targets = re.findall(r"\]\((?!https:)([^)#]+)", page.read_text("utf-8"))
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_rules_in_the_docs_load(tmp_path):
+    (tmp_path / "rules.toml").write_text(blocks(ROOT / "docs/levels.md", "toml")[0])
+    grass = objects('<object id="1" name="Long Grass" width="9" height="9"/>', name="Events")
+    level = load_level(
+        save(tmp_path / "a.tmx", tmx(tiles([[3]]) + grass)), rules=tmp_path / "rules.toml"
+    )
+    assert [each.blocks for each in level.obstacles] == [{"movement"}, {"sight"}]
 
 
 def test_ci_runs_the_readmes_test_command():

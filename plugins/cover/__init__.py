@@ -7,7 +7,9 @@ from outwit.plugins.cover.actor import Actor
 from outwit.plugins.cover.agents import Lean, Search, Shot, Squad, TacticalAgent, Wait, Walk
 from outwit.plugins.cover.candidates import Candidates
 from outwit.plugins.cover.context import CoverContext
+from outwit.plugins.cover.formats.baked import load_cover
 from outwit.plugins.cover.formats.loading import LevelFormat, load_level
+from outwit.plugins.cover.frame import Frame
 from outwit.plugins.cover.level import Level
 from outwit.plugins.cover.markers import (
     Casualty,
@@ -24,7 +26,7 @@ from outwit.plugins.cover.markers import (
     Zone,
 )
 from outwit.plugins.cover.navigation import Navigation, Path, Routes
-from outwit.plugins.cover.parts import Door, Floor, Frame, Link, Obstacle
+from outwit.plugins.cover.parts import Door, Floor, Link, Obstacle
 from outwit.plugins.cover.sight import Hits, Sight
 from outwit.plugins.cover.spot import HidingSpot
 from outwit.plugins.cover.warm_up import warm_up
@@ -67,6 +69,7 @@ __all__ = [
     "Walk",
     "World",
     "Zone",
+    "load_cover",
     "load_level",
     "warm_up",
 ]

@@ -17,6 +17,7 @@ from outwit.core.pipeline import Pipeline
 from outwit.plugins.cover.candidates import Candidate, Candidates, as_given
 from outwit.plugins.cover.context import CoverContext, own_filters, release
 from outwit.plugins.cover.formats.loading import LevelHooks
+from outwit.plugins.cover.frame import Frame
 from outwit.plugins.cover.fused.one_pass import can_fuse, fused_pass
 from outwit.plugins.cover.points import Bools, Floats, in_words
 from outwit.plugins.cover.scenario import Scenario
@@ -110,6 +111,23 @@ class Cover(Domain[CoverContext, Candidates]):
         from outwit.plugins.cover.plot import plot_decision
 
         plot_decision(decision, path)
+
+
+class InFileUnits(Cover):
+    """Shows positions in the coordinates of the level's file."""
+
+    def __init__(self, frame: Frame) -> None:
+        self._frame = frame
+
+    def to_json(self, choice: Choice) -> dict[str, Any]:
+        keys = super().to_json(choice)
+        places = [key for key in keys if key == "path" or key.endswith("position")]
+        keys |= {key: self._frame.to_file(keys[key]) for key in places if keys[key] is not None}
+        return keys | {"normal": self._frame._direction_to_file(keys["normal"])}
+
+    def to_text(self, candidate: Candidate) -> str:
+        place = self._frame.to_file(candidate.position).round(7 if self._frame.origin else 2) + 0.0
+        return f"({', '.join(f'{value:.11g}' for value in place)})"
 
 
 def _joined(arrays: list[Floats]) -> Floats:

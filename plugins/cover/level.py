@@ -5,29 +5,37 @@ from __future__ import annotations
 import functools
 import threading
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping
-from typing import Any, TypeVar
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from typing import Any, ClassVar, NamedTuple, TypeVar
 
 import numpy as np
 import shapely
 from numpy.typing import ArrayLike
 
 from outwit.core.errors import InputError, quote, unknown
+from outwit.plugins.cover.frame import Frame
 from outwit.plugins.cover.layout import Layout, height_on
 from outwit.plugins.cover.markers import Marker
 from outwit.plugins.cover.navigation import MeshNavigation, Navigation
 from outwit.plugins.cover.navigation.mesh_navigation import Baked
-from outwit.plugins.cover.parts import Door, Floor, Frame, Link, Obstacle
+from outwit.plugins.cover.parts import Door, Floor, Link, Obstacle
 from outwit.plugins.cover.points import Floats, as_number, as_point, as_points
-from outwit.plugins.cover.shapes import Box, Pieces, Rows
+from outwit.plugins.cover.shapes import Box, Pieces, Rows, Shapes
 from outwit.plugins.cover.sight import LevelSight
 from outwit.plugins.cover.tolerances import FLUSH, MAX_RADIUS
 
 _T = TypeVar("_T")
 # How many sets of closed areas keep their baked meshes.
 _MOST_VARIANTS = 8
-_UNCHANGING = ("floors", "links", "markers", "headroom", "step_height", "frame")
 _Variant = tuple[float, frozenset[str], tuple[Obstacle, ...]]
+
+
+class Reading(NamedTuple):
+    """What some things in a level's file were read as; None if they were ignored."""
+
+    source: str
+    read_as: str | None
+    number: int
 
 
 class Level:
@@ -50,6 +58,18 @@ class Level:
     >>> level.sight.clear([(1, 1, 1.7)], [(8, 1, 1.7)])
     array([False])
     """
+
+    readings: tuple[Reading, ...] = ()
+    """What its file's things were read as, for `outwit cover inspect`. A format may set it."""
+    _navigation_type: ClassVar[type[MeshNavigation]] = MeshNavigation
+    _unchanging: ClassVar[tuple[str, ...]] = (
+        "floors",
+        "links",
+        "markers",
+        "headroom",
+        "step_height",
+        "frame",
+    )
 
     def __init__(
         self,
@@ -110,15 +130,14 @@ class Level:
             return np.concatenate([self.ground(point) for point in mixed])
         if given.shape[1] == 3:
             return given
-        grounded, missed = self.sight.floor_under(given)
+        grounded, missed = self._floor_under(given)
         if missed:
             off = np.flatnonzero(np.isnan(grounded[:, 2]))
             spots = shapely.points(given[off])
             nearest = self._floor_tree.nearest(spots)
-            lines = shapely.shortest_line(self._layout.floors[nearest], spots)
-            grounded[off, 2] = height_on(
-                self._layout.planes[nearest], shapely.get_coordinates(lines)[::2]
-            )
+            floors, planes = self._surfaces
+            lines = shapely.shortest_line(floors[nearest], spots)
+            grounded[off, 2] = height_on(planes[nearest], shapely.get_coordinates(lines)[::2])
         return grounded
 
     def obstacles_near(
@@ -155,8 +174,8 @@ class Level:
             self.named(name)[0].name for name in ([remove] if isinstance(remove, str) else remove)
         }
         kept = [row for row, each in enumerate(self.obstacles) if each.name not in names]
-        level = object.__new__(Level)
-        vars(level).update({key: getattr(self, key) for key in _UNCHANGING})
+        level = object.__new__(type(self))
+        vars(level).update({key: getattr(self, key) for key in self._unchanging})
         level.obstacles = (*map(self.obstacles.__getitem__, kept), *added)
         level._layout = self._layout.changed(np.array(kept, dtype=np.intp), added)
         # A mask may go on naming a layer whose last obstacle has gone.
@@ -197,11 +216,36 @@ class Level:
                 baked = self._earlier | {k: v.baked for k, v in self._navigations.items()}
                 alike = (each for (its, _, _), each in baked.items() if its == radius)
                 earlier = self._earlier.pop(key, None) or next(alike, None)
-                navigation = self._navigations[key] = MeshNavigation(self, layout, radius, earlier)
+                navigation = self._navigations[key] = self._navigation_type(
+                    self, layout, radius, earlier
+                )
                 variants = [each for each in self._navigations if each[2]]
                 for oldest in variants[:-_MOST_VARIANTS]:
                     del self._navigations[oldest]
         return navigation
+
+    @property
+    def _rim(self) -> float:
+        """How far the walkable area stays from the walls even at radius 0."""
+        return 0.0
+
+    def _geometry(self) -> Iterator[Floats]:
+        """The numbers that baked cover depends on, as an array for each part."""
+        for floor in self.floors:
+            shape = shapely.normalize(shapely.force_3d(floor.shape))
+            yield shapely.get_coordinates(shape, include_z=True) + (0.0, 0.0, floor.height)
+        for each in self.obstacles:
+            traits = (each.base, each.height, "movement" in each.blocking, "sight" in each.blocking)
+            yield np.append(shapely.get_coordinates(shapely.normalize(each.shape)), traits)
+
+    def _floor_under(self, points: Floats) -> tuple[Floats, int]:
+        """The (x, y) points with a z, which is NaN where there is no floor; and how many such."""
+        return self.sight.floor_under(points)
+
+    @functools.cached_property
+    def _surfaces(self) -> tuple[Shapes, Floats]:
+        """The floors as polygons, and their planes."""
+        return self._layout.floors, self._layout.planes
 
     @functools.cached_property
     def _obstacle_tree(self) -> shapely.STRtree:
@@ -209,7 +253,7 @@ class Level:
 
     @functools.cached_property
     def _floor_tree(self) -> shapely.STRtree:
-        return shapely.STRtree(self._layout.floors)
+        return shapely.STRtree(self._surfaces[0])
 
 
 def all_of(kind: type[_T], items: Iterable[_T], what: str) -> tuple[_T, ...]:

@@ -8,10 +8,9 @@ from typing import Any, Final
 import attrs
 import numpy as np
 import shapely
-from numpy.typing import ArrayLike
 
 from outwit.core.errors import InputError, quote, unknown
-from outwit.plugins.cover.points import Floats, as_point, number, positive
+from outwit.plugins.cover.points import as_point, number, positive
 
 BLOCKS: Final = frozenset({"movement", "sight", "bullets"})
 
@@ -127,29 +126,3 @@ class Link:
     start: tuple[float, ...] = attrs.field(converter=as_place)
     end: tuple[float, ...] = attrs.field(converter=as_place)
     one_way: bool = False
-
-
-@attrs.frozen(kw_only=True)
-class Frame:
-    """How a level's metres relate to the coordinates of the file that it came from.
-
-    Attributes:
-        scale: Metres to one of the file's ground units. Heights are always in metres.
-        y_down: Whether y grows down the page, as in a grid. Plots, and left and right, follow it.
-    """
-
-    scale: float = attrs.field(default=1.0, validator=positive)
-    y_down: bool = False
-
-    def to_world(self, points: ArrayLike) -> Floats:
-        """One point or many, from the file's units to metres."""
-        return self._scaled(points, self.scale)
-
-    def to_file(self, points: ArrayLike) -> Floats:
-        """One point or many, from metres to the file's units."""
-        return self._scaled(points, 1 / self.scale)
-
-    def _scaled(self, points: ArrayLike, factor: float) -> Floats:
-        scaled = np.array(points, dtype=np.float64)
-        scaled[..., :2] *= factor
-        return scaled

@@ -51,7 +51,7 @@ class Scenario(MarkerTables):
     def _level(self, pipeline: Pipeline, folder: Path) -> Level:
         if isinstance(self.level, str):
             return load_with_options(
-                beside(folder, self.level), pipeline.toolkit, self.level_options
+                beside(folder, self.level), pipeline.toolkit, self.level_options, folder
             )
         if self.level_options:
             raise Misfit("level_options apply to a level file, not to a level in place")

@@ -10,6 +10,7 @@ from outwit.plugins.cover.points import Bools
 from outwit.plugins.cover.shapes import Shapes
 from outwit.plugins.cover.tolerances import MAX_CORNERS
 
+MAX_CELLS = 8192 * 8192
 _CORNERS_PER_RECTANGLE = 5
 
 

@@ -11,6 +11,7 @@ from typing import Any, ClassVar, Protocol
 import attrs
 
 from outwit.core.errors import InputError
+from outwit.core.files import beside
 from outwit.core.hooks import hookspec
 from outwit.core.schema import Misfit, convert, reading
 from outwit.core.toolkit import Toolkit
@@ -40,6 +41,9 @@ class LevelFormat(ABC):
     def load(self, path: Path) -> Level:
         """Read the file. For a bad one, raise `outwit.InputError` with the place and the cause."""
 
+    def _load(self, path: Path, toolkit: Toolkit) -> Level:
+        return self.load(path)
+
 
 class LevelHooks(Protocol):
     """The hook that the cover domain adds."""
@@ -55,16 +59,18 @@ def load_level(
     """Read a level file.
 
     Args:
-        path: A level in our own format (.toml, .json), or a Moving AI grid (.map).
+        path: A level of ours, of Tiled or LDtk, GeoJSON, a mesh, a Moving AI grid or baked cover.
         toolkit: Whose format plugins to use; by default all that are installed.
         **options: `format`, a format's name, where the file's suffix does not tell; and that
-            format's own options, such as `tile_size` for a grid.
+            format's own options, such as `solid` and `tile_size` for Tiled.
     """
     return load_with_options(Path(path), toolkit or Toolkit(), options)
 
 
-def load_with_options(path: Path, toolkit: Toolkit, options: Mapping[str, Any]) -> Level:
-    """`load_level`, for options that come from a file and so may have any names."""
+def load_with_options(
+    path: Path, toolkit: Toolkit, options: Mapping[str, Any], folder: Path | None = None
+) -> Level:
+    """`load_level`, for options from a file in `folder`, which may have any names."""
     with reading(path):
         options = dict(options)
         if (name := options.pop("format", None)) is not None:
@@ -75,7 +81,12 @@ def load_with_options(path: Path, toolkit: Toolkit, options: Mapping[str, Any]) 
             reader: LevelFormat = convert(options, cls)
         except Misfit as error:
             raise InputError(f"options of the format {cls.name!r}: {error}") from None
-        return reader.load(path)
+        files = {
+            k: v for k, v in attrs.asdict(reader, recurse=False).items() if isinstance(v, Path)
+        }
+        if folder is not None and files:
+            reader = attrs.evolve(reader, **{k: beside(folder, str(v)) for k, v in files.items()})
+        return reader._load(path, toolkit)
 
 
 def _claimant(path: Path, toolkit: Toolkit) -> type[LevelFormat]:
@@ -87,6 +98,8 @@ def _claimant(path: Path, toolkit: Toolkit) -> type[LevelFormat]:
             return cls
     known = ", ".join(sorted({suffix for cls in formats for suffix in cls.suffixes})) or "none"
     missing = toolkit._catalogue.missing_plugins()
+    if path.suffix.lower() == ".json" and any(".json" in cls.suffixes for cls in formats):
+        raise InputError("it is not a level: a tileset, perhaps? Give the map that uses it")
     raise InputError(
         f"no level format reads {path.suffix or 'such'} files; known: {known}{missing}"
     )

@@ -12,13 +12,13 @@ from numpy.typing import NDArray
 
 from outwit.core.errors import InputError, quote
 from outwit.core.files import read_text
-from outwit.plugins.cover.formats.cells import rectangles_of
+from outwit.plugins.cover.formats.cells import MAX_CELLS, rectangles_of
 from outwit.plugins.cover.formats.loading import LevelFormat
-from outwit.plugins.cover.level import Level
-from outwit.plugins.cover.parts import BLOCKS, Floor, Frame, Obstacle
+from outwit.plugins.cover.frame import Frame
+from outwit.plugins.cover.level import Level, Reading
+from outwit.plugins.cover.parts import BLOCKS, Floor, Obstacle
 from outwit.plugins.cover.points import positive
 
-MAX_CELLS = 8192 * 8192
 _WALL_HEIGHT = 10.0
 _OPEN = ".GS"
 _LAYERS = (("walls", "@O", BLOCKS), ("trees", "T", BLOCKS), ("water", "W", frozenset({"movement"})))
@@ -52,7 +52,14 @@ class MovingAI(LevelFormat):
             for box in rectangles_of(np.isin(cells, list(letters.encode())), self.tile_size)
         ]
         floor = Floor(shapely.box(0, 0, width * self.tile_size, height * self.tile_size))
-        return Level([floor], obstacles, frame=Frame(scale=self.tile_size, y_down=True))
+        level = Level([floor], obstacles, frame=Frame(scale=self.tile_size, y_down=True))
+        level.readings = tuple(
+            Reading(f"cells {letter}", meaning, count)
+            for letters, meaning in ((_OPEN, "floor"), *((each[1], each[0]) for each in _LAYERS))
+            for letter in letters
+            if (count := int((cells == ord(letter)).sum()))
+        )
+        return level
 
 
 def _header(lines: list[str]) -> tuple[int, int, int]:

@@ -9,10 +9,15 @@ import attrs
 
 from outwit.core.files import FORMAT, read_document, without_format
 from outwit.core.schema import at, convert
+from outwit.plugins.cover.formats.fields import json_keys
 from outwit.plugins.cover.formats.loading import LevelFormat
 from outwit.plugins.cover.formats.tables import MarkerTables, ShapeTable
+from outwit.plugins.cover.frame import Frame
 from outwit.plugins.cover.level import Level
-from outwit.plugins.cover.parts import Door, Floor, Frame, Link, Obstacle
+from outwit.plugins.cover.parts import Door, Floor, Link, Obstacle
+
+# Keys that tell of the other formats that use JSON.
+_FOREIGN = {"jsonVersion", "tilewidth", "type", "level_hash"}
 
 
 @attrs.frozen(kw_only=True)
@@ -93,6 +98,11 @@ class OwnFormat(LevelFormat):
 
     name = "outwit"
     suffixes = (".toml", ".json")
+
+    @classmethod
+    def claims(cls, path: Path) -> bool:
+        keys = json_keys(path).keys()
+        return super().claims(path) and ("floors" in keys or _FOREIGN.isdisjoint(keys))
 
     def load(self, path: Path) -> Level:
         table: LevelTable = convert(read_document(path), LevelTable)

@@ -77,7 +77,7 @@ class MeshNavigation(Navigation):
             storey=level.headroom / 2,
         )
         body = Body(radius, level.step_height, level.headroom)
-        tiling = earlier.tiling.following(layout) if earlier else Tiling.of(layout, body)
+        tiling = self._tiling(layout, body, earlier)
         if earlier is None or tiling is not earlier.tiling:
             self._mesh, turns, self._walls = build_mesh(tiling)
             earlier = Baked(tiling, self._walls, Network(self._mesh, turns, self._links()))
@@ -157,6 +157,9 @@ class MeshNavigation(Navigation):
     def path(self, start: ArrayLike, goal: ArrayLike) -> Path | None:
         origin, end = self._place(start, "the start"), self.place(goal, "the goal")
         return MeshRouter(self._network, self._locate, origin, math.inf, goal=end).to(end).path(0)
+
+    def _tiling(self, layout: Layout, body: Body, earlier: Baked | None) -> Tiling:
+        return earlier.tiling.following(layout) if earlier else Tiling.of(layout, body)
 
     def _locate(self, points: ArrayLike, leeway: Leeway | None = None) -> tuple[Floats, Ints]:
         grounded = self._level.ground(points)

@@ -49,6 +49,18 @@ class Tiling:
         tiles = tuple(bake_tiles(layout, body))
         return cls(layout, body, tiles, tuple(_patches(tiles, len(tiles), body.step_height)))
 
+    @classmethod
+    def of_cells(cls, layout: Layout, body: Body, cells: Floats, floors: Rows) -> Tiling:
+        """One tile of triangles that are walkable as they are, in the order of their floors."""
+        left, bottom, right, top = layout.bounds
+        loose = seams.twins_of(cells, body.step_height) == seams.NO_TWIN
+        box, pieces = (
+            (left - 1, bottom - 1, right + 1, top + 1),
+            tuple(np.bincount(floors).tolist()),
+        )
+        tile = Tile(box, cells, floors, pieces, loose.reshape(-1, 3), EMPTY_TILE.walls)
+        return cls(layout, body, (tile,), tuple(_patches([tile], 1, body.step_height)))
+
     def following(self, layout: Layout) -> Tiling:
         """The tiling of a layout that has the same floors; itself, if nothing solid differs."""
         changed = shapely.bounds(layout.solids_unlike(self.layout)).reshape(-1, 4)

@@ -8,5 +8,6 @@ if importlib.util.find_spec("matplotlib") is None:
     raise InputError("a picture needs matplotlib: run `pip install matplotlib`")
 
 from outwit.plugins.cover.plot.pictures import plot_decision, plot_path
+from outwit.plugins.cover.plot.surveys import plot_cover, plot_survey
 
-__all__ = ["plot_decision", "plot_path"]
+__all__ = ["plot_cover", "plot_decision", "plot_path", "plot_survey"]

@@ -19,7 +19,7 @@ from outwit.plugins.cover.layout import height_on
 from outwit.plugins.cover.level import Level
 from outwit.plugins.cover.parts import Door, Obstacle
 from outwit.plugins.cover.points import Floats
-from outwit.plugins.cover.shapes import Box, polygons_in
+from outwit.plugins.cover.shapes import Box, Shapes, polygons_in
 
 INK = "#1d2733"
 _VOID = "#dfe3e8"
@@ -30,7 +30,8 @@ _FLOORS = {
     "upper floor": {"facecolor": "#c9b78a55", "edgecolor": "#8a733a", "zorder": 3},
     "ramp": {"facecolor": "#c9b78a33", "edgecolor": "#b5a273", "hatch": "///", "zorder": 3},
 }
-_OBSTACLES = {
+_RELIEF = ("#fcfbf8", "#efe7d2", "#e0d2ad", "#cdb984", "#b69d5f", "#9a7f42")
+_OBSTACLES: dict[str, dict[str, Any]] = {
     "tall cover": {"facecolor": "#3d4754", "edgecolor": "#3d4754"},
     "low cover": {"facecolor": "#b3bcc7", "edgecolor": "#5d6875"},
     "blocks sight only": {"facecolor": "#9ccb8f", "edgecolor": "#5c944d"},
@@ -47,7 +48,7 @@ class Canvas:
         """Show enough of the level to take in these points."""
         self.window = left, bottom, right, top = _window(level, points)
         tall = float(np.clip(9 * (top - bottom) / (right - left), 3, 9))
-        self.figure = Figure(figsize=(10.5, tall + 1.9), dpi=120, layout="constrained")
+        self.figure = Figure(figsize=(10.5, tall + 1.9), dpi=120, layout="compressed")
         self.axes = self.figure.add_subplot(aspect="equal", facecolor=_VOID)
         self.axes.set(xlim=(left, right), xlabel="x (m)", ylabel="y (m)")
         self.axes.set_ylim((top, bottom) if level.frame.y_down else (bottom, top))
@@ -93,11 +94,14 @@ class Canvas:
             self.legend[label] = Patch(**style)
 
     def _floors(self, level: Level) -> None:
-        layout = level._layout
-        shown = np.flatnonzero(shapely.intersects(layout.floors, shapely.box(*self.window)))
-        floors, planes = layout.floors[shown], layout.planes[shown]
+        floors, planes = level._surfaces
+        shown = np.flatnonzero(shapely.intersects(floors, shapely.box(*self.window)))
+        floors, planes = floors[shown], planes[shown]
         middles = shapely.get_coordinates(shapely.point_on_surface(floors))
         heights = height_on(planes, middles)
+        if not level.floors:
+            self._relief(floors, heights)
+            return
         sloped = planes[:, :2].any(axis=1)
         raised = ~sloped & (heights > heights[~sloped].min(initial=np.inf) + level.step_height)
         for kind, chosen in zip(_FLOORS, (~sloped & ~raised, raised, sloped), strict=True):
@@ -112,6 +116,16 @@ class Canvas:
                     "clip_on": True,
                 }
                 self.axes.text(x, y, f"   z = {z:g}", **style)
+
+    def _relief(self, floors: Shapes, heights: Floats) -> None:
+        """A mesh's floors, darker with height. Its walls are the gaps between them."""
+        low, high = (heights.min(), heights.max()) if len(heights) else (0.0, 0.0)
+        bands = ((heights - low) / max(high - low, 2.0) * (len(_RELIEF) - 1)).round().astype(int)
+        self.axes.set_facecolor(_OBSTACLES["tall cover"]["facecolor"])
+        self.legend["wall, steep or no floor"] = Patch(**_OBSTACLES["tall cover"])
+        for band in np.unique(bands).tolist():
+            z, style = heights[bands == band].mean().round(1) + 0.0, {"zorder": 1 + band / 10}
+            self.fill(floors[bands == band], f"floor near z = {z:g}", color=_RELIEF[band], **style)
 
     def _obstacles(self, level: Level, eye_height: float) -> None:
         footprints = level._layout.footprints

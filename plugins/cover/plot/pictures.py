@@ -85,7 +85,7 @@ def _shade_view(canvas: Canvas, context: CoverContext, z: float) -> None:
     x, y = np.meshgrid(np.arange(left, right + pixel, pixel), np.arange(bottom, top + pixel, pixel))
     points = np.column_stack((x.ravel(), y.ravel(), np.full(x.size, z)))
     standing, on_floor = context.level.navigation(radius).nearest(points, 1.45 * radius)
-    on_floor &= ~np.isnan(context.level.sight.floor_under(points[:, :2].copy())[0][:, 2])
+    on_floor &= ~np.isnan(context.level._floor_under(points[:, :2].copy())[0][:, 2])
     points[:, 2] = standing[:, 2]
     seen = np.zeros(len(points))
     seen[on_floor] = context.in_view(points[on_floor])

@@ -37,8 +37,9 @@ class LevelSight(Sight):
 
     def __init__(self, level: Level, earlier: Pieces | None = None) -> None:
         self._level, layout = level, level._layout
-        self._pieces = Pieces.of(np.concatenate((layout.footprints, layout.floors)), earlier)
-        self._prisms, self._corners = build_prisms(layout, self._pieces)
+        pieces = Pieces.of(np.concatenate((layout.footprints, layout.floors)), earlier)
+        self._prisms, self._corners = build_prisms(layout, pieces)
+        self._pieces: Pieces | None = pieces
         self._masks: dict[Any, tuple[Bools, Bools]] = {}
 
     def clear(
@@ -146,20 +147,21 @@ class LevelSight(Sight):
         """Which obstacles count, and which prisms."""
         key = (_hashable(blocks), _hashable(layers))
         if (masks := self._masks.get(key)) is None:
-            wanted, obstacles = as_blocks(blocks), self._level.obstacles
-            present = self._level._layers
-            chosen = present if layers is None else {layers} if isinstance(layers, str) else layers
-            for name in sorted(set(chosen) - present):
-                raise InputError(f"layers: {unknown('layer', name, present)}")
-            counts = self._level._layout.blocking[:, [each in wanted for each in BLOCKED]].any(
-                axis=1
-            )
-            if layers is not None:
-                counts &= np.array([each.layer in chosen for each in obstacles], dtype=np.bool_)
             # A floor's owner is -1, which picks the last of these.
-            owners = np.append(counts, True)
+            owners = np.append(self._counting(blocks, layers), True)
             masks = self._masks[key] = (owners[:-1], owners[self._prisms.owners])
         return masks
+
+    def _counting(self, blocks: Names, layers: Names | None) -> Bools:
+        wanted, obstacles = as_blocks(blocks), self._level.obstacles
+        present = self._level._layers
+        chosen = present if layers is None else {layers} if isinstance(layers, str) else layers
+        for name in sorted(set(chosen) - present):
+            raise InputError(f"layers: {unknown('layer', name, present)}")
+        counts = self._level._layout.blocking[:, [each in wanted for each in BLOCKED]].any(axis=1)
+        if layers is not None:
+            counts &= np.array([each.layer in chosen for each in obstacles], dtype=np.bool_)
+        return np.asarray(counts)
 
 
 @functools.lru_cache(maxsize=64)

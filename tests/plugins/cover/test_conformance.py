@@ -1,6 +1,8 @@
 """What every provider and scorer must do, in ordinary and in awkward situations."""
 
 import functools
+import tempfile
+from pathlib import Path
 
 import networkx as nx
 import numpy as np
@@ -11,10 +13,11 @@ import outwit
 from outwit.core.describing import documentation_of
 from outwit.plugins import cover
 from outwit.plugins.cover import Actor, Candidates, Level, Squad, World
+from tests.editors import block, obj, quad, save
 from tests.scenes import agent_in, ramp, random_level, shared_toolkit, slab, walkable_points
 
 PROVIDERS, SCORERS = (shared_toolkit().offered(kind, "cover") for kind in ("providers", "scorers"))
-SITUATIONS = ["crowded", "no threats", "no allies", "bare", "all on one point", "waypoints"]
+SITUATIONS = ["crowded", "no threats", "no allies", "bare", "all on one point", "waypoints", "mesh"]
 
 
 def names(cls):
@@ -39,10 +42,24 @@ def furnished_level():
     return Level(floors, plain.obstacles, markers=markers)
 
 
+@functools.cache
+def mesh_level():
+    plain = furnished_level()
+    faces = quad(0, 0, 30, 30) + quad(30, 0, 36, 30, 0, 3) + quad(36, 0, 46, 30, 3)
+    faces += [face for o in plain.obstacles for face in block(*o.shape.bounds, 0, o.height)]
+    with tempfile.TemporaryDirectory() as folder:
+        level = cover.load_level(save(Path(folder, "a.obj"), obj(faces)), toolkit=shared_toolkit())
+    level.markers = plain.markers
+    return level
+
+
 def situation(name, **keys):
     """An agent, and some candidates, among them its own place and its threats'."""
     level = Level([slab(0, 0, 30, 30)]) if name == "bare" else furnished_level()
     points = walkable_points(np.random.default_rng(1), level, 0.4, 40)
+    if name == "mesh":
+        level = mesh_level()
+        points = level.navigation(0.4).nearest(points, 9.0, 0.5)[0]
     graph = nx.path_graph(map(tuple, points)) if name == "waypoints" else None
     world = World(level, seed=3, navigation=graph)
     world.sun = None if name == "bare" else cover.Sun((1, 1, -1), 0.2)
@@ -88,7 +105,7 @@ def test_a_provider_gives_walkable_points_and_the_same_for_the_same_seed(cls):
     for name in SITUATIONS:
         context, again = (situation(name)[0].context() for _ in range(2))
         candidates = cls().generate(context)
-        assert len(candidates) or name != "crowded"
+        assert len(candidates) or name not in ("crowded", "mesh")
         snapped, walkable = context.navigation.snap(candidates.positions)
         assert walkable.all(), name
         assert snapped == pytest.approx(candidates.positions, abs=1e-6), name

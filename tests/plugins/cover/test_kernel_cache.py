@@ -27,7 +27,7 @@ pipeline = toolkit.pipeline(domain="cover", **everything)
 context = toolkit.scenario(pipeline)
 pipeline.run(context, 3).explain()
 context.navigation.path((1, 5), (40, 30, 3))
-assert compiled() == before, compiled()
+assert compiled() == before
 assert set(before.values()) == {1}, before
 """
 

@@ -1,0 +1,170 @@
+"""`outwit cover inspect` and `outwit cover bake`."""
+
+from __future__ import annotations
+
+import functools
+from collections import Counter
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import attrs
+import click
+
+import outwit
+from outwit.cli.levels import Source, level_options
+from outwit.cli.output import note, print_json, print_table, say
+from outwit.cli.run import FILE, json_option
+
+if TYPE_CHECKING:
+    from outwit.plugins.cover.survey import Survey
+
+_MOST_GAPS = 10
+_plot_option = click.option(
+    "--plot", type=FILE, metavar="FILE", help="Draw it as .png, .svg or .pdf."
+)
+
+
+@click.command()
+@level_options
+@_plot_option
+@json_option
+def inspect(source: Source, radius: float, plot: Path | None, as_json: bool) -> None:
+    """Show what LEVEL was read as, and where a body can walk on it."""
+    from outwit.plugins.cover.survey import Survey
+
+    level = source.load()
+    survey = Survey(level, radius)
+    if plot:
+        from outwit.plugins.cover.plot import plot_survey
+
+        plot_survey(survey, source.path.name, plot)
+    figures = survey.figures(source.frame_of(level))
+    if as_json:
+        print_json(figures)
+    else:
+        _print_survey(survey, figures, "" if source.in_file_units else " m")
+    if plot:
+        note(f"Wrote {plot}")
+
+
+def _print_survey(survey: Survey, figures: dict[str, Any], unit: str) -> None:
+    rows = [
+        {
+            "in the file": each["source"],
+            "count": str(each["count"]),
+            "read as": each.get("read_as", "ignored"),
+        }
+        for each in figures["read"] + figures["ignored"]
+    ]
+    print_table(rows, numeric=["count"])
+    left, bottom, right, top = figures["bounds"]
+    square, gaps = f" square{unit or ' units'}", figures["gaps"]
+    say(f"\nSize: {right - left:.6g} x {top - bottom:.6g}{unit}, from ({left:.9g}, {bottom:.9g})")
+    if survey.level.floors:
+        say(f"Obstacles: {figures['obstacle_area']:,.1f}{square}")
+    say(f"Walkable at radius {survey.radius:g} m: {figures['walkable_area']:,.1f}{square}")
+    largest = survey.island_areas.max(initial=0) / (survey.island_areas.sum() or 1)
+    say(
+        f"Islands: {figures['islands']}"
+        + f"; the largest has {largest:.1%}" * (figures["islands"] > 1)
+    )
+    say(f"Gaps that the radius closes: {len(gaps)}" + "; the widest:" * (len(gaps) > _MOST_GAPS))
+    for gap in gaps[:_MOST_GAPS]:
+        say(f"  {gap['width']:.2f} m wide at ({', '.join(f'{v:.10g}' for v in gap['position'])})")
+
+
+@click.command()
+@functools.partial(level_options, units=False)
+@click.option(
+    "-o",
+    "--output",
+    type=FILE,
+    metavar="FILE",
+    default="cover.json",
+    show_default=True,
+    help="The file to write, or to check.",
+)
+@click.option(
+    "--eye-height", type=float, default=1.7, show_default=True, help="Standing, in metres."
+)
+@click.option(
+    "--crouch-height", type=float, default=0.9, show_default=True, help="Of the eyes, crouching."
+)
+@click.option(
+    "--lean-distance", type=float, default=0.6, show_default=True, help="Sideways, in metres."
+)
+@click.option(
+    "--spacing",
+    type=float,
+    default=1.5,
+    show_default=True,
+    help="The most metres between points along a wall.",
+)
+@click.option("--check", is_flag=True, help="Write nothing; exit with 1 if the file is stale.")
+@_plot_option
+@json_option
+@click.pass_context
+def bake(
+    ctx: click.Context,
+    /,
+    source: Source,
+    output: Path,
+    check: bool,
+    plot: Path | None,
+    as_json: bool,
+    **sizes: float,
+) -> None:
+    """Write LEVEL's cover points as JSON, for an engine to use with no Python."""
+    from outwit.core.schema import convert
+    from outwit.plugins.cover.cover_points import BakeSettings, cover_points
+    from outwit.plugins.cover.formats import baked
+
+    settings: BakeSettings = convert(sizes, BakeSettings)
+    if check:
+        by_default = click.core.ParameterSource.DEFAULT
+        given = {k: v for k, v in sizes.items() if ctx.get_parameter_source(k) is not by_default}
+        _check(source, output, given, as_json)
+        return
+    baked.check_target(output)
+    level = source.load()
+    points = cover_points(level, settings)
+    if plot:
+        from outwit.plugins.cover.plot import plot_cover
+
+        plot_cover(level, points, plot)
+        note(f"Wrote {plot}")
+    baked.write(output, level, points, settings, (source.path, source.options))
+    stances = Counter(each.stance for each in points)
+    if as_json:
+        print_json(
+            {"file": str(output), "points": len(points)}
+            | {k: stances[k] for k in ("stand", "crouch")}
+        )
+    else:
+        say(f"Wrote {output}: {len(points)} cover points, {stances['crouch']} of them to crouch at")
+    if not points:
+        note("No wall beside the walkable area is high enough to hide behind.")
+        raise click.exceptions.Exit(1)
+
+
+def _check(source: Source, output: Path, sizes: dict[str, float], as_json: bool) -> None:
+    from outwit.plugins.cover.formats import baked
+    from outwit.plugins.cover.formats.loading import load_with_options
+
+    file = baked.read(output)
+    if source.options:
+        level = source.load()
+    else:
+        level = load_with_options(source.path, outwit.Toolkit(), file.level_options, output.parent)
+    was = attrs.asdict(file.settings)
+    reasons = [f"its {key} is {was[key]:g}" for key, value in sizes.items() if value != was[key]]
+    reasons += ["the level has changed"] * (baked.level_hash(level) != file.level_hash)
+    if as_json:
+        print_json({"file": str(output), "stale": bool(reasons), "reasons": reasons})
+    else:
+        say(
+            f"{output} is "
+            + (f"stale: {', and '.join(reasons)}. Bake it again." if reasons else "up to date.")
+        )
+    if reasons:
+        raise click.exceptions.Exit(1)

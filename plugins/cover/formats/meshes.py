@@ -1,0 +1,96 @@
+"""Levels that are meshes: OBJ, glTF and GLB."""
+
+from __future__ import annotations
+
+import importlib.util
+from pathlib import Path
+from typing import Literal
+
+import attrs
+import numpy as np
+from attrs.validators import optional
+
+from outwit.core.errors import InputError
+from outwit.core.schema import reading
+from outwit.plugins.cover.formats.loading import LevelFormat
+from outwit.plugins.cover.frame import Frame
+from outwit.plugins.cover.level import Level, Reading
+from outwit.plugins.cover.points import Floats, number, positive
+
+
+@attrs.frozen(kw_only=True)
+class Mesh(LevelFormat):
+    """A mesh, whose walkable floors are found in its triangles. It needs the extra `mesh`.
+
+    Parameters:
+        up: The file's axis that is up.
+        scale: Metres to one of the file's units.
+        navmesh: A mesh file of the engine's own walkable area, to walk on as it is.
+        slope: The steepest that can be walked, in degrees.
+        step_height: The highest step.
+        headroom: The height that a body needs.
+        cell: The grain of the bake, in metres; by default 0.1, or more for a level over 200 m.
+    """
+
+    name = "mesh"
+    suffixes = (".obj", ".gltf", ".glb")
+
+    up: Literal["y", "z"] = "y"
+    scale: float = attrs.field(default=1.0, validator=positive)
+    navmesh: Path | None = None
+    slope: float = attrs.field(default=45.0, validator=number(0, 89))
+    step_height: float = attrs.field(default=0.4, validator=number(0, 100))
+    headroom: float = attrs.field(default=1.8, validator=number(0.01, 1000))
+    cell: float | None = attrs.field(default=None, validator=optional(number(0.001)))
+
+    def __attrs_post_init__(self) -> None:
+        if self.step_height > self.headroom / 2:
+            raise ValueError("'step_height' must be at most half of 'headroom'")
+
+    def load(self, path: Path) -> Level:
+        if missing := [
+            name for name in ("trimesh", "embreex") if not importlib.util.find_spec(name)
+        ]:
+            raise InputError(
+                f"a mesh needs {' and '.join(missing)}: install outwit with the extra `mesh`"
+            )
+        from outwit.plugins.cover.meshes.level import MeshLevel
+        from outwit.plugins.cover.meshes.terrain import Terrain
+
+        frame = Frame(scale=self.scale, up=self.up)
+        triangles = _triangles(path, frame)
+        navmesh = _triangles(self.navmesh, frame) if self.navmesh else None
+        terrain = Terrain(
+            triangles, navmesh, self.slope, self.step_height, self.headroom, self.cell
+        )
+        level, gentle = MeshLevel(terrain, frame), int(terrain.is_walkable.sum())
+        if navmesh is not None:
+            readings = [
+                ("triangles", "sight", len(triangles)),
+                ("navmesh triangles", "floor", len(navmesh)),
+            ]
+        elif not len(terrain.footing.heights):
+            raise InputError(
+                "no part of it is level enough to stand on, with room above: check --up, and pass "
+                "--option scale=N if its units are not metres"
+            )
+        else:
+            floor = f"floor where there is room, in {terrain.cell:.3g} m cells"
+            readings = [
+                ("level triangles", floor, gentle),
+                ("steep triangles", "wall", len(triangles) - gentle),
+            ]
+        level.readings = tuple(Reading(*each) for each in readings)
+        return level
+
+
+def _triangles(path: Path, frame: Frame) -> Floats:
+    from outwit.plugins.cover.formats.triangles import read_gltf, read_obj
+
+    with reading(path):
+        triangles = read_obj(path) if path.suffix.lower() == ".obj" else read_gltf(path)
+        if not len(triangles):
+            raise InputError("it has no triangles; it may be truncated")
+        if not (np.abs(triangles) < 1e12).all():
+            raise InputError("a corner is not a finite point")
+    return np.ascontiguousarray(frame.to_world(triangles))
