@@ -100,7 +100,7 @@ def threads(report):
 
 def baked(level):
     level.sight.clear((0, 0, 1), (1, 1, 1))
-    level.navigation().router((0.5, 0.5) if level.navigation().snap((0.5, 0.5))[1][0] else (5, 5))
+    level.navigation().router(level.navigation().nearest(level.bounds[:2], 30.0)[0][0])
     return level
 
 

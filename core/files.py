@@ -61,7 +61,7 @@ def read_document(path: Path, needs_format: bool = True) -> dict[str, Any]:
     text = read_text(path)
     if not text.strip():
         raise InputError(f"{path}: the file is empty")
-    is_json = path.suffix.lower() == ".json" or text.lstrip().startswith("{")
+    is_json = path.suffix.lower().endswith("json") or text.lstrip().startswith("{")
     try:
         table = json.loads(text, object_pairs_hook=_unique) if is_json else tomllib.loads(text)
     except RecursionError:
