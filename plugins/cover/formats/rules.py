@@ -17,8 +17,12 @@ from outwit.plugins.cover.formats.fields import real
 from outwit.plugins.cover.parts import BLOCKS, as_blocks
 
 MARKERS = ("cover_node", "zone", "hazard", "light", "door")
-_SOLID = re.compile(r"(is|has)?((collision|collider|collide|wall|solid|obstacle)s?|collidable)")
+_SOLID = re.compile(
+    r"(is|has|can)?((collision|collider|collide|wall|solid|obstacle)s?|collidable)"
+    r"(layer|map|tiles?|objects?|enabled?)?"
+)
 _NEGATIONS = {"no", "non", "not"}
+_YES, _NO = ("true", "1", "yes", ""), ("false", "0", "no")
 
 
 @attrs.frozen(eq=False)
@@ -65,9 +69,10 @@ class Rule:
         """Whether the rule is for this thing."""
         given = labels.properties
         keys = [key for key in given if _like(self.property, [key])]
-        values = [
-            _plain(given[key]) for key in keys if self.value is not None or given[key] is not False
-        ]
+        values = [_plain(given[key]) for key in keys]
+        if self.value is None:
+            # Not 0, which may be the first of several kinds.
+            values = [value for value in values if value not in ("false", "no")]
         by_property = (self.property is None and self.value is None) or (
             bool(values) and _like(None if self.value is None else _plain(self.value), values)
         )
@@ -117,13 +122,24 @@ def rules_of(given: Path | Sequence[Rule], solid: Sequence[str]) -> list[tuple[s
 
 def fate_of(labels: Labels, rule: Rule | None, usual_height: float) -> Fate | None:
     """What a thing becomes, given the first rule that fits it; None if it is left out."""
-    given = labels.properties
+    try:
+        return _fate_of(labels, rule, usual_height)
+    except InputError as error:
+        raise InputError(
+            f"{error} (if your game means something else by it, overrule it with --rules)"
+        ) from None
+
+
+def _fate_of(labels: Labels, rule: Rule | None, usual_height: float) -> Fate | None:
+    # An editor saves a text property that was never filled in as "".
+    given = {key: value for key, value in labels.properties.items() if value != ""}
     marker = rule.marker if rule else _marker_of(labels)
     if (rule and rule.ignore) or not (rule or marker or "blocks" in given or _is_solid(labels)):
         return None
     blocks = rule.blocks if rule else None
     if blocks is None:
-        named = str(given.get("blocks", "all")).lower().replace(",", " ").split()
+        # LDtk gives a list, as a field that is an array.
+        named = re.findall(r"\w+", str(given.get("blocks", "all")).lower())
         words = {"all": BLOCKS, "true": BLOCKS, "none": (), "false": ()}
         blocks = tuple(each for word in named for each in words.get(word, [word]))  # type: ignore[misc]
     height = (
@@ -135,14 +151,18 @@ def fate_of(labels: Labels, rule: Rule | None, usual_height: float) -> Fate | No
 
 def says_solid(name: str) -> bool:
     """Whether a name has a word like collision, wall or solid, and is not the denial of that."""
-    words = _words(name)
+    words = _words(name) + _words(name.lower())
     return any(map(_SOLID.fullmatch, words)) and _NEGATIONS.isdisjoint(words)
 
 
 def _is_solid(labels: Labels) -> bool:
-    said = [_plain(value) for key, value in labels.properties.items() if says_solid(key)]
-    if flags := [value for value in said if value in ("true", "false", "1", "0", "yes", "no", "")]:
-        return any(value in ("true", "1", "yes", "") for value in flags)
+    said = {key: _plain(value) for key, value in labels.properties.items() if says_solid(key)}
+    if any(value in _YES for value in said.values()):
+        return True
+    # A wall with `wall_jump = false` or `collision_layer = 0` is still a wall.
+    denied = ("".join(_words(key)) for key, value in said.items() if value in _NO)
+    if any(_SOLID.fullmatch(key) and not key.endswith("layer") for key in denied):
+        return False
     return labels.is_collider or any(map(says_solid, (*labels.layers, *labels.classes)))
 
 

@@ -194,3 +194,41 @@ def test_a_bad_property_is_refused_by_its_place(load):
 def test_hexagons_are_refused(load):
     with pytest.raises(outwit.InputError, match="'hexagonal' maps cannot be read"):
         load(tmx(WALL, orientation="hexagonal"))
+
+
+def with_text(name, value):
+    given = f'<properties><property name="{name}" value="{value}"/></properties>'
+    return RECTANGLE.format("", given)
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "count"),
+    [
+        ("wall_jump", "false", 2),
+        ("collision_layer", "0", 2),
+        ("height", "", 2),
+        ("blocks", "", 2),
+        ("blocks", "Movement|Sight", 2),
+        ("hasCollision", "false", 1),
+        ("collision_enabled", "0", 1),
+    ],
+)
+def test_only_a_property_that_denies_it_exempts_a_wall(load, name, value, count):
+    assert len(load(tmx(WALL + objects(with_text(name, value)))).obstacles) == count
+
+
+@pytest.mark.parametrize("name", ["collisionlayer", "COLLISIONMAP", "WaLLs"])
+def test_a_layers_name_counts_in_any_letter_case(load, name):
+    assert is_same(in_pixels(load(tmx(objects(RECTANGLE.format("", ""), name=name)))), ITS_BOX)
+
+
+def test_false_as_text_does_not_fit_a_name_given_as_solid(load):
+    things = objects(with_text("blocked", "true"), with_text("blocked", "False"), name="Things")
+    assert len(load(tmx(things), solid="blocked").obstacles) == 1
+
+
+def test_a_games_own_use_of_our_property_is_refused_with_the_fix(load):
+    text = tmx(objects(with_text("height", "tall")))
+    with pytest.raises(outwit.InputError, match=r"height: .*'tall'.*--rules"):
+        load(text)
+    assert load(text, rules=[{"layer": "Collision", "height": 2}]).obstacles[0].height == 2
