@@ -57,9 +57,10 @@ class Tiled(LabelledFormat):
         width, height = (whole(document, key, least=1) for key in ("tilewidth", "tileheight"))
         projection = Projection(width, height, orientation == "isometric")
         tilesets = Tilesets(tables(document, "tilesets"), path.parent, {})
-        reader = _Reader(Importer(self), projection, tilesets, self.tile_size)
+        is_infinite = document.get("infinite") in (True, "1", "true")
+        reader = _Reader(Importer(self), projection, tilesets, self.tile_size, is_infinite)
         reader.read_layers(document, Labels(), (0.0, 0.0))
-        if document.get("infinite") in (True, "1", "true"):
+        if is_infinite:
             shapes = [*reader.drawn, *(each.shape for each in reader.importer.obstacles)]
             floor = shapely.GeometryCollection(shapes).envelope
         else:
@@ -77,6 +78,7 @@ class _Reader:
     projection: Projection
     tilesets: Tilesets
     tile_size: float
+    is_infinite: bool
     drawn: list[Any] = attrs.Factory(list)
     cells: int = 0
 
@@ -94,7 +96,10 @@ class _Reader:
                 if kind == "group":
                     self.read_layers(layer, labels, shift)
                 elif kind == "tilelayer":
-                    for block in tables(layer, "chunks") if "chunks" in layer else [layer]:
+                    # An infinite map's empty layer has a size, but no chunks and no data.
+                    is_empty = self.is_infinite and not str(layer.get("data") or "").strip()
+                    is_chunked = "chunks" in layer or is_empty
+                    for block in tables(layer, "chunks") if is_chunked else [layer]:
                         self._read_block(block, layer, labels, shift)
                 elif kind == "objectgroup":
                     for thing in tables(layer, "objects"):
@@ -148,6 +153,8 @@ class _Reader:
 
     def _in_its_cell(self, tile: Tile) -> list[Any]:
         """The tile's collision shapes, or else the whole cell, for the cell (0, 0), in tiles."""
+        if tile.tileset.get("tilerendersize") == "grid":
+            tile = tile.drawn_at((self.projection.width, self.projection.height))
         corner = np.add(self.projection.image_corner(tile.size), tile.offset)
         on_screen = (affinity.translate(each, *corner) for each in tile.colliders)
         return [self.projection.to_ground(each) for each in on_screen] or [_CELL]
@@ -192,20 +199,11 @@ class _Reader:
             real(thing, "width", 0) or tile.size[0],
             real(thing, "height", 0) or tile.size[1],
         )
-        x_scale, y_scale = (
-            width / (tile.size[0] or width or 1),
-            height / (tile.size[1] or height or 1),
-        )
-        shapes = [affinity.scale(each, x_scale, y_scale, origin=(0, 0)) for each in tile.colliders]
+        tile = tile.drawn_at((width, height))
         x_share, y_share = self.projection.alignment(tile.tileset)
-        corner = (
-            tile.offset[0] * x_scale - x_share * width,
-            tile.offset[1] * y_scale - y_share * height,
-        )
-        return [
-            affinity.translate(s, *corner)
-            for s in shapes or [self.projection.footprint(width, height)]
-        ]
+        corner = (tile.offset[0] - x_share * width, tile.offset[1] - y_share * height)
+        shapes = tile.colliders or [self.projection.footprint(width, height)]
+        return [affinity.translate(each, *corner) for each in shapes]
 
 
 def _with_tile(labels: Labels, tile: Tile | None) -> Labels:

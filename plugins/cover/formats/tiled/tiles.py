@@ -31,6 +31,17 @@ class Tile:
     properties: dict[str, Any]
     colliders: list[Any]
 
+    def drawn_at(self, size: tuple[float, float]) -> Tile:
+        """The tile stretched over a box, or fitted into its middle if its tileset says so."""
+        own = [each or wanted or 1 for each, wanted in zip(self.size, size, strict=True)]
+        x, y = size[0] / own[0], size[1] / own[1]
+        if self.tileset.get("fillmode") == "preserve-aspect-fit":
+            x = y = min(x, y)
+        matrix = [x, 0, 0, y, (size[0] - own[0] * x) / 2, (size[1] - own[1] * y) / 2]
+        shapes = [affinity.affine_transform(each, matrix) for each in self.colliders]
+        offset = (self.offset[0] * x, self.offset[1] * y)
+        return attrs.evolve(self, size=size, offset=offset, colliders=shapes)
+
 
 def classes_of(table: Table) -> tuple[str, ...]:
     """The class of an object or a tile, which Tiled has called both `type` and `class`."""
@@ -46,12 +57,12 @@ class Tilesets:
         for entry in entries:
             tileset = self._read(entry, "source", "tileset")[0] if "source" in entry else entry
             with reading(f"tileset {text(entry, 'source') or text(entry, 'name')!r}"):
-                listed = tileset.get("tiles")
-                if isinstance(listed, dict):  # Before Tiled 1.2.
-                    old = inner(tileset, "tileproperties")
+                listed, old = tileset.get("tiles"), inner(tileset, "tileproperties")
+                if isinstance(listed, dict) or (old and not listed):  # Before Tiled 1.2.
+                    by_id = listed or {}
                     listed = [
-                        {**inner(listed, key), "id": key, "properties": old.get(key)}
-                        for key in listed
+                        {**inner(by_id, key), "id": key, "properties": old.get(key)}
+                        for key in {**by_id, **old}
                     ]
                 tiles = {whole(each, "id"): each for each in tables({"tiles": listed}, "tiles")}
                 self._sets.append((whole(entry, "firstgid", least=1), tileset, tiles))

@@ -232,3 +232,30 @@ def test_a_games_own_use_of_our_property_is_refused_with_the_fix(load):
     with pytest.raises(outwit.InputError, match=r"height: .*'tall'.*--rules"):
         load(text)
     assert load(text, rules=[{"layer": "Collision", "height": 2}]).obstacles[0].height == 2
+
+
+@pytest.mark.parametrize("keys", ["", 'encoding="csv"', 'encoding="base64" compression="zlib"'])
+def test_an_infinite_map_may_have_an_empty_layer(load, keys):
+    empty = f'<layer name="Later" width="10" height="10"><data {keys}/></layer>'
+    assert is_same(in_pixels(load(tmx(empty + WALL, infinite=1))), box(0, 144, 16, 160))
+
+
+@pytest.mark.parametrize(
+    ("mode", "expected"),
+    [("stretch", box(0, 0, 4, 16)), ("preserve-aspect-fit", box(0, 4, 4, 12))],
+)
+def test_a_tile_that_is_drawn_at_the_grids_size_has_its_shapes_so(load, mode, expected):
+    tileset = f"""<tileset firstgid="1" tilewidth="64" tileheight="32" tilerendersize="grid"
+     fillmode="{mode}"><tile id="0"><objectgroup><object width="16" height="32"/></objectgroup>
+     </tile></tileset>"""
+    for body in (tiles([[1]]), objects('<object gid="1" y="16" width="16" height="16"/>')):
+        assert is_same(in_pixels(load(tmx(body, tileset))), expected)
+
+
+@pytest.mark.parametrize("others", [{}, {"tiles": {"0": {"type": "grass"}}}])
+def test_old_json_lists_its_tiles_properties_apart(load, others):
+    tileset = {"firstgid": 1, "tileproperties": {"1": {"collides": True}}} | others
+    size = {"width": 2, "height": 1}
+    layers = [{"type": "tilelayer", "name": "World", "data": [1, 2], **size}]
+    document = {"tilewidth": 8, "tileheight": 8, "layers": layers, "tilesets": [tileset], **size}
+    assert is_same(in_pixels(load(document, "a.json")), box(8, 0, 16, 8))
