@@ -6,6 +6,7 @@ import codecs
 import io
 import json
 import os
+import re
 import struct
 import urllib.parse
 from pathlib import Path
@@ -21,6 +22,8 @@ from outwit.plugins.cover.points import Floats
 
 MAX_TRIANGLES = 5_000_000
 _COMPRESSIONS = ("KHR_draco_mesh_compression", "EXT_meshopt_compression", "KHR_meshopt_compression")
+_INSTANCING = "EXT_mesh_gpu_instancing"
+_FAN = 6
 
 
 def read_obj(path: Path) -> Floats:
@@ -35,7 +38,9 @@ def read_obj(path: Path) -> Floats:
     )
     points: list[list[float]] = []
     faces: dict[int, list[list[int]]] = {}
-    for number, line in enumerate(source.replace("\\\n", " ").split("\n"), start=1):
+    # Only numbers run on after a backslash: a comment or a name may end in a Windows folder.
+    source = re.sub(r"(?m)^[ \t]*[vf][ \t](?:[^#\n]*\\\n)+", _joined, source)
+    for number, line in enumerate(source.split("\n"), start=1):
         kind, *words = line.partition("#")[0].split() or [""]
         try:
             if kind in ("v", "f") and len(words) < 3:
@@ -60,6 +65,10 @@ def read_obj(path: Path) -> Floats:
     return np.concatenate(
         [np.empty((0, 3, 3)), *(_cut_up(corners[rows]) for rows in faces.values())]
     )
+
+
+def _joined(lines: re.Match[str]) -> str:
+    return lines[0].replace("\\\n", " ")
 
 
 def _cut_up(faces: Floats) -> Floats:
@@ -91,13 +100,7 @@ def read_gltf(path: Path) -> Floats:
     data = read_bytes(path)
     is_binary = data.startswith(b"glTF") or path.suffix.lower() == ".glb"
     document = _glb_header(data) if is_binary else read_document(path, needs_format=False)
-    needed = document.get("extensionsRequired") or []
-    if refused := [
-        name for name in (*_COMPRESSIONS, "KHR_mesh_quantization") if name in str(needed)
-    ]:
-        raise InputError(
-            f"it needs {' and '.join(refused)}, which cannot be read; export it uncompressed"
-        )
+    _check_features(document)
     _check_size(document)
     buffers = {}
     for entry in tables(document, "buffers"):
@@ -106,8 +109,11 @@ def read_gltf(path: Path) -> Floats:
             if not os.path.isfile(file):
                 raise InputError(f"its buffer {quote(uri)} is missing: put it at {file}")
             buffers[uri] = read_bytes(file)
+    # trimesh loses whatever hangs from a camera.
+    nodes = [{k: v for k, v in each.items() if k != "camera"} for each in tables(document, "nodes")]
     try:
-        stream = io.BytesIO(data if is_binary else json.dumps(document).encode())
+        header = json.dumps({**document, "nodes": nodes}).encode()
+        stream = io.BytesIO(_with_header(data, header) if is_binary else header)
         options: dict[str, Any] = {"resolver": buffers, "skip_materials": True, "process": False}
         scene = trimesh.load_scene(stream, "glb" if is_binary else "gltf", **options)
         meshes = [each for each in scene.dump() if isinstance(each, trimesh.Trimesh)]
@@ -130,6 +136,41 @@ def _glb_header(data: bytes) -> Table:
         return inner({"header": json.loads(data[20 : 20 + size])}, "header")
     except (ValueError, RecursionError) as error:
         raise InputError(f"its header is not valid JSON: {error}") from error
+
+
+def _with_header(glb: bytes, header: bytes) -> bytes:
+    header += b" " * (-len(header) % 4)
+    length, size = struct.unpack_from("<2I", glb, 8)
+    rest = glb[20 + size : length]
+    sizes = struct.pack("<2I", 20 + len(header) + len(rest), len(header))
+    return b"".join((glb[:8], sizes, glb[16:20], header, rest))
+
+
+def _check_features(document: Table) -> None:
+    """Refuse what trimesh would leave out, or put in the wrong place, in silence."""
+    if isinstance(document.get("meshes"), dict):
+        raise InputError("it is glTF 1; export it as glTF 2")
+    needed, accessors = str(document.get("extensionsRequired")), tables(document, "accessors")
+    if refused := [name for name in (*_COMPRESSIONS, "KHR_mesh_quantization") if name in needed]:
+        raise InputError(
+            f"it needs {' and '.join(refused)}, which cannot be read; export it uncompressed"
+        )
+    meshes, nodes = tables(document, "meshes"), tables(document, "nodes")
+    if any(_INSTANCING in inner(node, "extensions") for node in nodes):
+        raise InputError(f"it uses {_INSTANCING}, which cannot be read; export it without that")
+    for weights in (each.get("weights") for each in (*meshes, *nodes)):
+        if isinstance(weights, list) and any(weights):
+            raise InputError("a morph target (shape key) moves a mesh; apply it, and export again")
+    for part in (part for mesh in meshes for part in tables(mesh, "primitives")):
+        if part.get("mode") == _FAN:
+            raise InputError("it has triangle fans, which cannot be read; export plain triangles")
+        for index in (part.get("indices"), inner(part, "attributes").get("POSITION")):
+            if type(index) is int and 0 <= index < len(accessors):
+                if "sparse" in accessors[index]:
+                    raise InputError("a mesh is in a sparse accessor; export it without those")
+                if "bufferView" not in accessors[index]:
+                    packing = " and ".join(inner(part, "extensions")) or "an extension"
+                    raise InputError(f"a mesh needs {packing[:80]}; export it uncompressed")
 
 
 def _check_size(document: Table) -> None:

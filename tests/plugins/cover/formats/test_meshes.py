@@ -1,3 +1,4 @@
+import copy
 import math
 import pickle
 
@@ -131,3 +132,34 @@ def test_the_inside_of_a_block_is_no_floor_unless_it_is_the_whole_level(load):
     assert level.ground((7, 7)).tolist() == [[7, 7, 3]]
     assert not level.navigation().nearest((7, 7, 0), 1.0, 1.0)[1][0]
     assert load(obj(block(0, 0, 9, 9, 0, 3)), "a.obj").navigation().path((1, 1, 0), (8, 8, 0))
+
+
+@pytest.mark.parametrize("line", ["# from C:\\maps\\", "usemtl stone\\"])
+def test_a_backslash_continues_only_a_line_of_numbers(load, line):
+    corners = "v 0 0 0\nv 9 0 \\\n0\nv 9 0 9\nv 0 0 9\nv 50 0 50\n"
+    assert load(f"{line}\n{corners}f 1 \\\n2 \\\n3 4\n", "a.obj").bounds == (0, -9, 9, 0)
+
+
+@pytest.mark.parametrize("name", ["a.gltf", "a.glb"])
+def test_a_mesh_may_hang_from_a_camera(load, name):
+    nodes = [{"camera": 0, "translation": [3, 0, 0], "children": [1]}, {"mesh": 0}]
+    lens = {"type": "perspective", "perspective": {"yfov": 1, "znear": 0.1, "aspectRatio": 1}}
+    document = gltf([quad(0, 0, 4, 4)], nodes) | {"cameras": [lens]}
+    assert load(glb(document) if name == "a.glb" else document, name).bounds == (3, 0, 7, 4)
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        (lambda d: d["meshes"][1]["primitives"][0].update(mode=6), "fans"),
+        (lambda d: d["meshes"][1].update(weights=[0, 1]), "morph target"),
+        (lambda d: d["accessors"][1].update(sparse={"count": 1}), "sparse"),
+        (lambda d: d["accessors"][1].pop("bufferView"), "uncompressed"),
+        (lambda d: d["nodes"][2].update(extensions={"EXT_mesh_gpu_instancing": {}}), "instancing"),
+        (lambda d: d.update(meshes={"crate": {}}), "glTF 1"),
+    ],
+)
+def test_a_crate_that_cannot_be_placed_is_never_left_out_in_silence(load, change, cause):
+    change(document := copy.deepcopy(MIRRORED))
+    with pytest.raises(outwit.InputError, match=f"(?=.*{cause}).*export"):
+        load(document, "a.gltf")
