@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -22,8 +23,17 @@ from outwit.plugins.cover.frame import Frame
 from outwit.plugins.cover.level import Level
 from outwit.plugins.cover.points import number, positive
 
+_log = logging.getLogger("outwit")
 _STOREY = 3.0
 _FOOT = 0.3048
+_HEIGHTS = ("height", "min_height", "building:levels")
+# A comma before three digits may part the thousands, so it is not read.
+_LENGTH = re.compile(
+    r"(?P<amount>[0-9]{1,9}(\.[0-9]*|,[0-9]{1,2})?)\s*"
+    r"(m|met(er|re)s?|(?P<feet>ft|feet|'(\s*(?P<inches>[0-9]{1,2})\")?))?"
+)
+# WGS 84, and the datums in degrees that differ from it by a shift alone over a town.
+_DEGREES = re.compile(r"CRS:?8[34]|\b(4326|4979|4269|4258|4283|7844|4167|4674|4490|4612|6668)\b")
 _TOPS = ("FeatureCollection", "Feature", "GeometryCollection", "Polygon", "MultiPolygon")
 
 
@@ -52,18 +62,26 @@ class GeoJSON(LabelledFormat):
 
     def load(self, path: Path) -> Level:
         document, importer = read_document(path, needs_format=False), Importer(self, self.height)
-        things = list(_things(document))
-        points = shapely.get_coordinates([shape for _, _, shape in things])
-        frame = Frame() if self.projected or not len(points) else _frame_for(points, document)
-        for place, given, shape in things:
+        things, kept = [], []
+        unread: list[str] = []
+        for place, given, shape in _things(document):
             with reading(place):
-                classes = tuple(
-                    str(given[key]) for key in ("type", "class", "building") if key in given
-                )
-                is_area = shapely.get_dimensions(shape) == 2
-                labels = Labels(
-                    (), classes, str(given.get("name", "")), _with_heights(given), bool(is_area)
-                )
+                labels, doubts = _labels_of(given, shape)
+                things.append((place, labels, shape))
+                if importer.fate(labels):
+                    kept.append(shape)
+                    unread += [f"{place}: {each}" for each in doubts]
+        if unread:
+            _log.warning(
+                "%s: heights that cannot be read are passed over (%d); write them as 12, '12 m' "
+                "or '40 ft'. The first is %s",
+                *(path, len(unread), unread[0]),
+            )
+        # A road or a boundary that is left out may run far away, and would skew the projection.
+        points = shapely.get_coordinates(kept) if kept else ()
+        frame = Frame() if self.projected or not len(points) else _frame_for(points, document)
+        for place, labels, shape in things:
+            with reading(place):
                 importer.take(
                     f"{shape.geom_type} features", labels, shapely.transform(shape, frame.to_world)
                 )
@@ -96,32 +114,40 @@ def _parts(geometry: Table) -> list[Any]:
 
 def _frame_for(points: Any, document: Table) -> Frame:
     system = str(document.get("crs") or "CRS84")
-    if not re.search("CRS84|4326", system) or (np.abs(points) > (180, 90)).any():
+    if not _DEGREES.search(system) or (np.abs(points) > (180, 90)).any():
         raise InputError(
             "its coordinates are not longitude and latitude, in that order; "
             "if they are metres, pass --option projected=true (projected=True)"
         )
     # Measured from the first point, so that a town across the 180th meridian stays together.
     points = points - np.outer(np.round((points[:, 0] - points[0, 0]) / 360), (360, 0))
+    if (span := np.ptp(points, axis=0)[1]) > 1:
+        raise InputError(
+            f"its shapes span {span:.3g} degrees of latitude, too many: cut out a town, "
+            "or if they are metres, pass --option projected=true (projected=True)"
+        )
     longitude, latitude = ((points.min(axis=0) + points.max(axis=0)) / 2).tolist()
     return Frame(origin=(longitude, latitude))
 
 
-def _with_heights(given: dict[str, Any]) -> dict[str, Any]:
-    """The properties, with OpenStreetMap's ways to give a height as our `base` and `height`."""
-    base = _metres(given, "min_height") or 0.0
-    top = _metres(given, "height") or _STOREY * (_metres(given, "building:levels") or 0)
-    rest = {key: value for key, value in given.items() if key != "height"}
-    return rest | ({"base": base} if base else {}) | ({"height": top - base} if top else {})
+def _labels_of(given: dict[str, Any], shape: Any) -> tuple[Labels, list[str]]:
+    """With OpenStreetMap's heights as our `base` and `height`; and those that make no sense."""
+    said = {key: given[key] for key in _HEIGHTS if given.get(key, "") != ""}
+    read = {key: _metres(value) for key, value in said.items()}
+    base = read.get("min_height") or 0.0
+    top = read.get("height") or _STOREY * (read.get("building:levels") or 0)
+    if 0 < top <= base:
+        base, read["min_height"] = 0.0, None
+    properties = {key: value for key, value in given.items() if key != "height"}
+    properties |= ({"base": base} if base else {}) | ({"height": top - base} if top else {})
+    classes = tuple(str(given[key]) for key in ("type", "class", "building") if key in given)
+    is_area = bool(shapely.get_dimensions(shape) == 2)
+    labels = Labels((), classes, str(given.get("name", "")), properties, is_area)
+    return labels, [f"{key} = {quote(said[key])}" for key in said if read[key] is None]
 
 
-def _metres(given: Table, key: str) -> float | None:
-    if not (said := str(given.get(key, "")).strip().lower()):
+def _metres(value: object) -> float | None:
+    if not (found := _LENGTH.fullmatch(str(value).strip().lower())):
         return None
-    if not (
-        found := re.fullmatch(r"([0-9]{1,9}(?:\.[0-9]*)?)\s*(m|met(?:er|re)s?|ft|feet|')?", said)
-    ):
-        raise InputError(
-            f"{key}: expected a number such as 12, '12 m' or '40 ft', got {quote(said)}"
-        )
-    return float(found[1]) * (_FOOT if found[2] in ("ft", "feet", "'") else 1.0)
+    amount = float(found["amount"].replace(",", ".")) + int(found["inches"] or 0) / 12
+    return amount * (_FOOT if found["feet"] else 1.0)

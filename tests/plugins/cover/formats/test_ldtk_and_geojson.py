@@ -83,3 +83,33 @@ def test_metres_are_not_taken_for_degrees(load):
     with pytest.raises(outwit.InputError, match="projected=true"):
         load(town, "a.geojson")
     assert [o.shape.area for o in load(town, "a.geojson", projected=True).obstacles] == [200]
+
+
+def test_a_far_feature_that_is_left_out_does_not_skew_the_town(load):
+    house, road = box(10, 60, 10.001, 60.001), shapely.LineString([(10, 60), (14, 60)])
+    [building] = load(geojson((house, {}), (road, {"height": "low"})), "a.geojson").obstacles
+    assert building.shape.bounds == pytest.approx((-27.9, -55.7, 27.9, 55.7), abs=0.01)
+
+
+@pytest.mark.parametrize(
+    ("given", "height", "warns"),
+    [
+        ({"height": "12,5"}, 12.5, False),
+        ({"height": "10'6\""}, 3.2004, False),
+        ({"height": "tall", "building:levels": 2}, 6, True),
+        ({"building:levels": "2;3"}, 10, True),
+        ({"height": 3, "min_height": 5}, 3, True),
+    ],
+)
+def test_one_odd_height_does_not_refuse_a_town(load, caplog, given, height, warns):
+    [building] = load(geojson((box(0, 0, 1e-4, 1e-4), given)), "a.geojson").obstacles
+    assert (building.base, building.height) == (0, pytest.approx(height))
+    assert ("features[0]" in caplog.text) == warns
+
+
+def test_degrees_and_metres_are_told_apart(load):
+    nad83 = {"crs": {"type": "name", "properties": {"name": "urn:ogc:def:crs:EPSG::4269"}}}
+    [building] = load(geojson((box(0, 0, 1e-3, 1e-3), {})) | nad83, "a.geojson").obstacles
+    assert building.shape.area == pytest.approx(111.320 * 110.574, rel=1e-4)
+    with pytest.raises(outwit.InputError, match="projected=true"):
+        load(geojson((box(0, 0, 10, 10), {})), "a.geojson")
