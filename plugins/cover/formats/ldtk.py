@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 import os
 from pathlib import Path
 from typing import Any
@@ -31,6 +32,7 @@ from outwit.plugins.cover.frame import Frame
 from outwit.plugins.cover.level import Level
 from outwit.plugins.cover.points import positive
 
+_log = logging.getLogger("outwit")
 # The cells between levels that have no place in the world.
 _GAP = 2
 
@@ -106,10 +108,14 @@ class LDtk(LabelledFormat):
 
 def _definitions_beside(path: Path) -> Table:
     """A separate level file lies in a folder that is named for its project."""
-    project = Path(f"{path.absolute().parent}.ldtk")
-    return (
-        inner(read_document(project, needs_format=False), "defs") if os.path.isfile(project) else {}
+    folder = Path(os.path.abspath(path)).parent
+    for suffix in (".ldtk", ".LDTK", ".json", ".JSON"):
+        if os.path.isfile(project := Path(f"{folder}{suffix}")):
+            return inner(read_document(project, needs_format=False), "defs")
+    _log.warning(
+        "%s: its values and tiles have no names without its project, %s.ldtk", path, folder
     )
+    return {}
 
 
 def _whole_level(level: Table, project: Path) -> Table:
@@ -135,33 +141,62 @@ def _read_layer(
         for entity in tables(layer, "entityInstances"):
             _read_entity(importer, definitions, entity, name, corner, scale)
     elif kind == "IntGrid":
-        listed = tables(_definition(definitions, "layers", name), "intGridValues")
-        names = {
-            whole(each, "value", row + 1): text(each, "identifier")
-            for row, each in enumerate(listed)
-        }
-        values, size = _values_of(layer), whole(layer, "__gridSize", least=1) * scale
-        # Where a layer of collisions names its walls, its ladders and its water are not walls.
-        is_mixed = any(map(says_solid, names.values()))
-        for value, count in zip(
-            *(a.tolist() for a in np.unique(values[values != 0], return_counts=True)), strict=True
-        ):
-            called = names.get(value) or str(value)
-            said = (
-                {"solid": False} if is_mixed and names.get(value) and not says_solid(called) else {}
-            )
-            labels = Labels((name,), (called, str(value)), "", said)
-            importer.note(f"cells of {name}: {called}", fate := importer.fate(labels), count)
-            if fate:
-                boxes = rectangles_of(values == value, size)
-                importer.reserve(5 * len(boxes))
-                importer.add(fate, labels, list(shapely.transform(boxes, lambda p: p + corner)))
+        _read_cells(importer, _definition(definitions, "layers", name), layer, corner, scale)
     else:
-        importer.note(
-            f"tiles of {name}",
-            None,
-            len(tables(layer, "gridTiles") + tables(layer, "autoLayerTiles")),
+        _read_tiles(importer, definitions, layer, corner, scale)
+
+
+def _read_cells(importer: Importer, model: Table, layer: Table, corner: Any, scale: float) -> None:
+    groups = {
+        whole(each, "uid"): text(each, "identifier")
+        for each in tables(model, "intGridValuesGroups")
+    }
+    names = {
+        whole(each, "value", row + 1): tuple(
+            filter(None, (text(each, "identifier"), groups.get(whole(each, "groupUid", 0))))
         )
+        for row, each in enumerate(tables(model, "intGridValues"))
+    }
+    name, values = text(layer, "__identifier"), _values_of(layer)
+    size = whole(layer, "__gridSize", least=1) * scale
+    # Where a layer of collisions names its walls, its ladders and its water are not walls.
+    walls = {value for value, called in names.items() if any(map(says_solid, called))}
+    for value, count in zip(
+        *(a.tolist() for a in np.unique(values[values != 0], return_counts=True)), strict=True
+    ):
+        called = names.get(value, ())
+        said = {"solid": False} if walls and called and value not in walls else {}
+        labels = Labels((name,), (*called, str(value)), "", said)
+        importer.note(f"cells of {name}: {labels.classes[0]}", fate := importer.fate(labels), count)
+        if fate:
+            boxes = rectangles_of(values == value, size)
+            importer.reserve(5 * len(boxes))
+            importer.add(fate, labels, list(shapely.transform(boxes, lambda p: p + corner)))
+
+
+def _read_tiles(
+    importer: Importer, definitions: Table, layer: Table, corner: Any, scale: float
+) -> None:
+    """Tiles, whose classes are the enum values that their tileset tags them with."""
+    name, uid = text(layer, "__identifier"), layer.get("__tilesetDefUid")
+    tileset = next((each for each in tables(definitions, "tilesets") if each.get("uid") == uid), {})
+    tags: dict[str, tuple[str, ...]] = {}
+    for tag in tables(tileset, "enumTags"):
+        for number in map(str, ids if isinstance(ids := tag.get("tileIds"), list) else ()):
+            tags[number] = (*tags.get(number, ()), text(tag, "enumValueId"))
+    places: dict[tuple[str, ...], list[tuple[float, float]]] = {}
+    for tile in tables(layer, "gridTiles") + tables(layer, "autoLayerTiles"):
+        places.setdefault(tags.get(str(tile.get("t")), ()), []).append(pair(tile, "px"))
+    # An auto-layer is art that follows an IntGrid, such as the tops or the shadows of its walls.
+    said = {"solid": False} if layer.get("__type") == "AutoLayer" else {}
+    for classes, listed in places.items():
+        labels = Labels((name,), classes, "", said)
+        importer.note(f"tiles of {name}", fate := importer.fate(labels), len(listed))
+        if fate:
+            pixels, size = np.unique(listed, axis=0), whole(layer, "__gridSize", least=1)
+            starts, ends = pixels * scale + corner, (pixels + size) * scale + corner
+            importer.reserve(5 * len(starts))
+            importer.add(fate, labels, list(shapely.box(*starts.T, *ends.T)))
 
 
 def _values_of(layer: Table) -> NDArray[np.int64]:

@@ -113,3 +113,40 @@ def test_degrees_and_metres_are_told_apart(load):
     assert building.shape.area == pytest.approx(111.320 * 110.574, rel=1e-4)
     with pytest.raises(outwit.InputError, match="projected=true"):
         load(geojson((box(0, 0, 10, 10), {})), "a.geojson")
+
+
+def test_a_group_of_values_may_name_them_as_walls(load):
+    project = ldtk(ldtk_level(cells=[1, 2, 0, 0, 0, 0]))
+    project["defs"]["layers"][0] |= {
+        "intGridValuesGroups": [{"uid": 1, "identifier": "Solids"}],
+        "intGridValues": [{"value": 1, "identifier": "mud"}, {"value": 2, "groupUid": 1}],
+    }
+    assert is_same(in_pixels(load(project, "a.ldtk")), box(16, 0, 32, 16))
+
+
+@pytest.mark.parametrize(
+    ("name", "kind", "solid", "expected"),
+    [
+        ("Walls", "Tiles", [], box(0, 0, 48, 16)),
+        ("Props", "Tiles", [], box(0, 0, 32, 16)),
+        ("Wall_tops", "AutoLayer", [], box(0, 0, 16, 16)),
+        ("Trees", "AutoLayer", ["Trees"], box(0, 0, 48, 16)),
+    ],
+)
+def test_tiles_are_walls_by_their_layer_or_their_tags(load, name, kind, solid, expected):
+    project = ldtk(level := ldtk_level())
+    tags = [{"enumValueId": "Solid", "tileIds": [5]}]
+    project["defs"]["tilesets"] = [{"uid": 7, "enumTags": tags}]
+    key = "gridTiles" if kind == "Tiles" else "autoLayerTiles"
+    level["layerInstances"].append(
+        {"__identifier": name, "__type": kind, "__gridSize": 16, "__tilesetDefUid": 7}
+        | {key: [{"px": [16, 0], "t": 5}, {"px": [32, 0], "t": 6}]}
+    )
+    assert is_same(in_pixels(load(project, "a.ldtk", solid=solid)), expected)
+
+
+def test_a_level_file_finds_its_project_or_warns(load, tmp_path, caplog):
+    load(ldtk_level(), "a/One.ldtkl", solid="Grid")
+    assert "without its project" in caplog.text
+    save(tmp_path / "a.json", ldtk())
+    assert is_same(in_pixels(load(ldtk_level(), "a/One.ldtkl")), box(0, 0, 16, 16))
