@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import importlib.util
+import logging
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Literal
 
@@ -16,6 +18,12 @@ from outwit.plugins.cover.formats.loading import LevelFormat
 from outwit.plugins.cover.frame import Frame
 from outwit.plugins.cover.level import Level, Reading
 from outwit.plugins.cover.points import Floats, number, positive
+
+_log = logging.getLogger("outwit")
+# Columns wider than this, in metres, lose doorways.
+_COARSE = 0.4
+# How far above or below its floors an engine's navmesh may lie, in metres.
+_AFLOAT = np.array([0.0, 0.0, 1.0])
 
 
 @attrs.frozen(kw_only=True)
@@ -81,16 +89,41 @@ class Mesh(LevelFormat):
                 ("steep triangles", "wall", len(triangles) - gentle),
             ]
         level.readings = tuple(Reading(*each) for each in readings)
+        if navmesh is None:
+            for doubt in self._doubts(triangles, terrain.cell):
+                _log.warning("%s: %s", path, doubt)
+        elif level.sight.clear(*(navmesh.mean(axis=1) + k * _AFLOAT for k in (1, -1))).mean() > 0.5:
+            _log.warning(
+                "%s: most of it lies on no floor of %s; export both with the same axes and units",
+                *(self.navmesh, path),
+            )
         return level
+
+    def _doubts(self, triangles: Floats, cell: float) -> Iterator[str]:
+        """Signs that the file has other units or axes than it was read with."""
+        if self.cell is None and cell > _COARSE:
+            yield (
+                f"it is so large that its floors are found in {cell:.2g} m cells; if its units are "
+                "not metres, pass --option scale=N (0.01 for centimetres)"
+            )
+        _, depth, height = np.ptp(triangles, axis=(0, 1))
+        if height > 2 * depth:
+            other = "z" if self.up == "y" else "y"
+            yield (
+                f"it is {height:.3g} m tall and {depth:.3g} m deep; "
+                f"if it is on its side, pass --up {other}"
+            )
 
 
 def _triangles(path: Path, frame: Frame) -> Floats:
     from outwit.plugins.cover.formats.triangles import read_gltf, read_obj
 
     with reading(path):
+        if path.suffix.lower() in (".tres", ".res", ".asset", ".bin", ".navmesh", ".fbx"):
+            raise InputError(f"{path.suffix} files cannot be read; export it as OBJ, glTF or GLB")
         triangles = read_obj(path) if path.suffix.lower() == ".obj" else read_gltf(path)
         if not len(triangles):
-            raise InputError("it has no triangles; it may be truncated")
+            raise InputError("it has no triangles: it is truncated, or no faces were exported")
         if not (np.abs(triangles) < 1e12).all():
             raise InputError("a corner is not a finite point")
     return np.ascontiguousarray(frame.to_world(triangles))

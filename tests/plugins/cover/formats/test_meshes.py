@@ -163,3 +163,23 @@ def test_a_crate_that_cannot_be_placed_is_never_left_out_in_silence(load, change
     change(document := copy.deepcopy(MIRRORED))
     with pytest.raises(outwit.InputError, match=f"(?=.*{cause}).*export"):
         load(document, "a.gltf")
+
+
+@pytest.mark.parametrize(
+    ("up", "options", "hint"),
+    [("z", {}, "--up z"), ("y", {"up": "z"}, "--up y"), ("y", {"scale": 100}, "scale=N")],
+)
+def test_other_axes_or_units_get_a_warning(load, caplog, up, options, hint):
+    load(obj(YARD), "a.obj")
+    assert not caplog.text
+    load(obj(YARD, up), "a.obj", **options)
+    assert hint in caplog.text
+
+
+def test_a_navmesh_that_does_not_fit_is_named_with_the_fix(load, tmp_path, caplog):
+    load(obj(YARD), "a.obj", navmesh=save(tmp_path / "nav.obj", obj(quad(1, 1, 8, 9, 0.3))))
+    assert not caplog.text
+    load(obj(YARD), "a.obj", navmesh=save(tmp_path / "nav.obj", obj(quad(-8, 1, -1, 9))))
+    assert "same axes and units" in caplog.text
+    with pytest.raises(outwit.InputError, match="export it as OBJ"):
+        load(obj(YARD), "a.obj", navmesh=save(tmp_path / "nav.tres", "[gd_resource]"))
