@@ -156,3 +156,9 @@ def test_a_failed_write_leaves_the_old_file_and_a_level_is_never_written_over(mo
 
 def test_an_option_of_another_format_is_refused():
     assert "format 'tiled'" in cover("inspect yard.tmx --up z", 2)
+
+
+def test_no_other_json_is_written_over():
+    save(Path("tiles.json"), tileset := '{"type": "tileset", "tilewidth": 16}')
+    assert "not baked cover" in cover("bake yard.tmx -o tiles.json", 2)
+    assert Path("tiles.json").read_text() == tileset

@@ -103,7 +103,7 @@ def check_target(path: Path) -> None:
     keys: Mapping[str, Any] = {}
     with contextlib.suppress(InputError):
         keys = json_keys(path)
-    if not keys.keys().isdisjoint(("floors", "layers", "defs", "features", "domain")):
+    if keys and "level_hash" not in keys:
         raise InputError(
             f"{path}: it is not baked cover, and is left as it is; choose another name"
         )
