@@ -158,7 +158,13 @@ def _check(source: Source, output: Path, sizes: dict[str, float], as_json: bool)
         level = load_with_options(source.path, outwit.Toolkit(), file.level_options, output.parent)
     was = attrs.asdict(file.settings)
     reasons = [f"its {key} is {was[key]:g}" for key, value in sizes.items() if value != was[key]]
-    reasons += ["the level has changed"] * (baked.level_hash(level) != file.level_hash)
+    if baked.level_hash(level) != file.level_hash:
+        # Options that are given replace all of the file's, and one is easily forgotten.
+        omitted = (
+            sorted(file.level_options.keys() - source.options.keys()) if source.options else []
+        )
+        hint = f", or needs {' and '.join(omitted)} as it was baked with" * bool(omitted)
+        reasons.append(f"the level has changed{hint}")
     if as_json:
         print_json({"file": str(output), "stale": bool(reasons), "reasons": reasons})
     else:

@@ -162,3 +162,8 @@ def test_no_other_json_is_written_over():
     save(Path("tiles.json"), tileset := '{"type": "tileset", "tilewidth": 16}')
     assert "not baked cover" in cover("bake yard.tmx -o tiles.json", 2)
     assert Path("tiles.json").read_text() == tileset
+
+
+def test_a_check_names_an_option_of_the_bake_that_was_left_out():
+    cover("bake yard.tmx --tile-size 2")
+    assert "needs tile_size" in cover("bake yard.tmx --check --option format=tiled", 1)
