@@ -37,6 +37,7 @@ class Domain(Generic[ContextT, BatchT]):
         scenario_type: The attrs class that a scenario file fills.
         batch_type: What a provider must return.
         bundled_scenario: The file that `outwit run` uses when it is given none.
+        edge_cases: Scenario files of awkward situations, for `outwit.testing`.
         options_type: The attrs class that a game's `--option`s fill.
         hooks: A class of further `@outwit.hookspec` methods, each taking no argument and
             returning a list. `Toolkit.offered` gives the results.
@@ -47,6 +48,7 @@ class Domain(Generic[ContextT, BatchT]):
     scenario_type: ClassVar[type[Any]] = Empty
     batch_type: ClassVar[type[Any]] = Sized
     bundled_scenario: ClassVar[Path | None] = None
+    edge_cases: ClassVar[Sequence[Path]] = ()
     options_type: ClassVar[type[Any]] = Empty
     hooks: ClassVar[type | None] = None
 
@@ -96,6 +98,10 @@ class Domain(Generic[ContextT, BatchT]):
     def simulate(self, pipelines: Sequence[Pipeline], *, seed: int, options: Any) -> Outcome:
         """Play one whole game between these pipelines, in the order of their seats."""
         raise InputError(f"the domain {self.name!r} offers no game to simulate")
+
+    def replay(self, pipelines: Sequence[Pipeline], path: Path, *, seed: int, options: Any) -> None:
+        """Draw into a file the game that `simulate` plays with the same arguments."""
+        raise InputError(f"the domain {self.name!r} has no replay")
 
     def play(self, pipeline: Pipeline, terminal: Terminal, *, seed: int, options: Any) -> None:
         """Let a person play one game against the pipeline."""

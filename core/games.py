@@ -18,10 +18,13 @@ class Outcome:
     Attributes:
         winner: The seat that won, or None for a draw.
         metrics: Numbers about the game, by name.
+        seat_metrics: Numbers about each seat's own play, if the game has such.
     """
 
     winner: int | None
     metrics: Mapping[str, float] = attrs.field(factory=dict)
+
+    seat_metrics: Sequence[Mapping[str, float]] = ()
 
     @classmethod
     def of_scores(cls, scores: Sequence[float], metrics: Mapping[str, float]) -> Outcome:

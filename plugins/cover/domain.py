@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from outwit.core.decision import Choice, Decision, Steps
 from outwit.core.domain import Domain
 from outwit.core.errors import InputError, quote
+from outwit.core.games import Outcome
 from outwit.core.hooks import hookimpl
 from outwit.core.pipeline import Pipeline
 from outwit.plugins.cover.candidates import Candidate, Candidates, as_given
@@ -19,6 +20,8 @@ from outwit.plugins.cover.context import CoverContext, own_filters, release
 from outwit.plugins.cover.formats.loading import LevelHooks
 from outwit.plugins.cover.frame import Frame
 from outwit.plugins.cover.fused.one_pass import can_fuse, fused_pass
+from outwit.plugins.cover.game.episode import Episode, hide_and_seek
+from outwit.plugins.cover.game.options import CoverOptions
 from outwit.plugins.cover.points import Bools, Floats, in_words
 from outwit.plugins.cover.scenario import Scenario
 from outwit.plugins.cover.settings import CoverSettings
@@ -33,6 +36,8 @@ class Cover(Domain[CoverContext, Candidates]):
     scenario_type = Scenario
     batch_type = Candidates
     bundled_scenario = Path(__file__).parent / "demo" / "scenario.toml"
+    options_type = CoverOptions
+    edge_cases = tuple(sorted(Path(__file__).parent.glob("edge_cases/*.toml")))
     hooks = LevelHooks
 
     def context(
@@ -106,6 +111,19 @@ class Cover(Domain[CoverContext, Candidates]):
             "route": f"{choice.path.length:.1f} m",
             "peek": ", ".join(choice.peek_sides) or "-",
         }
+
+    def simulate(
+        self, pipelines: Sequence[Pipeline], *, seed: int, options: CoverOptions
+    ) -> Outcome:
+        return hide_and_seek(pipelines, options, seed)
+
+    def replay(
+        self, pipelines: Sequence[Pipeline], path: Path, *, seed: int, options: CoverOptions
+    ) -> None:
+        from outwit.plugins.cover.plot import plot_replay
+
+        title = f"{pipelines[0].name} on {options.level.name}"
+        plot_replay(Episode(pipelines[0], options, seed), title, path)
 
     def plot(self, decision: Decision, path: Path) -> None:
         from outwit.plugins.cover.plot import plot_decision

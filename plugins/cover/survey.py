@@ -7,7 +7,6 @@ from collections import Counter
 from typing import Any
 
 import attrs
-import networkx as nx
 import numpy as np
 import shapely
 
@@ -40,6 +39,8 @@ class Survey:
     @functools.cached_property
     def islands(self) -> Rows:
         """For each triangle, its island, from 0. A link joins two, whichever way it leads."""
+        import networkx as nx
+
         navigation = self._navigation(self.radius)
         islands = islands_of(navigation._mesh)
         ends = self.level.ground([end for k in self.level.links for end in (k.start, k.end)])

@@ -71,11 +71,16 @@ class Canvas:
         if len(points):
             self.line(points, label, linestyle="none", **style)
 
-    def save(self, path: Path) -> None:
-        """Write the picture, in the format that the file's suffix names."""
+    def finish(self) -> Figure:
+        """Add the legend."""
         self.figure.legend(
             self.legend.values(), self.legend, loc="outside lower center", ncols=5, frameon=False
         )
+        return self.figure
+
+    def save(self, path: Path) -> None:
+        """Write the picture, in the format that the file's suffix names."""
+        self.finish()
         data, kind = io.BytesIO(), check_suffix(path)[1:]
         # With no date and a fixed salt, the same picture gives the same bytes.
         stamp = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}.get(kind)
