@@ -14,6 +14,7 @@ from outwit.cli.cover import cover, demo
 from outwit.cli.games import play, simulate
 from outwit.cli.output import BadInput, note
 from outwit.cli.run import run
+from outwit.cli.workbench import new_plugin, tune
 
 
 class _Notices(logging.Handler):
@@ -38,7 +39,7 @@ class _Outwit(click.Group):
 
 @click.group(
     cls=_Outwit,
-    commands=[cards, cover, demo, list_command, play, run, show, simulate],
+    commands=[cards, cover, demo, list_command, new_plugin, play, run, show, simulate, tune],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(outwit.__version__, prog_name="outwit")

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import secrets
 import sys
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from outwit.cli.output import print_json, print_table, say
-from outwit.cli.run import cards_option, json_option, load_pipelines, parsed_options
+from outwit.cli.output import note, print_json, print_table, say
+from outwit.cli.run import FILE, cards_option, json_option, load_pipelines, parsed_options
 from outwit.cli.terminal import ConsoleTerminal, Quit
 
 if TYPE_CHECKING:
@@ -19,6 +20,33 @@ if TYPE_CHECKING:
 _option_option = click.option(
     "--option", "options", multiple=True, metavar="KEY=VALUE", help="See `outwit show DOMAIN`."
 )
+
+
+INTERRUPTED = 130
+
+
+def simulation_options(command: Callable[..., None]) -> Callable[..., None]:
+    """The options of every command that plays many games."""
+    options = (
+        _option_option,
+        cards_option,
+        click.option(
+            "--workers", type=click.IntRange(min=1), default=1, help="Local processes to play in."
+        ),
+        click.option("--scheduler", metavar="ADDRESS", help="A Dask scheduler whose workers play."),
+        click.option("--seed", type=int, default=0, show_default=True, help="For all randomness."),
+        json_option,
+    )
+    for option in reversed(options):
+        command = option(command)
+    return command
+
+
+def progress(length: int) -> Any:
+    """A progress bar on stderr, if that is a terminal."""
+    return click.progressbar(
+        length=length, show_pos=True, file=sys.stderr, hidden=not sys.stderr.isatty()
+    )
 
 
 @click.command()
@@ -47,54 +75,75 @@ def play(
 @click.option(
     "--games", type=click.IntRange(min=1), default=100, show_default=True, help="To play."
 )
-@_option_option
-@cards_option
-@click.option("--seed", type=int, default=0, show_default=True, help="For all randomness.")
-@json_option
+@click.option(
+    "--replay", type=FILE, metavar="FILE", help="Draw the first game; for cover, as .gif."
+)
+@simulation_options
 def simulate(
     pipelines: tuple[str, ...],
-    games: int,
     options: tuple[str, ...],
     cards: tuple[Path, ...],
-    seed: int,
+    replay: Path | None,
     as_json: bool,
+    **how: Any,
 ) -> None:
     """Play many games between PIPELINES, taking the seats in turn, or with one alone."""
-    from outwit.plugins import lab
+    from outwit.plugins.lab import simulation
+    from outwit.plugins.lab.fixture import Fixture
 
     players, table = load_pipelines(pipelines, cards), parsed_options(options)
-    quiet = not sys.stderr.isatty()
-    with click.progressbar(length=games, show_pos=True, file=sys.stderr, hidden=quiet) as bar:
-        results = lab.simulate(
-            players, games, seed=seed, options=table, on_game=lambda: bar.update(1)
-        )
+    if replay:
+        Fixture.of(players, how["seed"], table).replay(replay)
+        note(f"Wrote {replay}")
+    try:
+        with progress(how["games"]) as bar:
+            results = simulation.simulate(
+                players, options=table, on_game=lambda: bar.update(1), **how
+            )
+    except simulation.Interrupted as stop:
+        note(f"Interrupted after {stop.results.games} of {how['games']} games.")
+        if stop.results.games:
+            _print_results(pipelines, stop.results, as_json)
+        raise click.exceptions.Exit(INTERRUPTED) from None
+    _print_results(pipelines, results, as_json)
+
+
+def estimate_columns(heading: str, estimate: Estimate, style: str) -> dict[str, str]:
+    """A mean and its interval, as cells of a table."""
+    interval = " to ".join(format(end, style) for end in estimate.ci95 or ())
+    return {heading: format(estimate.mean, style), "95% interval": interval or "-"}
+
+
+def _print_results(names: tuple[str, ...], results: Results, as_json: bool) -> None:
+    players = list(enumerate(zip(names, results.wins, results.player_metrics, strict=True)))
     if as_json:
-        rows = [
-            {"pipeline": name, "wins": results.wins[row], "win_rate": results.win_rate(row)}
-            for row, name in enumerate(pipelines)
+        listed = [
+            {"pipeline": name, "wins": wins, "win_rate": results.win_rate(row), "metrics": own}
+            for row, (name, wins, own) in players
         ]
-        print_json(
-            {"games": games, "draws": results.draws, "players": rows, "metrics": results.metrics}
-        )
-    else:
-        _print_results(pipelines, results)
-
-
-def _print_results(names: tuple[str, ...], results: Results) -> None:
-    def columns(heading: str, estimate: Estimate, style: str) -> dict[str, str]:
-        interval = " to ".join(format(end, style) for end in estimate.ci95 or ())
-        return {heading: format(estimate.mean, style), "95% interval": interval or "-"}
-
+        totals = {"games": results.games, "draws": results.draws}
+        print_json(totals | {"players": listed, "metrics": results.metrics})
+        return
     if len(names) == 1:
         say(f"{results.games} games of {names[0]} alone")
     else:
         say(f"{results.games} games, {results.draws} drawn\n")
         rows = [
-            {"pipeline": name, "wins": str(wins), **columns("rate", results.win_rate(row), ".1%")}
-            for row, (name, wins) in enumerate(zip(names, results.wins, strict=True))
+            {
+                "pipeline": name,
+                "wins": str(wins),
+                **estimate_columns("rate", results.win_rate(row), ".1%"),
+            }
+            for row, (name, wins, _) in players
         ]
         print_table(rows, numeric=("wins", "rate"))
-    if results.metrics:
+    rows = []
+    for metric in dict.fromkeys(
+        k for each in (results.metrics, *results.player_metrics) for k in each
+    ):
+        owned = [({"of": name}, own[metric]) for _, (name, _, own) in players if metric in own]
+        for whose, estimate in owned or [({}, results.metrics[metric])]:
+            rows.append({"metric": metric, **whose, **estimate_columns("mean", estimate, ".3f")})
+    if rows:
         say()
-        rows = [{"metric": k, **columns("mean", v, ".3f")} for k, v in results.metrics.items()]
         print_table(rows, numeric=["mean"])

@@ -29,7 +29,7 @@ from outwit.plugins.cards.settings import CardSettings
 from outwit.plugins.cards.views import view_of
 
 
-@attrs.frozen(kw_only=True)
+@attrs.frozen(kw_only=True, slots=False)
 class CardOptions:
     """The options of a game.
 
@@ -48,10 +48,17 @@ class CardOptions:
         decks = [
             random_deck(pool, derive_seed(seed, "deck", seat if self.other_deck else 0))
             if name == "random"
-            else load_deck(pool, name)
+            else self._deck(pool, name)
             for seat, name in enumerate((first, self.other_deck or first))
         ]
         return referee_for(pool, deal(pool, decks, seed))
+
+    def _deck(self, pool: CardPool, name: str) -> list[str]:
+        """A list is read once, and pickled with these options, so that a worker needs no file."""
+        lists = vars(self).setdefault("_lists", {})
+        if name not in lists:
+            lists[name] = load_deck(pool, name)
+        return list(lists[name])
 
 
 class Cards(Domain[CardContext, list[Any]]):

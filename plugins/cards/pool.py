@@ -61,6 +61,10 @@ class CardFiles:
 
     files: tuple[Path, ...]
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        # Another process may have another working folder.
+        return (CardFiles, (tuple(file.absolute() for file in self.files),))
+
     @hookimpl(optionalhook=True)
     def outwit_card_sets(self) -> list[CardSet]:
         return [_NamedByTheUser("files", self.files)]

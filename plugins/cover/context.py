@@ -21,6 +21,7 @@ from outwit.plugins.cover.level import Level
 from outwit.plugins.cover.navigation import Navigation, Router, Routes
 from outwit.plugins.cover.once import once
 from outwit.plugins.cover.points import Bools, Floats, as_points
+from outwit.plugins.cover.pursuit import pursuit
 from outwit.plugins.cover.settings import CoverSettings, Stance
 from outwit.plugins.cover.sight import Hits, Sight
 from outwit.plugins.cover.sight.adapters import hazy, masked
@@ -234,6 +235,15 @@ class CoverContext(Context):
         if (router := self._memo[key]) is None:
             return self.distances(candidates, self.threat_positions[threat][None])
         return np.array(router.to(candidates.positions).lengths)
+
+    def pursuit(self, times: Floats) -> tuple[Floats, Bools]:
+        """Where each threat's eyes will be in so many seconds, (threats, k, 3), and which chase.
+
+        One that sees the agent runs to where that now is. Any other closes in as fast as it is.
+        """
+        if (key := f"pursuit {times.tolist()}") not in self._memo:
+            self._memo[key] = pursuit(self, router_of(self).to(self.threat_positions), times)
+        return cast("tuple[Floats, Bools]", self._memo[key])
 
     def exposure(self, routes: Routes, spacing: float) -> Floats:
         """The share of each route's length that is in view, sampled at most `spacing` apart.

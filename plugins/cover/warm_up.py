@@ -29,6 +29,7 @@ def warm_up(level: Level | None = None, radius: float = 0.4) -> None:
     context, spots = agent.context(), Candidates.from_points([far] * (FEW + 1))
     context.exposure(context.routes(spots), 1.0)
     agent.top_hiding_spots()
+    context.routes(spots).at(1.0)
     context.peeks(spots.positions, 1.0)
     context.distances(spots, spots.positions)
     navigation.border(near, 3.0, 1.0)

@@ -43,7 +43,8 @@ class Episode:
             agent.threats = [seeker.actor for seeker in self.seekers]
         if len(self.agents) > 1:
             Squad(self.agents)
-        self.frames, self.frame = round(options.seconds / FRAME), 0
+        self._counting = round(options.head_start / FRAME)
+        self.frames, self.frame = self._counting + round(options.seconds / FRAME), 0
         self.is_seen = np.zeros(len(hiding), np.bool_)
         self._searched = [-_USUAL_WAIT] * len(hiding)
         self._seen, self._walked = 0, 0.0
@@ -60,7 +61,7 @@ class Episode:
         self.world.update(FRAME)
         self.frame += 1
         self.is_seen[:] = False
-        for seeker in self.seekers:
+        for seeker in self.seekers if self.frame > self._counting else ():
             rows = [row for row, agent in enumerate(self.agents) if _sees(seeker, agent)]
             self.is_seen[rows] = True
             seeker.step(FRAME, [self.agents[row].actor.position.copy() for row in rows])
@@ -73,7 +74,7 @@ class Episode:
     def metrics(self) -> dict[str, float]:
         """Means over the agents, so far. One that never finds cover has taken the whole game."""
         return {
-            "time_seen": self._seen / len(self.agents) / self.frame,
+            "time_seen": self._seen / len(self.agents) / max(self.frame - self._counting, 1),
             "time_to_cover": float(self._to_cover.mean()) * FRAME,
             "distance_walked": self._walked / len(self.agents),
         }

@@ -75,7 +75,8 @@ class CoverOptions:
         level_options: The options of its format, as a table.
         agents: How many hide.
         seekers: How many seek.
-        seconds: How long a game lasts.
+        head_start: The seconds for which the seekers stand and count, with their eyes shut.
+        seconds: How long they then seek.
         chase_speed: A seeker's metres a second when it chases; it patrols at 60% of that. An agent
             runs at 3.5.
         view_range: How far a seeker sees, in metres.
@@ -86,6 +87,7 @@ class CoverOptions:
     level_options: Mapping[str, Any] = attrs.field(factory=dict)
     agents: int = attrs.field(default=1, validator=number(1, 100))
     seekers: int = attrs.field(default=2, validator=number(1, 100))
+    head_start: float = attrs.field(default=8.0, validator=number(0, 86_400))
     seconds: float = attrs.field(default=30.0, validator=number(0.1, 86_400))
     chase_speed: float = attrs.field(default=2.5, validator=positive)
     view_range: float = attrs.field(default=30.0, validator=positive)

@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 import attrs
 import numpy as np
+from numpy.typing import ArrayLike
 
 from outwit.core.errors import InputError
 from outwit.plugins.cover.grid import firsts_of
@@ -75,6 +76,17 @@ class Routes:
             return None
         points, offsets = self._points_and_offsets()
         return Path(points[offsets[row] : offsets[row + 1]].copy(), length)
+
+    def at(self, metres: ArrayLike) -> Floats:
+        """(n, k, 3): the points so far along each route, for k lengths or (n, k) of them.
+
+        They stop at its ends, and are 0 for a missing route.
+        """
+        wanted = np.array(metres, dtype=np.float64, ndmin=1)
+        wanted = np.broadcast_to(wanted, (len(self), wanted.shape[-1])).copy()
+        found = np.zeros((*wanted.shape, 3))
+        trace.points_at(*self._points_and_offsets(), wanted, found)
+        return found
 
     def samples(self, spacing: float) -> tuple[Floats, Ints]:
         """The middles of equal stretches, at most `spacing` long, of each route.

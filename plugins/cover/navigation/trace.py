@@ -178,3 +178,22 @@ def _reverse(points: Floats, low: int, high: int) -> None:
         for axis in range(3):
             points[low, axis], points[high, axis] = points[high, axis], points[low, axis]
         low, high = low + 1, high - 1
+
+
+@brief
+def points_at(points: Floats, offsets: Ints, metres: Floats, out: Floats) -> None:
+    """Write the point at each of its lengths along each route."""
+    for route in range(len(metres)):
+        first, last = offsets[route], offsets[route + 1] - 1
+        for column in range(metres.shape[1] * (last >= first)):
+            row, left, length = first, max(metres[route, column], 0.0), 0.0
+            while row < last:
+                length = math.hypot(
+                    points[row + 1, 0] - points[row, 0], points[row + 1, 1] - points[row, 1]
+                )
+                if left < length:
+                    break
+                row, left = row + 1, left - length
+            for axis in range(3):
+                step = (points[row + 1, axis] - points[row, axis]) / length if row < last else 0.0
+                out[route, column, axis] = points[row, axis] + (left * step if step else 0.0)

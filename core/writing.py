@@ -1,0 +1,129 @@
+"""A pipeline as the table of a file that stands alone, with nothing that it extends."""
+
+from __future__ import annotations
+
+import enum
+import json
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import attrs
+import tomli_w
+
+from outwit.core.components import KINDS, Component
+from outwit.core.context import name_of
+from outwit.core.errors import InputError, quote
+from outwit.core.files import FORMAT
+from outwit.core.pipeline import Pipeline
+from outwit.core.recipe import Entry, Recipe
+from outwit.core.schema import fields_of
+
+Table = dict[str, Any]
+
+
+def table_of(pipeline: Pipeline, folder: Path | None = None) -> Table:
+    """What differs from the defaults. Paths are from `folder`, or else absolute."""
+    recipe, writer = pipeline._recipe, _Writer(pipeline, folder)
+    table: Table = {"format": FORMAT, "domain": recipe.domain.name}
+    table |= {"description": recipe.description} if recipe.description else {}
+    table |= writer.changes(Recipe(recipe.domain), recipe)
+    fallbacks = [
+        {"id": name, **writer.changes(recipe, each._recipe)}
+        for name, each in pipeline.fallbacks.items()
+    ]
+    return table | ({"fallbacks": fallbacks} if fallbacks else {})
+
+
+def as_text(table: Table, suffix: str = ".toml") -> str:
+    """A table as JSON, or for any other suffix as TOML."""
+    if suffix.lower() == ".json":
+        return json.dumps(table, indent=2) + "\n"
+    try:
+        return tomli_w.dumps(table)
+    except TypeError as error:
+        raise InputError(f"the pipeline has a value that only JSON can hold: {error}") from error
+
+
+@attrs.frozen
+class _Writer:
+    pipeline: Pipeline
+    folder: Path | None
+
+    def changes(self, old: Recipe, new: Recipe) -> Table:
+        """The table that makes one recipe of another."""
+        settings = {
+            k: self._plain(v)
+            for k, v in new.settings.items()
+            if k not in old.settings or old.settings[k] != v
+        }
+        table: Table = {"settings": settings} if settings else {}
+        if new.selection != old.selection:
+            table["selection"] = attrs.asdict(new.selection)
+        for kind in ("providers", "scorers", "actions"):
+            before = {entry.id: entry for entry in getattr(old, kind)}
+            changed = [e for e in getattr(new, kind) if e != before.get(e.id)]
+            if changed:
+                table[kind] = [self._entry(kind, before.get(e.id), e) for e in changed]
+        return table
+
+    def _entry(self, kind: str, old: Entry | None, new: Entry) -> Table:
+        table: Table = {"id": new.id}
+        if old and type(old.component) is type(new.component):
+            table |= self._fields(new.component, old.component)
+        else:
+            table = self._plain(new.component)
+            table |= {} if new.id == name_of(new.component) else {"id": new.id}
+        usual = old or Entry(new.id, None)
+        keys = [k for k in ("enabled", "weight", "require") if getattr(new, k) != getattr(usual, k)]
+        table |= {
+            key: getattr(new, key) for key in keys + ["weight"] * (kind != "providers" and not old)
+        }
+        if new.curve != usual.curve:
+            table["curve"] = new.curve and {"shape": new.curve.shape, **self._fields(new.curve)}
+        return table
+
+    def _fields(self, instance: Any, old: Any = None) -> Table:
+        """Those that differ from an older instance's, or from their defaults."""
+        return {
+            key: self._plain(value)
+            for key, field in fields_of(type(instance)).items()
+            if not _is_same(
+                value := getattr(instance, field.name), getattr(old, field.name, field.default)
+            )
+        }
+
+    def _plain(self, value: Any) -> Any:
+        if isinstance(value, Component):
+            return {"use": self._reference(value), **self._fields(value)}
+        if isinstance(value, Path):
+            return Path(os.path.relpath(value, self.folder) if self.folder else value).as_posix()
+        if isinstance(value, enum.Enum):
+            return value.value
+        if attrs.has(type(value)):
+            return self._fields(value)
+        if isinstance(value, Mapping):
+            return {key: self._plain(each) for key, each in value.items()}
+        if isinstance(value, list | tuple | set | frozenset):
+            return [
+                self._plain(each)
+                for each in (value if isinstance(value, list | tuple) else sorted(value))
+            ]
+        if value is None or isinstance(value, str | int | float):
+            return value
+        if hasattr(value, "tolist"):
+            return value.tolist()
+        raise InputError(f"{self.pipeline.name}: {quote(value)} cannot be written to a file")
+
+    def _reference(self, component: Component) -> str:
+        """Its bare name, unless that would mean another package's."""
+        catalogue, name, cls = self.pipeline.toolkit._catalogue, name_of(component), type(component)
+        kind = next(kind for kind, base in KINDS.items() if isinstance(component, base))
+        meant = [each.item for each in catalogue.matches(kind, name, self.pipeline.domain.name)]
+        package = next((o.plugin.package for o in catalogue.offers if o.item is cls), None)
+        return name if meant == [cls] or package is None else f"{package}:{name}"
+
+
+def _is_same(value: Any, usual: Any) -> bool:
+    return not hasattr(value, "shape") and bool(value == usual)

@@ -1,0 +1,195 @@
+"""Who plays a fixture's games: this process, local processes, or a Dask cluster."""
+
+from __future__ import annotations
+
+import functools
+import importlib.util
+import logging
+import multiprocessing
+import os
+import pickle
+import signal
+import threading
+import time
+from abc import ABC, abstractmethod
+from collections import deque
+from collections.abc import Iterator
+from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
+from contextlib import closing
+from typing import Any
+
+import outwit
+from outwit.core.errors import InputError, OutwitError
+from outwit.core.games import Outcome
+from outwit.plugins.lab.fixture import Fixture
+
+_log = logging.getLogger("outwit")
+# A batch is about this many seconds of games, and each worker has this many batches in hand.
+_BATCH_SECONDS, _IN_HAND = 0.25, 4
+_LARGEST_BATCH = 2000
+_CONNECT_SECONDS = 10
+
+
+class Crew:
+    """Plays in this process."""
+
+    def outcomes(self, fixture: Fixture, games: int) -> Iterator[Outcome]:
+        """Those of the first games, each once, in order."""
+        return map(fixture.play, range(games))
+
+    def close(self) -> None:
+        """Let the workers go."""
+
+
+def crew_of(workers: int, scheduler: str | None) -> closing[Crew]:
+    """The crew that a user has asked for, for a `with` block."""
+    if scheduler is not None and workers > 1:
+        raise InputError("give either workers or a scheduler, not both")
+    return closing(
+        _Cluster(scheduler)
+        if scheduler is not None
+        else _Processes(workers)
+        if workers > 1
+        else Crew()
+    )
+
+
+class _Elsewhere(Crew, ABC):
+    """Hands out batches, a few at a time, so that memory does not grow with the games."""
+
+    def outcomes(self, fixture: Fixture, games: int) -> Iterator[Outcome]:
+        # The first game is played here. It finds bad input, compiles kernels, and reads the
+        # files that the fixture then takes with it.
+        yield fixture.play(0)
+        if games == 1:
+            return
+        try:
+            packed = self._share(pickle.dumps(fixture))
+        except (pickle.PicklingError, AttributeError, TypeError) as error:
+            raise InputError(f"the pipelines cannot be sent to workers: {error}") from error
+        waiting: deque[Any] = deque()
+        handed, size = 1, 1
+        while waiting or handed < games:
+            room = _IN_HAND * self._workers()
+            while handed < games and len(waiting) < room:
+                # Batches shrink towards the end, so that all the workers finish together.
+                count = max(1, min(size, (games - handed) // room))
+                waiting.append(self._submit(packed, range(handed, handed + count)))
+                handed += count
+            outcomes, seconds = self._result(waiting.popleft())
+            fitting = int(_BATCH_SECONDS * len(outcomes) / max(seconds, 1e-6))
+            size = max(1, min(fitting, 4 * len(outcomes), _LARGEST_BATCH))
+            yield from outcomes
+
+    def _share(self, packed: bytes) -> Any:
+        return packed
+
+    @abstractmethod
+    def _workers(self) -> int: ...
+
+    @abstractmethod
+    def _submit(self, packed: Any, games: range) -> Any: ...
+
+    @abstractmethod
+    def _result(self, future: Any) -> tuple[list[Outcome], float]: ...
+
+
+class _Processes(_Elsewhere):
+    _LOST = "a worker process has died: out of memory, or a script with no `__main__` guard?"
+
+    def __init__(self, count: int) -> None:
+        context = multiprocessing.get_context("spawn")
+        self._count, (self._theirs, self._lifeline) = count, context.Pipe(duplex=False)
+        self._pool = ProcessPoolExecutor(count, context, _serve_while, (self._theirs,))
+
+    def close(self) -> None:
+        self._lifeline.close()
+        self._pool.shutdown()
+        self._theirs.close()
+
+    def _workers(self) -> int:
+        return self._count
+
+    def _submit(self, packed: bytes, games: range) -> Any:
+        try:
+            return self._pool.submit(_play, packed, games, outwit.__version__)
+        except BrokenExecutor as error:
+            raise OutwitError(self._LOST) from error
+
+    def _result(self, future: Any) -> Any:
+        try:
+            return future.result()
+        except BrokenExecutor as error:
+            raise OutwitError(self._LOST) from error
+
+
+class _Cluster(_Elsewhere):
+    """Dask plays a lost worker's batches again, and each batch's result is taken once."""
+
+    def __init__(self, address: str) -> None:
+        if importlib.util.find_spec("distributed") is None:
+            raise InputError("a scheduler needs Dask: install outwit with the extra `lab`")
+        distributed: Any = importlib.import_module("distributed")
+        if not address.strip():
+            raise InputError("scheduler: expected an address, such as tcp://127.0.0.1:8786")
+        try:
+            self._client = distributed.Client(
+                address, timeout=_CONNECT_SECONDS, set_as_default=False
+            )
+        except (OSError, ValueError) as error:
+            raise InputError(f"no Dask scheduler answers at {address!r}: {error}") from error
+        if not self._client.nthreads():
+            _log.info("The scheduler has no workers yet; waiting for one.")
+
+    def close(self) -> None:
+        self._client.close()
+
+    def _share(self, packed: bytes) -> Any:
+        # As a task, which unlike scattered data outlives the workers that hold it.
+        return self._client.submit(bytes, packed, pure=False)
+
+    def _workers(self) -> int:
+        try:
+            return max(1, sum(self._client.nthreads().values()))
+        except Exception as error:  # Dask raises many kinds once its scheduler has gone.
+            raise OutwitError(f"the scheduler has gone: {error}") from error
+
+    def _submit(self, packed: Any, games: range) -> Any:
+        return self._client.submit(_play, packed, games, outwit.__version__, pure=False)
+
+    def _result(self, future: Any) -> Any:
+        try:
+            return future.result()
+        except OutwitError:
+            raise
+        except Exception as error:
+            raise OutwitError(
+                f"the cluster failed, with {type(error).__name__}: {error}. "
+                "Does each worker have outwit and the same plugins?"
+            ) from error
+
+
+def _serve_while(lifeline: Any) -> None:
+    """Leave Ctrl-C to the parent, and end as soon as that lets go or dies."""
+
+    def watch() -> None:
+        try:
+            lifeline.poll(None)
+        finally:
+            os._exit(0)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=watch, daemon=True).start()
+
+
+def _play(packed: bytes, games: range, version: str) -> tuple[list[Outcome], float]:
+    if version != outwit.__version__:
+        raise OutwitError(f"a worker has outwit {outwit.__version__}, not {version}")
+    fixture, start = _unpacked(packed), time.perf_counter()
+    return [fixture.play(game) for game in games], time.perf_counter() - start
+
+
+@functools.lru_cache(maxsize=2)
+def _unpacked(packed: bytes) -> Fixture:
+    fixture: Fixture = pickle.loads(packed)
+    return fixture

@@ -1,0 +1,67 @@
+"""A series of games, any of which can be played anywhere from its number alone."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import attrs
+
+from outwit.core.chance import derive_seed
+from outwit.core.errors import InputError, OutwitError
+from outwit.core.games import Outcome
+from outwit.core.guard import blame
+from outwit.core.pipeline import Pipeline
+from outwit.core.schema import convert, reading
+
+
+@attrs.frozen
+class Fixture:
+    """The players, who move round a seat after each game; the seed; and the domain's options."""
+
+    players: tuple[Pipeline, ...]
+    seed: int
+    options: Any
+
+    @classmethod
+    def of(cls, players: Sequence[Pipeline], seed: int, options: Mapping[str, Any]) -> Fixture:
+        """Check the players and the options."""
+        domains = sorted({pipeline.domain.name for pipeline in players})
+        if len(domains) != 1:
+            raise InputError(
+                f"the players must be of one domain, not {', '.join(domains) or 'none'}"
+            )
+        with reading("options"):
+            return cls(tuple(players), seed, convert(options, players[0].domain.options_type))
+
+    def play(self, game: int) -> Outcome:
+        """One game's outcome, in plain numbers."""
+        domain, count = self.players[0].domain, len(self.players)
+        seated = [self.players[(seat + game) % count] for seat in range(count)]
+        try:
+            outcome = domain.simulate(
+                seated, seed=derive_seed(self.seed, game), options=self.options
+            )
+            tables = [
+                {k: float(v) for k, v in each.items()}
+                for each in (outcome.metrics, *outcome.seat_metrics)
+            ]
+            sound = outcome.winner in (None, *range(count)) and len(tables) in (1, count + 1)
+        except OutwitError:
+            raise
+        except Exception as error:
+            raise blame(domain, error) from error
+        if not sound or not all(math.isfinite(v) for each in tables for v in each.values()):
+            raise blame(
+                domain, f"ended a game with {outcome}: no such seat, or a metric is not finite"
+            )
+        return Outcome(
+            None if outcome.winner is None else int(outcome.winner), tables[0], tables[1:]
+        )
+
+    def replay(self, path: Path) -> None:
+        """Draw the first game."""
+        seed = derive_seed(self.seed, 0)
+        self.players[0].domain.replay(self.players, path, seed=seed, options=self.options)

@@ -1,0 +1,150 @@
+"""The weights, parameters and settings of a pipeline that a tuning may change."""
+
+from __future__ import annotations
+
+import contextlib
+import tomllib
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import attrs
+
+from outwit.core.errors import InputError, quote, unknown
+from outwit.core.pipeline import Pipeline
+from outwit.core.profile import Profile
+from outwit.core.schema import fields_of, reading
+
+Value = bool | int | float | str
+# With no range given, a weight may be this many times more or less, and any other number this many.
+_WEIGHT_SPAN, _OTHER_SPAN = 10, 2
+
+
+@attrs.frozen(kw_only=True)
+class Knob:
+    """A value, by a name such as scorers.distance.weight, and a range or some choices for it."""
+
+    name: str
+    low: float = 0.0
+    high: float = 0.0
+    is_whole: bool = False
+    choices: tuple[Any, ...] = ()
+
+    def distribution(self) -> Any:
+        """As Optuna has it. A range of one sign is of magnitudes, searched by ratio."""
+        from optuna import distributions
+
+        if self.choices:
+            return distributions.CategoricalDistribution(self.choices)
+        if self.is_whole:
+            return distributions.IntDistribution(round(self.low), round(self.high))
+        low, high = sorted((self._sign * self.low, self._sign * self.high))
+        return distributions.FloatDistribution(low, high, log=low > 0)
+
+    def from_optuna(self, value: Any) -> Any:
+        """A suggestion as the pipeline takes it, with no more digits than matter."""
+        if self.choices or self.is_whole:
+            return value
+        return min(max(float(f"{self._sign * value:.4g}"), self.low), self.high)
+
+    def to_optuna(self, value: Any) -> Any:
+        """The reverse."""
+        return value if self.choices or self.is_whole else self._sign * value
+
+    def admits(self, value: Any) -> bool:
+        """Whether a value is one that it may take."""
+        if self.choices:
+            return value in self.choices
+        return type(value) in (int, float) and self.low <= value <= self.high
+
+    @property
+    def _sign(self) -> int:
+        return -1 if self.high < 0 else 1
+
+
+def values_of(pipeline: Pipeline) -> dict[str, Any]:
+    """Each single value that a pipeline has, by a knob's name."""
+    found = {
+        f"settings.{k}": getattr(pipeline.settings, f.name)
+        for k, f in fields_of(type(pipeline.settings)).items()
+    }
+    found["selection.margin"] = pipeline._margin
+    for kind in ("providers", "scorers", "actions"):
+        for entry in getattr(pipeline, kind):
+            own = {
+                k: getattr(entry.component, f.name)
+                for k, f in fields_of(type(entry.component)).items()
+            }
+            own |= {} if kind == "providers" else {"weight": entry.weight}
+            found |= {f"{kind}.{entry.id}.{key}": value for key, value in own.items()}
+    return {
+        name: value for name, value in found.items() if value is None or isinstance(value, Value)
+    }
+
+
+def with_values(pipeline: Pipeline, values: Mapping[str, Any]) -> Pipeline:
+    """The pipeline with its knobs set."""
+    changes: dict[str, Any] = {}
+    for name, value in values.items():
+        section, _, rest = name.partition(".")
+        owner, _, key = rest.rpartition(".")
+        if owner:
+            changes.setdefault(section, []).append({"id": owner, key: value})
+        else:
+            changes.setdefault(section, {})[key] = value
+    for section, entries in changes.items():
+        if isinstance(entries, list):
+            merged: dict[str, dict[str, Any]] = {}
+            for entry in entries:
+                merged.setdefault(entry["id"], {}).update(entry)
+            changes[section] = list(merged.values())
+    return pipeline.changed(Profile(**changes))
+
+
+def knobs_of(pipeline: Pipeline, wishes: Sequence[str]) -> tuple[Knob, ...]:
+    """Those named as NAME, NAME=LOW:HIGH or NAME=A,B; "weights" is all that are not 0."""
+    values, knobs = values_of(pipeline), dict[str, Knob]()
+    for wish in wishes or ["weights"]:
+        name, _, given = (part.strip() for part in wish.partition("="))
+        if wish == "weights":
+            weights = [each for each, value in values.items() if each.endswith(".weight") and value]
+            knobs |= {each: _knob(each, "", values[each]) for each in weights if each not in knobs}
+        elif name not in values:
+            raise InputError(f"--vary: {unknown('value', name, values)}")
+        else:
+            with reading(f"--vary {name}"):
+                knob = knobs[name] = _knob(name, given, values[name])
+                for end in knob.choices or (knob.low, knob.high):
+                    with_values(pipeline, {name: end})
+    if not knobs:
+        raise InputError(
+            f"{pipeline.name} has no weights; name with --vary some of {', '.join(values)}"
+        )
+    return tuple(knobs.values())
+
+
+def _knob(name: str, given: str, now: Any) -> Knob:
+    if "," in given or (isinstance(now, bool) and not given):
+        return Knob(name=name, choices=tuple(map(_read, (given or "false,true").split(","))))
+    is_whole = type(now) is int
+    if given:
+        ends = [_read(each) for each in given.split(":")]
+        is_whole = is_whole or (now is None and all(type(each) is int for each in ends))
+    elif type(now) in (int, float) and now:
+        span = _WEIGHT_SPAN if name.endswith(".weight") else _OTHER_SPAN
+        ends = sorted((-(-now // span) if is_whole else now / span, now * span))
+    else:
+        raise InputError(f"it is {quote(now)} now, so give it LOW:HIGH, or choices as A,B")
+    if (
+        len(ends) != 2
+        or any(type(each) not in (int, float) for each in ends)
+        or not ends[0] < ends[1]
+    ):
+        raise InputError(f"expected LOW:HIGH, or choices as A,B, got {quote(given)}")
+    return Knob(name=name, low=ends[0], high=ends[1], is_whole=is_whole)
+
+
+def _read(text: str) -> Any:
+    with contextlib.suppress(tomllib.TOMLDecodeError):
+        if isinstance(value := tomllib.loads(f"value = {text}")["value"], Value):
+            return value
+    return text.strip()

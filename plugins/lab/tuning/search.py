@@ -1,0 +1,115 @@
+"""The search for the values that best meet a study's goal."""
+
+from __future__ import annotations
+
+import importlib.util
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+import attrs
+
+from outwit.core.chance import derive_seed
+from outwit.core.errors import InputError
+from outwit.core.pipeline import Pipeline
+from outwit.plugins.lab.crews import Crew
+from outwit.plugins.lab.fixture import Fixture
+from outwit.plugins.lab.results import Estimate
+from outwit.plugins.lab.simulation import tally
+from outwit.plugins.lab.tuning.knobs import values_of, with_values
+from outwit.plugins.lab.tuning.study import Study, Trial
+
+# The best of many trials is partly the luckiest, so a few play again, on this many times the games.
+FINALISTS, LONGER = 5, 4
+
+
+@attrs.frozen
+class Tuned:
+    """The winning values, and the goal's measure before and after, on games that no trial saw."""
+
+    pipeline: Pipeline
+    values: Mapping[str, Any]
+    games: int
+    before: Estimate
+    after: Estimate
+
+
+@attrs.define
+class Tuner:
+    """Runs a study. The fixture's first player is the one to tune; `on_round` shows progress."""
+
+    study: Study
+    file: Path
+    fixture: Fixture
+    crew: Crew
+    on_round: Callable[[], object]
+
+    def run(self, trials: int) -> Tuned:
+        """Bring the study to so many trials, saving after each, and choose among them."""
+        self._search(trials)
+        goal, original, games = self.study.goal, self.fixture.players[0], LONGER * self.study.games
+        scored = [
+            (goal.loss(t.result), t.values) for t in self.study.trials if t.result is not None
+        ]
+        ranked = {repr(values): values for _, values in sorted(scored, key=lambda each: each[0])}
+        if not ranked:
+            raise InputError("the pipeline refused the values of every trial; narrow their ranges")
+        best = min(
+            list(ranked.values())[:FINALISTS],
+            key=lambda values: goal.loss(
+                self._measure(with_values(original, values), "finals", games).mean
+            ),
+        )
+        tuned = with_values(original, best)
+        return Tuned(
+            tuned,
+            best,
+            games,
+            *(self._measure(each, "report", games) for each in (original, tuned)),
+        )
+
+    def _search(self, trials: int) -> None:
+        original, knobs = self.fixture.players[0], self.study.knobs
+        start = {knob.name: values_of(original)[knob.name] for knob in knobs}
+        while (number := len(self.study.trials)) < trials:
+            is_start = not number and all(knob.admits(start[knob.name]) for knob in knobs)
+            values, result = start if is_start else _suggestion(self.study), None
+            try:
+                pipeline = with_values(original, values)
+            except InputError:
+                self.on_round()
+            else:
+                # Every trial plays the same seeds, so that their differences are their own.
+                result = self._measure(pipeline, "trials", self.study.games).mean
+            self.study = attrs.evolve(
+                self.study, trials=(*self.study.trials, Trial(values, result))
+            )
+            self.study.save(self.file)
+
+    def _measure(self, pipeline: Pipeline, stage: str, games: int) -> Estimate:
+        players, seed = (pipeline, *self.fixture.players[1:]), derive_seed(self.study.seed, stage)
+        results = tally(self.crew, attrs.evolve(self.fixture, players=players, seed=seed), games)
+        self.on_round()
+        return self.study.goal.estimate(results)
+
+
+def check_installed() -> None:
+    """Refuse to start without Optuna."""
+    if importlib.util.find_spec("optuna") is None:
+        raise InputError("tuning needs Optuna: install outwit with the extra `lab`")
+
+
+def _suggestion(study: Study) -> dict[str, Any]:
+    """Optuna's next values. They follow from the study alone, so a resumed one goes alike."""
+    import optuna
+
+    optuna.logging.set_verbosity(optuna.logging.WARNING)
+    space = {knob.name: knob.distribution() for knob in study.knobs}
+    sampler = optuna.samplers.TPESampler(seed=derive_seed(study.seed, len(study.trials)) % 2**32)
+    theirs = optuna.create_study(sampler=sampler)
+    for trial in study.trials:
+        given = {knob.name: knob.to_optuna(trial.values[knob.name]) for knob in study.knobs}
+        loss = float("inf") if trial.result is None else study.goal.loss(trial.result)
+        theirs.add_trial(optuna.trial.create_trial(params=given, distributions=space, value=loss))
+    suggested = theirs.ask(space).params
+    return {knob.name: knob.from_optuna(suggested[knob.name]) for knob in study.knobs}

@@ -1,0 +1,108 @@
+"""Scorers for whether a spot will still hide the agent once the threats have moved."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable
+
+import attrs
+import numpy as np
+from attrs.validators import ge, gt, le
+
+import outwit
+from outwit.plugins.cover import Candidates, CoverContext
+from outwit.scorers.cover.base import (
+    CoverScorer,
+    Floats,
+    constant,
+    raised,
+)
+
+# A threat may turn this many degrees further than it now sees.
+_GLANCE = 10.0
+# Its eyes stop this far short of the edge of where it can walk, in metres.
+_SHORT = 0.01
+
+
+@attrs.frozen
+class StaysHidden(CoverScorer):
+    """The share of the next seconds that the agent spends unseen, on its way and then in the spot.
+
+    A threat that sees the agent now is taken to chase it, at its `speed`, to where it now stands.
+    Any other goes on closing in as fast as it is. No route is a veto; with no threats it is 1.
+
+    Parameters:
+        seconds: How far ahead to look.
+        moments: At how many times within them.
+        unwatched: What it counts for to be in the open outside the view cone of a threat that is
+            not chasing, from 0 to 1.
+    """
+
+    name = "stays_hidden"
+    cost = outwit.Cost.HIGH
+
+    seconds: float = attrs.field(default=6.0, validator=gt(0))
+    moments: int = attrs.field(default=8, validator=[ge(1), le(100)])
+    unwatched: float = attrs.field(default=0.3, validator=[ge(0), le(1)])
+
+    def score(self, context: CoverContext, candidates: Candidates) -> Floats:
+        routes, agent = context.routes(candidates), context.agent
+        times = (np.arange(self.moments) + 0.5) * self.seconds / self.moments
+        heads = routes.at(times * agent.speed)
+        has_arrived = times * agent.speed >= routes.lengths[:, None]
+        heads[..., 2] += np.where(has_arrived, context.heights()[0], agent.eye_height)
+        eyes, is_chasing = context.pursuit(times)
+        # From here on, arrays are (threats, candidates, times).
+        dx, dy = (heads[..., axis] - eyes[:, None, :, axis] for axis in (0, 1))
+        gaps, (x, y, cosine, reach) = np.sqrt(dx * dx + dy * dy), _cones(context, is_chasing)
+        starts, ends = eyes.repeat(len(heads), axis=0), np.tile(heads, (len(eyes), 1, 1))
+        clear = context.sight_through_smoke.clear(starts.reshape(-1, 3), ends.reshape(-1, 3))
+        counts = np.where(dx * x + dy * y >= cosine * gaps, 1.0, self.unwatched)
+        seen = (counts * (clear.reshape(gaps.shape) & (gaps <= reach))).max(axis=0, initial=0.0)
+        return np.where(routes.reachable, 1.0 - seen.mean(axis=1), outwit.VETO)
+
+
+def _cones(context: CoverContext, is_chasing: Iterable[bool]) -> Floats:
+    """Where each threat faces, as x and y; the cosine of half its view; and its range."""
+    rows = []
+    for threat, chases in zip(context.threats, is_chasing, strict=True):
+        angle, half = math.atan2(threat.forward[1], threat.forward[0]), threat.fov / 2 + _GLANCE
+        cosine = -2.0 if chases or half >= 180 else math.cos(math.radians(half))
+        rows.append((math.cos(angle), math.sin(angle), cosine, threat.view_range))
+    return np.reshape(rows, (-1, 4)).T[..., None, None]
+
+
+@attrs.frozen
+class CoverDepth(CoverScorer):
+    """Of the places that the threats could run straight to, the share that do not see the spot.
+
+    So a shallow notch scores little, and the far side of a house much. With no threats it is 1.
+
+    Parameters:
+        reach: How far they run, in metres, unless a wall stops them.
+        directions: How many ways each of them tries.
+    """
+
+    name = "cover_depth"
+    cost = outwit.Cost.HIGH
+
+    reach: float = attrs.field(default=10.0, validator=gt(0))
+    directions: int = attrs.field(default=8, validator=[ge(1), le(360)])
+
+    def score(self, context: CoverContext, candidates: Candidates) -> Floats:
+        if not context.threats:
+            return constant(candidates, 1.0)
+        angles = np.arange(self.directions) * math.tau / self.directions
+        ways = np.tile(
+            np.column_stack((np.cos(angles), np.sin(angles), 0 * angles)), (len(context.threats), 1)
+        )
+        runs = context.navigation.run(
+            context.threat_positions.repeat(self.directions, 0), ways * self.reach
+        )
+        eyes = (
+            context.threat_eyes.repeat(self.directions, 0)
+            + ways * np.maximum(runs - _SHORT, 0)[:, None]
+        )
+        heads = raised(candidates.positions, context.agent.eye_height).repeat(len(eyes), 0)
+        clear = context.sight_through_smoke.clear(np.tile(eyes, (len(candidates), 1)), heads)
+        return np.asarray(1.0 - clear.reshape(-1, len(eyes)).mean(axis=1))
