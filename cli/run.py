@@ -69,6 +69,9 @@ def decision_options(top: int = 1, plot: str | None = None) -> Callable[[_F], _F
             show_default=True,
             help="Draw the decision as .png, .svg or .pdf.",
         ),
+        click.option(
+            "--report", type=FILE, metavar="FILE", help="Write a page to inspect it in, as .html."
+        ),
         click.option("--seed", type=int, default=0, show_default=True, help="For all randomness."),
         json_option,
     )
@@ -88,6 +91,7 @@ def decide(
     top: int,
     explain: bool,
     plot: Path | None,
+    report: Path | None,
     as_json: bool,
     shown_by: outwit.Domain | None = None,
 ) -> None:
@@ -95,9 +99,13 @@ def decide(
     decision = pipeline.run(context, top)
     if plot:
         pipeline.domain.plot(decision, plot)
+    if report:
+        from outwit.plugins.lab.report.writing import write_report
+
+        write_report(pipeline, decision, report)
     print_decision(shown_by or pipeline.domain, decision, explain=explain, as_json=as_json)
-    if plot:
-        note(f"Wrote {plot}")
+    for file in filter(None, (plot, report)):
+        note(f"Wrote {file}")
     if not decision.choices and not decision.action:
         raise click.exceptions.Exit(1)
 

@@ -39,6 +39,7 @@ class Domain(Generic[ContextT, BatchT]):
         bundled_scenario: The file that `outwit run` uses when it is given none.
         edge_cases: Scenario files of awkward situations, for `outwit.testing`.
         options_type: The attrs class that a game's `--option`s fill.
+        seats: How many pipelines `outwit.testing` gives its game.
         hooks: A class of further `@outwit.hookspec` methods, each taking no argument and
             returning a list. `Toolkit.offered` gives the results.
     """
@@ -50,6 +51,7 @@ class Domain(Generic[ContextT, BatchT]):
     bundled_scenario: ClassVar[Path | None] = None
     edge_cases: ClassVar[Sequence[Path]] = ()
     options_type: ClassVar[type[Any]] = Empty
+    seats: ClassVar[int] = 2
     hooks: ClassVar[type | None] = None
 
     def context(self, scenario: Any, pipeline: Pipeline, *, seed: int, folder: Path) -> ContextT:
@@ -110,3 +112,9 @@ class Domain(Generic[ContextT, BatchT]):
     def plot(self, decision: Decision, path: Path) -> None:
         """Draw a decision into a file."""
         raise InputError(f"the domain {self.name!r} has no plot")
+
+    def _map(
+        self, context: ContextT, candidates: Sequence[Any]
+    ) -> tuple[dict[str, Any], BatchT] | None:
+        """For a report: the level and the candidates as plain data, and a batch to rate as heat."""
+        return None

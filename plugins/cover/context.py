@@ -237,12 +237,12 @@ class CoverContext(Context):
         return np.array(router.to(candidates.positions).lengths)
 
     def pursuit(self, times: Floats) -> tuple[Floats, Bools]:
-        """Where each threat's eyes will be in so many seconds, (threats, k, 3), and which chase.
+        """Where each threat's eyes will be in so many seconds, (threats, k, 3), and which watch.
 
-        One that sees the agent runs to where that now is. Any other closes in as fast as it is.
+        Each closes in as fast as it is; one that also sees the agent runs to where that now is.
         """
         if (key := f"pursuit {times.tolist()}") not in self._memo:
-            self._memo[key] = pursuit(self, router_of(self).to(self.threat_positions), times)
+            self._memo[key] = pursuit(self, router_of(self), times)
         return cast("tuple[Floats, Bools]", self._memo[key])
 
     def exposure(self, routes: Routes, spacing: float) -> Floats:

@@ -22,6 +22,7 @@ from outwit.plugins.cover.frame import Frame
 from outwit.plugins.cover.fused.one_pass import can_fuse, fused_pass
 from outwit.plugins.cover.game.episode import Episode, hide_and_seek
 from outwit.plugins.cover.game.options import CoverOptions
+from outwit.plugins.cover.mapping import map_of
 from outwit.plugins.cover.points import Bools, Floats, in_words
 from outwit.plugins.cover.scenario import Scenario
 from outwit.plugins.cover.settings import CoverSettings
@@ -37,6 +38,7 @@ class Cover(Domain[CoverContext, Candidates]):
     batch_type = Candidates
     bundled_scenario = Path(__file__).parent / "demo" / "scenario.toml"
     options_type = CoverOptions
+    seats = 1
     edge_cases = tuple(sorted(Path(__file__).parent.glob("edge_cases/*.toml")))
     hooks = LevelHooks
 
@@ -124,6 +126,11 @@ class Cover(Domain[CoverContext, Candidates]):
 
         title = f"{pipelines[0].name} on {options.level.name}"
         plot_replay(Episode(pipelines[0], options, seed), title, path)
+
+    def _map(
+        self, context: CoverContext, candidates: Sequence[Candidate]
+    ) -> tuple[dict[str, Any], Candidates]:
+        return map_of(context, candidates)
 
     def plot(self, decision: Decision, path: Path) -> None:
         from outwit.plugins.cover.plot import plot_decision

@@ -28,21 +28,21 @@ _SHORT = 0.01
 class StaysHidden(CoverScorer):
     """The share of the next seconds that the agent spends unseen, on its way and then in the spot.
 
-    A threat that sees the agent now is taken to chase it, at its `speed`, to where it now stands.
-    Any other goes on closing in as fast as it is. No route is a veto; with no threats it is 1.
+    Each threat is taken to go on closing in as fast as it is; or, if it is closing in and sees the
+    agent, to run to where that now stands. No route is a veto; with no threats it is 1.
 
     Parameters:
         seconds: How far ahead to look.
         moments: At how many times within them.
-        unwatched: What it counts for to be in the open outside the view cone of a threat that is
-            not chasing, from 0 to 1.
+        unwatched: What it counts for to be in the open outside the view cone of a threat that
+            has not seen it, from 0 to 1.
     """
 
     name = "stays_hidden"
     cost = outwit.Cost.HIGH
 
-    seconds: float = attrs.field(default=6.0, validator=gt(0))
-    moments: int = attrs.field(default=8, validator=[ge(1), le(100)])
+    seconds: float = attrs.field(default=4.0, validator=gt(0))
+    moments: int = attrs.field(default=6, validator=[ge(1), le(100)])
     unwatched: float = attrs.field(default=0.3, validator=[ge(0), le(1)])
 
     def score(self, context: CoverContext, candidates: Candidates) -> Floats:
@@ -51,10 +51,10 @@ class StaysHidden(CoverScorer):
         heads = routes.at(times * agent.speed)
         has_arrived = times * agent.speed >= routes.lengths[:, None]
         heads[..., 2] += np.where(has_arrived, context.heights()[0], agent.eye_height)
-        eyes, is_chasing = context.pursuit(times)
+        eyes, is_watching = context.pursuit(times)
         # From here on, arrays are (threats, candidates, times).
         dx, dy = (heads[..., axis] - eyes[:, None, :, axis] for axis in (0, 1))
-        gaps, (x, y, cosine, reach) = np.sqrt(dx * dx + dy * dy), _cones(context, is_chasing)
+        gaps, (x, y, cosine, reach) = np.sqrt(dx * dx + dy * dy), _cones(context, is_watching)
         starts, ends = eyes.repeat(len(heads), axis=0), np.tile(heads, (len(eyes), 1, 1))
         clear = context.sight_through_smoke.clear(starts.reshape(-1, 3), ends.reshape(-1, 3))
         counts = np.where(dx * x + dy * y >= cosine * gaps, 1.0, self.unwatched)
@@ -62,12 +62,12 @@ class StaysHidden(CoverScorer):
         return np.where(routes.reachable, 1.0 - seen.mean(axis=1), outwit.VETO)
 
 
-def _cones(context: CoverContext, is_chasing: Iterable[bool]) -> Floats:
+def _cones(context: CoverContext, is_watching: Iterable[bool]) -> Floats:
     """Where each threat faces, as x and y; the cosine of half its view; and its range."""
     rows = []
-    for threat, chases in zip(context.threats, is_chasing, strict=True):
+    for threat, watches in zip(context.threats, is_watching, strict=True):
         angle, half = math.atan2(threat.forward[1], threat.forward[0]), threat.fov / 2 + _GLANCE
-        cosine = -2.0 if chases or half >= 180 else math.cos(math.radians(half))
+        cosine = -2.0 if watches or half >= 180 else math.cos(math.radians(half))
         rows.append((math.cos(angle), math.sin(angle), cosine, threat.view_range))
     return np.reshape(rows, (-1, 4)).T[..., None, None]
 
@@ -84,10 +84,9 @@ class CoverDepth(CoverScorer):
     """
 
     name = "cover_depth"
-    cost = outwit.Cost.HIGH
 
-    reach: float = attrs.field(default=10.0, validator=gt(0))
-    directions: int = attrs.field(default=8, validator=[ge(1), le(360)])
+    reach: float = attrs.field(default=15.0, validator=gt(0))
+    directions: int = attrs.field(default=6, validator=[ge(1), le(360)])
 
     def score(self, context: CoverContext, candidates: Candidates) -> Floats:
         if not context.threats:

@@ -52,6 +52,8 @@ class Episode:
 
     def step(self) -> None:
         """Play one frame."""
+        for seeker in self.seekers if self.frame == self._counting else ():
+            seeker.open_eyes()
         for row, agent in enumerate(self.agents):
             waited = self.frame - self._searched[row]
             if waited >= _USUAL_WAIT or (waited >= _LEAST_WAIT and _needs_a_spot(agent)):

@@ -28,18 +28,23 @@ class Seeker:
         options: CoverOptions,
         rng: np.random.Generator,
     ) -> None:
-        """Start at one point, and patrol around another."""
+        """Start at one point, with its eyes shut, to patrol around another."""
         angle = rng.uniform(0, math.tau)
         self.actor = Actor(
             start,
             (math.cos(angle), math.sin(angle)),
             fov=options.fov,
-            view_range=options.view_range,
+            view_range=0,
             speed=options.chase_speed,
         )
         self.is_chasing = False
         self._arena, self._rng, self._centre = arena, rng, rumour
+        self._range = options.view_range
         self._route: list[Floats] = []
+
+    def open_eyes(self) -> None:
+        """Stop counting."""
+        self.actor.view_range = self._range
 
     def has_in_cone(self, feet: Floats) -> bool:
         """Whether a place is within its view's angle and range."""

@@ -17,7 +17,7 @@ from outwit.core.errors import InputError
 from outwit.core.files import write_atomically
 from outwit.plugins.cover.layout import height_on
 from outwit.plugins.cover.level import Level
-from outwit.plugins.cover.parts import Door, Obstacle
+from outwit.plugins.cover.mapping import kind_of
 from outwit.plugins.cover.points import Floats
 from outwit.plugins.cover.shapes import Box, Shapes, polygons_in
 
@@ -136,7 +136,7 @@ class Canvas:
         footprints = level._layout.footprints
         groups: dict[str, list[Any]] = {kind: [] for kind in _OBSTACLES}
         for row in np.flatnonzero(shapely.intersects(footprints, shapely.box(*self.window))):
-            if kind := _kind_of(level.obstacles[row], eye_height):
+            if kind := kind_of(level.obstacles[row], eye_height):
                 groups[kind].append(footprints[row])
         for kind, shapes in groups.items():
             if shapes:
@@ -148,16 +148,6 @@ def check_suffix(path: Path) -> str:
     if (suffix := path.suffix.lower()) not in _SUFFIXES:
         raise InputError(f"{path}: a picture's name must end in {', '.join(_SUFFIXES)}")
     return suffix
-
-
-def _kind_of(obstacle: Obstacle, eye_height: float) -> str | None:
-    if isinstance(obstacle, Door):
-        return "open door" if obstacle.is_open else "shut door"
-    if "movement" not in obstacle.blocks:
-        return "blocks sight only" if "sight" in obstacle.blocks else None
-    if "sight" not in obstacle.blocks:
-        return "blocks movement only"
-    return "tall cover" if obstacle.height >= eye_height else "low cover"
 
 
 def _window(level: Level, points: Floats) -> Box:

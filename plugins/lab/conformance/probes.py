@@ -1,0 +1,151 @@
+"""Stand-ins that put a component through its contract on whatever the pipeline hands them."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Generator
+from typing import Any
+
+import attrs
+import numpy as np
+
+from outwit.core.components import Action, Provider, Scorer
+from outwit.core.decision import Choice
+from outwit.core.domain import Domain
+from outwit.core.guard import checked_bounds, checked_scores
+
+_UNREPEATABLE = "; take randomness from context.rng or context.noise, and keep no state"
+
+
+class Enough(BaseException):
+    """Ends a decision or a game, past every handler of errors, once a probe has asked enough."""
+
+
+@attrs.define(eq=False)
+class Findings:
+    """How often the component was put to the test, and the first rule that it broke."""
+
+    calls: int = 0
+    limit: int = 0
+    fault: str | Exception | None = None
+
+    def require(self, holds: bool, fault: str) -> None:
+        """End the run unless something holds."""
+        if not holds:
+            self.fault = fault
+            raise Enough
+
+    def __enter__(self) -> None:
+        if self.calls >= self.limit:
+            raise Enough
+
+    def __exit__(self, _: object, error: BaseException | None, __: object) -> None:
+        if isinstance(error, Exception):
+            self.fault = error
+            raise Enough
+
+
+@attrs.frozen(eq=False, slots=False)
+class _Probe:
+    subject: Any
+    game: Domain
+    findings: Findings
+
+    @property
+    def implied_settings(self) -> Any:
+        return self.subject.implied_settings
+
+    def _listed(self, batch: Any) -> list[str]:
+        return [repr(batch[row]) for row in range(len(batch))]
+
+
+class ProviderProbe(_Probe, Provider):
+    """A provider gives the domain's kind of batch, and the same one for the same snapshot."""
+
+    def generate(self, context: Any) -> Any:
+        with self.findings:
+            batches = [self.subject.generate(context) for _ in range(2)]
+            first, second = (
+                list(each) if isinstance(each, Generator) else each for each in batches
+            )
+            kind = self.game.batch_type
+            self.findings.require(
+                isinstance(first, kind),
+                f"returned {type(first).__name__}, not a batch ({kind.__name__})",
+            )
+            texts = [
+                [_comparable(each[row]) for row in range(len(each))] for each in (first, second)
+            ]
+            self.findings.require(
+                texts[0] == texts[1], f"gave other candidates when asked again{_UNREPEATABLE}"
+            )
+            self.findings.calls += 1
+        return first
+
+
+class ScorerProbe(_Probe, Scorer):
+    """A scorer keeps its bounds, changes nothing, and rates each candidate by itself."""
+
+    def score(self, context: Any, candidates: Any) -> Any:
+        count, require = len(candidates), self.findings.require
+        with self.findings:
+            before, scores = self._listed(candidates), self._scores(context, candidates)
+            require(self._listed(candidates) == before, "changed the candidates that it was given")
+            require(
+                np.array_equal(self._scores(context, candidates), scores),
+                f"gave other scores when asked again{_UNREPEATABLE}",
+            )
+            shuffled = np.random.default_rng(count).permutation(count)
+            for rows in (shuffled, shuffled[: (count + 1) // 2], shuffled[-1:]):
+                part = self._scores(context, self.game.take(candidates, rows))
+                require(
+                    np.array_equal(part, scores[rows]),
+                    "gave a score that depends on the other candidates, or on their order",
+                )
+            self.findings.calls += 1
+        return np.zeros(count)
+
+    def _scores(self, context: Any, candidates: Any) -> Any:
+        result = self.subject.score(context, candidates)
+        return checked_scores(self.subject, result, len(candidates), checked_bounds(self.subject))[
+            0
+        ].copy()
+
+
+class ActionProbe(_Probe, Action):
+    """An action answers for no choice too, and when it is available, it can be performed."""
+
+    def is_available(self, context: Any, choice: Choice | None) -> bool:
+        with self.findings:
+            for each in (choice, None):
+                answers = [self.subject.is_available(context, each) for _ in range(2)]
+                self.findings.require(
+                    isinstance(answers[0], bool | np.bool_),
+                    f"gave {answers[0]!r} from is_available, not a boolean",
+                )
+                self.findings.require(answers[0] == answers[1], f"changed its mind{_UNREPEATABLE}")
+            if self.subject.is_available(context, choice):
+                first, second = (_begun(self.subject.perform(context, choice)) for _ in range(2))
+                self.findings.require(
+                    first == second, f"gave another command when asked again{_UNREPEATABLE}"
+                )
+            self.findings.calls += 1
+        return False
+
+    def perform(self, context: Any, choice: Choice | None) -> object:
+        raise AssertionError("a probe is never available")
+
+
+def _begun(command: object) -> str:
+    """A command, or the first step of one that lasts, which must then bear being interrupted."""
+    if not isinstance(command, Generator):
+        return _comparable(command)
+    try:
+        return _comparable(next(command, None))
+    finally:
+        command.close()
+
+
+def _comparable(value: object) -> str:
+    """Its repr, less any address, since not every candidate or command can be compared."""
+    return re.sub(r" at 0x[0-9a-fA-F]+", "", repr(value))

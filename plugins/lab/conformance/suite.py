@@ -1,0 +1,280 @@
+"""The checks of a package's components, presets and domains."""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+import os
+import pickle
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+import attrs
+
+from outwit.core.components import KINDS, Component
+from outwit.core.describing import documentation_of
+from outwit.core.discovery import Plugin, normalise
+from outwit.core.domain import Domain
+from outwit.core.errors import InputError, OutwitError, unknown
+from outwit.core.files import read_document
+from outwit.core.pipeline import Pipeline
+from outwit.core.recipe import Layer, changed
+from outwit.core.schema import construct, convert
+from outwit.core.toolkit import Toolkit
+from outwit.plugins.lab.conformance import probes
+from outwit.plugins.lab.fixture import Fixture
+
+Files = Iterable[str | os.PathLike[str]]
+_PROBES = {
+    "providers": probes.ProviderProbe,
+    "scorers": probes.ScorerProbe,
+    "actions": probes.ActionProbe,
+}
+# The most times that a component is questioned in one scenario, and in one game.
+_IN_A_SCENARIO, _IN_A_GAME = 10, 10
+_ID = "under test"
+
+
+@attrs.frozen
+class _Check:
+    name: str
+    run: Callable[[], None]
+
+    def __call__(self) -> None:
+        self.run()
+
+    def __str__(self) -> str:
+        return self.name
+
+
+def checks(
+    package: str,
+    *,
+    toolkit: Toolkit | None = None,
+    scenarios: Files = (),
+    examples: Iterable[Component] = (),
+) -> list[Callable[[], None]]:
+    """A check for each thing that an installed package offers. `str` names it; call it to run it.
+
+    A check that fails raises `AssertionError`, with the rule that was broken.
+
+    Args:
+        package: The distribution's name.
+        toolkit: By default, one of all that is installed.
+        scenarios: Scenario files of your own, besides each domain's; each serves where it loads.
+        examples: Components to check in place of their classes' defaults. One with a parameter
+            that has no default needs this.
+    """
+    toolkit, files, given = toolkit or Toolkit(), tuple(scenarios), tuple(examples)
+    plugins = [each for each in toolkit.plugins if each.package == normalise(package)]
+    if not plugins:
+        known = (each.package for each in toolkit.plugins)
+        raise InputError(
+            f"{unknown('package', package, known)}. Is it installed, with an entry point?"
+        )
+    found = [
+        _Check(f"plugin {each.name}", functools.partial(_check_plugin, each)) for each in plugins
+    ]
+    for offer in (each for each in toolkit._catalogue.offers if each.plugin in plugins):
+        runs: list[Callable[[], None]] = []
+        if offer.kind in KINDS:
+            subjects = [each for each in given if type(each) is offer.item] or [offer.item]
+            runs = [
+                functools.partial(check_component, each, toolkit=toolkit, scenarios=files)
+                for each in subjects
+            ]
+        elif offer.kind == "pipelines":
+            runs = [functools.partial(_check_preset, toolkit, f"{package}:{offer.name}", files)]
+        elif offer.kind == "domains":
+            runs = [functools.partial(_check_domain, toolkit, offer.item)]
+        place = f"{offer.domain}/" * (offer.kind in KINDS)
+        found += [_Check(f"{offer.kind[:-1]} {place}{offer.name}", run) for run in runs]
+    return list(found)
+
+
+def check_component(
+    component: Component | type[Component], *, toolkit: Toolkit | None = None, scenarios: Files = ()
+) -> None:
+    """Raise `AssertionError` unless a component, installed or not, keeps its contract.
+
+    It is tried within one of its domain's presets, on the domain's scenarios, on `scenarios`, and
+    in the start of a game.
+    """
+    cls, toolkit = (
+        component if isinstance(component, type) else type(component),
+        toolkit or Toolkit(),
+    )
+    kind = next((kind for kind, base in KINDS.items() if issubclass(cls, base)), None)
+    if kind is None:
+        raise InputError(f"expected a provider, a scorer, an action or a hint, got {component!r}")
+    with _about(f"the {kind[:-1]} {getattr(cls, 'name', cls.__name__)!r}"):
+        for needed in ("name", "domain", *["category"] * (kind == "hints")):
+            _require(isinstance(getattr(cls, needed, None), str), f"needs a `{needed}`, as text")
+        _check_documentation(cls)
+        host = _host(toolkit, cls.domain)
+        if kind == "hints":
+            _require(hasattr(cls, "value_type"), "needs a `value_type`")
+            # Making a context is what reads and checks the content that hints describe.
+            toolkit.scenario(host)
+            return
+        subject = construct(cls, {}) if isinstance(component, type) else component
+        _require(pickle.loads(pickle.dumps(subject)) == subject, "is another after pickling")
+        files = _scenarios(host, scenarios)
+        _question(host, kind, subject, files)
+        weights = [{"weight": 1}, {"weight": -1}] if kind == "scorers" else [{}]
+        for file, keys in zip(files, weights * len(files), strict=False):
+            _check_decision(_with(host, kind, {"use": subject, **keys}), file)
+
+
+def _question(host: Pipeline, kind: str, subject: Component, files: list[Path | None]) -> None:
+    findings = probes.Findings()
+    pipeline = _with(host, kind, {"use": _PROBES[kind](subject, host.domain, findings)})
+
+    def decide(file: Path | None) -> None:
+        decision = pipeline.run(pipeline.toolkit.scenario(pipeline, file), 1, exhaustive=True)
+        if kind == "actions":  # A choice that names its action would pass the probe by.
+            pipeline.actions[-1].component.is_available(decision.context, decision.best)
+
+    trials: list[tuple[str, int, Callable[[], object]]] = [
+        (_in_words(file), _IN_A_SCENARIO, functools.partial(decide, file)) for file in files
+    ]
+    if _has_a_game(host.domain):
+        trials.append(("a game", _IN_A_GAME, lambda: _fixture(pipeline).play(0)))
+    for where, limit, trial in trials:
+        findings.limit = findings.calls + limit
+        with contextlib.suppress(probes.Enough):
+            trial()
+        if isinstance(fault := findings.fault, Exception):
+            raise AssertionError(f"in {where}: {type(fault).__name__}: {fault}") from fault
+        _require(fault is None, f"in {where}, it {fault}")
+    _require(findings.calls > 0, "no scenario gave it anything to do; pass one in `scenarios`")
+
+
+def _check_plugin(plugin: Plugin) -> None:
+    _require(plugin.error is None, f"the plugin {plugin.name!r} failed to load: {plugin.error}")
+
+
+def _check_preset(toolkit: Toolkit, name: str, scenarios: Files) -> None:
+    with _about(f"the preset {name!r}"):
+        pipeline = toolkit.pipeline(name)
+        _require(bool(pipeline.description), "needs a `description`")
+        copy = pickle.loads(pickle.dumps(pipeline))
+        for file in _scenarios(pipeline, scenarios):
+            _require(
+                _check_decision(pipeline, file) == _summary(copy, file),
+                f"in {_in_words(file)}, it decides otherwise after pickling",
+            )
+
+
+def _check_domain(toolkit: Toolkit, domain: Domain) -> None:
+    with _about(f"the domain {domain.name!r}"):
+        _require(bool(type(domain).__doc__), "needs a docstring")
+        host = _host(toolkit, domain.name)
+        decision = host.run(toolkit.scenario(host))
+        _require(
+            bool(decision.choices or decision.action), "its bundled scenario gives no decision"
+        )
+        for choice in decision.choices:
+            _require(isinstance(domain.to_json(choice), dict), "to_json must give a dict")
+            texts = [domain.to_text(choice.candidate), *domain.to_columns(choice).values()]
+            _require(
+                all(isinstance(each, str) for each in texts),
+                "to_text and to_columns must give text",
+            )
+        if _has_a_game(domain):
+            first = (fixture := _fixture(host)).play(0)
+            again = pickle.loads(pickle.dumps(fixture)).play(0)
+            _require(first == again == fixture.play(0), "the same seed must give the same game")
+
+
+def _check_documentation(cls: type[Any]) -> None:
+    described = documentation_of(cls)
+    _require(bool(described["doc"]), "needs a docstring")
+    for parameter in described["parameters"]:
+        _require(
+            bool(parameter["help"]),
+            f"its docstring's `Parameters:` must describe {parameter['name']!r}",
+        )
+
+
+def _check_decision(pipeline: Pipeline, file: Path | None) -> Any:
+    lazy = _summary(pipeline, file)
+    _require(
+        lazy == _summary(pipeline, file, True),
+        f"in {_in_words(file)}, a lazy run differs from an exhaustive one",
+    )
+    return lazy
+
+
+def _summary(pipeline: Pipeline, file: Path | None, exhaustive: bool = False) -> Any:
+    decision = pipeline.run(pipeline.toolkit.scenario(pipeline, file), 2, exhaustive)
+    return [
+        (pipeline.domain.to_text(c.candidate), c.score) for c in decision.choices
+    ], decision.action
+
+
+def _host(toolkit: Toolkit, domain: str) -> Pipeline:
+    """The domain's own preset `default`, or else its fullest, or else all that it has."""
+    catalogue = toolkit._catalogue
+    home = catalogue.find("domains", domain).plugin.package
+    names = [
+        f"{home}:{o.name}"
+        for o in catalogue.of_kind("pipelines", domain)
+        if o.plugin.package == home
+    ]
+    presets = [
+        toolkit.pipeline(name) for name in [n for n in names if n.endswith("/default")] or names
+    ]
+    if presets:
+        return max(presets, key=lambda each: len((*each.providers, *each.scorers, *each.actions)))
+    return toolkit.pipeline(domain=domain, providers=toolkit.offered("providers", domain))
+
+
+def _with(host: Pipeline, kind: str, entry: dict[str, Any]) -> Pipeline:
+    recipe = changed(
+        host._recipe, Layer({kind: [entry | {"id": _ID}]}, host.name), host.toolkit._catalogue
+    )
+    return Pipeline(host.toolkit, host.name, recipe)
+
+
+def _scenarios(pipeline: Pipeline, own: Files) -> list[Path | None]:
+    """The domain's, and those of the user's that are for this domain."""
+    files: list[Path | None] = [None, *pipeline.domain.edge_cases]
+    for file in map(Path, own):
+        errors = {}
+        for domain in (pipeline.domain, *pipeline.toolkit.offered("domains")):
+            try:
+                convert(read_document(file), domain.scenario_type)
+            except InputError as error:
+                errors[domain.name] = error
+        if pipeline.domain.name not in errors:
+            files.append(file)
+        elif len(errors) == len(pipeline.toolkit.offered("domains")):
+            raise InputError(f"{file}: {errors[pipeline.domain.name]}")
+    return files
+
+
+def _has_a_game(domain: Domain) -> bool:
+    return type(domain).simulate is not Domain.simulate
+
+
+def _fixture(pipeline: Pipeline) -> Fixture:
+    return Fixture.of([pipeline] * pipeline.domain.seats, 0, {})
+
+
+def _in_words(file: Path | None) -> str:
+    return f"the scenario {file.name}" if file else "the bundled scenario"
+
+
+def _require(holds: bool, fault: str) -> None:
+    if not holds:
+        raise AssertionError(fault)
+
+
+@contextlib.contextmanager
+def _about(subject: str) -> Iterator[None]:
+    try:
+        yield
+    except (AssertionError, OutwitError, pickle.PicklingError) as error:
+        raise AssertionError(f"{subject}: {error}") from error.__cause__

@@ -1,0 +1,4 @@
+"""The inspector: one decision as a page that needs nothing else.
+
+`facts` gathers what it shows, `writing` puts that into page.html, and page.js draws it.
+"""
