@@ -124,10 +124,11 @@ def _print_results(names: tuple[str, ...], results: Results, as_json: bool) -> N
         totals = {"games": results.games, "draws": results.draws}
         print_json(totals | {"players": listed, "metrics": results.metrics})
         return
+    games = f"{results.games} game{'s' * (results.games != 1)}"
     if len(names) == 1:
-        say(f"{results.games} games of {names[0]} alone")
+        say(f"{games} of {names[0]} alone")
     else:
-        say(f"{results.games} games, {results.draws} drawn\n")
+        say(f"{games}, {results.draws} drawn\n")
         rows = [
             {
                 "pipeline": name,

@@ -124,7 +124,7 @@ class Cover(Domain[CoverContext, Candidates]):
     ) -> None:
         from outwit.plugins.cover.plot import plot_replay
 
-        title = f"{pipelines[0].name} on {options.level.name}"
+        title = pipelines[0].name + (f" on {options.level.name}" if options.level else "")
         plot_replay(Episode(pipelines[0], options, seed), title, path)
 
     def _map(

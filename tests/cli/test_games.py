@@ -57,7 +57,9 @@ def test_the_same_seed_gives_the_same_output(players):
     ("line", "message"),
     [
         ("simulate set/easy memory/easy", "must be of one domain"),
-        ("simulate cover/default", "offers no game"),
+        ("simulate memory/easy --replay a.gif", "has no replay"),
+        ("simulate cover/default --replay a.png", "must end in .gif"),
+        ("simulate memory/easy --workers 2 --scheduler 127.0.0.1:1", "not both"),
         ("play cover/default", "offers no game"),
         ("simulate memory/easy --option pair=3", "did you mean 'pairs'"),
         ("simulate memory/easy --option pairs", "expected KEY=VALUE"),

@@ -83,7 +83,7 @@ class CoverOptions:
         fov: The full width of its view, in degrees.
     """
 
-    level: Path = _DEPOT
+    level: Path | None = None
     level_options: Mapping[str, Any] = attrs.field(factory=dict)
     agents: int = attrs.field(default=1, validator=number(1, 100))
     seekers: int = attrs.field(default=2, validator=number(1, 100))
@@ -96,7 +96,7 @@ class CoverOptions:
     def arena(self, toolkit: Toolkit) -> Arena:
         """The level, read once. It is pickled with these options, so a worker needs no file."""
         if "_arena" not in vars(self):
-            level = load_with_options(self.level, toolkit, self.level_options)
+            level = load_with_options(self.level or _DEPOT, toolkit, self.level_options)
             vars(self)["_arena"] = Arena.of(level)
         arena: Arena = vars(self)["_arena"]
         return arena

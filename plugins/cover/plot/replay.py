@@ -55,10 +55,11 @@ def plot_replay(episode: Episode, title: str, file: Path) -> None:
         placed = canvas.axes.transData.transform(np.atleast_2d(points)[:, :2])
         return list(((placed - (left, top)) * (1, -1)).ravel())
 
-    pictures = []
+    pictures, font = [], ImageFont.load_default(14)
     for moment in moments:
         picture = ground.copy()
         picture.paste(_drawn(ground.crop(box), moment, pixels), box)
+        ImageDraw.Draw(picture).text((box[2], box[1] - 5), moment.caption, INK, font, "rd")
         pictures.append(picture.quantize(128, Image.Quantize.FASTOCTREE, dither=Image.Dither.NONE))
     data, milliseconds = io.BytesIO(), round(1000 * FRAME * every)
     pictures[0].save(
@@ -84,7 +85,7 @@ def _moment(episode: Episode) -> _Moment:
 def _drawn(
     picture: Image.Image, moment: _Moment, pixels: Callable[[Floats], list[float]]
 ) -> Image.Image:
-    pen, font = ImageDraw.Draw(picture, "RGBA"), ImageFont.load_default(15)
+    pen = ImageDraw.Draw(picture, "RGBA")
     for outline, is_chasing in moment.views:
         pen.polygon(pixels(outline), fill=_SEEKER + ("55" if is_chasing else "2a"))
     for route in moment.routes:
@@ -92,6 +93,4 @@ def _drawn(
     for place, colour in moment.bodies:
         x, y = pixels(place)
         pen.ellipse((x - 6, y - 6, x + 6, y + 6), fill=colour, outline="white")
-    pen.rectangle((0, 0, 150, 26), fill="#ffffffdd")
-    pen.text((8, 4), moment.caption, fill=INK, font=font)
     return picture

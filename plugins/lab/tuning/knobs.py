@@ -140,7 +140,7 @@ def _knob(name: str, given: str, now: Any) -> Knob:
         or not ends[0] < ends[1]
     ):
         raise InputError(f"expected LOW:HIGH, or choices as A,B, got {quote(given)}")
-    return Knob(name=name, low=ends[0], high=ends[1], is_whole=is_whole)
+    return Knob(name=name, low=float(ends[0]), high=float(ends[1]), is_whole=is_whole)
 
 
 def _read(text: str) -> Any:

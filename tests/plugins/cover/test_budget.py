@@ -10,6 +10,7 @@ import shapely
 import outwit
 from outwit.plugins.cover import Actor, Floor, Level, Obstacle, TacticalAgent, World
 from outwit.plugins.cover.agents import slicing
+from tests.scenes import shared_toolkit
 
 LEVEL = Level(
     [Floor(shapely.box(0, 0, 50, 50))],
@@ -18,6 +19,7 @@ LEVEL = Level(
 
 
 def crowd(count, pipeline=None, **options):
+    pipeline = pipeline or shared_toolkit().pipeline("cover/standard")
     world, threat = World(LEVEL, seed=3, **options), Actor((25, 45))
     agents = [TacticalAgent(world, Actor((3 + 2 * each, 25)), pipeline) for each in range(count)]
     for agent in agents:

@@ -15,6 +15,14 @@ from tests import oracles
 from tests.scenes import block, field, random_level, slab, walkable_points
 
 
+def test_the_points_so_far_along_a_route():
+    routes = field(block(3, -9, 9, 4)).navigation(0).router((0, 0)).to([(7, 4), (5, 0)])
+    expected = [(0, 0, 0), (1.5, 2, 0), (5, 4, 0), (7, 4, 0)]
+    assert routes.at([-1, 2.5, 7, 99]) == pytest.approx(
+        np.array([expected, [(0, 0, 0)] * 4]), abs=1e-4
+    )
+
+
 def test_a_wall_across_the_floor_leaves_no_path():
     level = Level([slab(0, 0, 10, 10)], [block(0, 6, 10, 7)])
     assert level.navigation(0).path((5, 5), (5, 9)) is None

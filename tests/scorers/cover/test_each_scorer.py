@@ -354,6 +354,35 @@ def test_squad_reservation_vetoes_a_mates_spot_but_not_ones_own():
         check("squad_reservation", agent, {(5, 0): 1})
 
 
+# Foresight.
+
+
+def test_stays_hidden_is_the_share_of_the_next_seconds_unseen():
+    # The shadow at x = 10 is |y| < 2. The agent is at y = 7.25, 3.75, 0.25 and 0 at four moments.
+    agent = agent_in(field(block(5, -1, 6, 1)), (10, 9), [Actor((0, 0), (1, 0))])
+    check("stays_hidden", agent, {(10, 0): 0.5, (10, 9): 0, (5.5, 0): VETO}, moments=4)
+    agent.threats[0].forward = (-1, 0)
+    check("stays_hidden", agent, {(10, 0): 0.85, (10, 9): 0.7}, moments=4)
+    agent.threats[0].view_range = 5
+    check("stays_hidden", agent, {(10, 9): 1})
+
+
+def test_stays_hidden_expects_a_threat_to_go_on_closing_in():
+    # It runs along y = 0 at 2 m/s. The wall hides (20, 4) from x = -4 to 4: two moments of four.
+    threat = Actor((0, 0), (1, 0), fov=360, speed=2, velocity=(2, 0))
+    agent = agent_in(field(block(8, 2, 12, 2.001)), Actor((20, 0), speed=1000), [threat])
+    check("stays_hidden", agent, {(20, 4): 0.5}, moments=4)
+    threat.velocity = (0, 0)
+    check("stays_hidden", agent, {(20, 4): 1}, moments=4)
+
+
+def test_cover_depth_is_the_share_of_a_threats_runs_that_do_not_show_the_spot():
+    # It runs to (0, 10), (-10, 0), (0, -10), and up to the wall.
+    agent = agent_in(field(block(5, -2, 6, 2)), (20, 20), [(0, 0)])
+    spots = {(6.5, 0): 1, (20, 0): 0.5, (-20, 0): 0}
+    check("cover_depth", agent, spots, reach=10, directions=4)
+
+
 # Habits.
 
 

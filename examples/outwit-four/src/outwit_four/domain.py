@@ -1,0 +1,98 @@
+"""What outwit needs to know of the game. A candidate is a column, and a batch is a list."""
+
+import random
+from collections.abc import Sequence
+from pathlib import Path
+
+import attrs
+
+import outwit
+from outwit_four.board import COLUMNS, ROWS, Board
+
+_DISCS: dict[int | None, str | tuple[str, str]] = {
+    0: ("X ", "red"),
+    1: ("O ", "yellow"),
+    None: ". ",
+}
+
+
+@attrs.frozen(kw_only=True, eq=False, slots=False)
+class FourContext(outwit.Context):
+    """The board, which is the deciding seat's to move on."""
+
+    board: Board
+
+
+@attrs.frozen
+class Scenario:
+    """The columns that have been played, in order."""
+
+    moves: tuple[int, ...] = ()
+
+
+class Four(outwit.Domain):
+    """Two players drop discs into seven columns, and four in a row wins."""
+
+    name = "four"
+    scenario_type = Scenario
+    bundled_scenario = Path(__file__).with_name("threat.toml")
+
+    def context(
+        self, scenario: Scenario, pipeline: outwit.Pipeline, *, seed: int, folder: Path
+    ) -> FourContext:
+        board = Board()
+        for number, column in enumerate(scenario.moves, 1):
+            if column not in board.open:
+                raise outwit.InputError(f"move {number}: column {column} is not open")
+            if board.would_win(board.turn, column):
+                raise outwit.InputError(f"move {number} ends the game")
+            board = board.after(column)
+        return FourContext(board=board, seed=seed)
+
+    def to_text(self, candidate: int) -> str:
+        return f"column {candidate}"
+
+    def simulate(
+        self, pipelines: Sequence[outwit.Pipeline], *, seed: int, options: object
+    ) -> outwit.Outcome:
+        if len(pipelines) != 2:
+            raise outwit.InputError("four in a row takes two pipelines")
+        board, chance, winner = Board(), random.Random(seed), None
+        while board.open and winner is None:
+            column = _choose(pipelines[board.turn], board, chance)
+            winner = board.turn if board.would_win(board.turn, column) else None
+            board = board.after(column)
+        return outwit.Outcome(winner, {"discs": board.discs})
+
+    def play(
+        self, pipeline: outwit.Pipeline, terminal: outwit.Terminal, *, seed: int, options: object
+    ) -> None:
+        board, chance, ending = Board(), random.Random(seed), None
+        while board.open and ending is None:
+            column = _choose(pipeline, board, chance) if board.turn else _ask(terminal, board)
+            if board.would_win(board.turn, column):
+                ending = "You lose." if board.turn else "You win."
+            board = board.after(column)
+        _draw(terminal, board)
+        terminal.show(ending or "A draw.")
+
+
+def _choose(pipeline: outwit.Pipeline, board: Board, chance: random.Random) -> int:
+    decision = pipeline.run(FourContext(board=board, seed=chance.getrandbits(32)))
+    if decision.action is None or (column := decision.perform()) not in board.open:
+        raise outwit.InputError(f"{pipeline.name} dropped no disc in an open column")
+    return column
+
+
+def _ask(terminal: outwit.Terminal, board: Board) -> int:
+    _draw(terminal, board)
+    answers = {str(column): column for column in board.open}
+    while (typed := (terminal.ask("Your column: ")[0] or "").strip()) not in answers:
+        terminal.show(f"Type one of {', '.join(answers)}.")
+    return answers[typed]
+
+
+def _draw(terminal: outwit.Terminal, board: Board) -> None:
+    for row in reversed(range(ROWS)):
+        terminal.show(*(_DISCS[board.at(column, row)] for column in COLUMNS))
+    terminal.show(" ".join(map(str, COLUMNS)))
