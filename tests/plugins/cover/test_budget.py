@@ -19,7 +19,7 @@ LEVEL = Level(
 
 
 def crowd(count, pipeline=None, **options):
-    pipeline = pipeline or shared_toolkit().pipeline("cover/standard")
+    pipeline = pipeline or shared_toolkit().pipeline("cover/standard", providers=["navmesh_ring"])
     world, threat = World(LEVEL, seed=3, **options), Actor((25, 45))
     agents = [TacticalAgent(world, Actor((3 + 2 * each, 25)), pipeline) for each in range(count)]
     for agent in agents:

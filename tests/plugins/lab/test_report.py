@@ -116,8 +116,8 @@ def test_the_map_shows_a_route_on_a_click_and_pans_and_zooms(inspect):
 
 
 def test_each_scorer_has_a_heat_map_and_each_floor_its_candidates(inspect):
-    page, maps = inspect("cover/standard"), set()
-    for label in ("total", "distance", "path_safety", "none"):
+    page, maps = inspect("cover/default"), set()
+    for label in ("total", "distance", "cover_depth", "none"):
         page.select_option("#heat", label=label)
         maps.add(page.inner_html("#heat-map"))
     assert len(maps) == 4
