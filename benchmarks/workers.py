@@ -25,7 +25,7 @@ def measured(players, games, workers):
 def main():
     report = Report()
     measured(COVER, 1, 1)
-    for players, games in ((MEMORY, 3000), (COVER, 200)):
+    for players, games in ((MEMORY, 12_000), (COVER, 150)):
         rounds = [[measured(players, games, workers) for workers in (1, 2)] for _ in range(3)]
         gain = statistics.median(one[0] / two[0] for one, two in rounds)
         report.figure(f"{players}: games a second, one worker", games / rounds[1][0][0])

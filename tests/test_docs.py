@@ -1,3 +1,4 @@
+import importlib
 import re
 import runpy
 import tomllib
@@ -45,8 +46,12 @@ def test_the_files_in_the_docs_load(toolkit, tmp_path):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    targets = re.findall(r"\]\((?!https:)([^)#]+)", page.read_text("utf-8"))
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    for name, part in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)", page.read_text("utf-8")):
+        target = page.parent / name if name else page
+        assert target.exists(), name
+        if part:
+            headings = re.findall("^#+ (.+)", target.read_text("utf-8"), re.M)
+            assert part in [re.sub(r"[^\w -]", "", h).replace(" ", "-").lower() for h in headings]
 
 
 def test_the_rules_in_the_docs_load(tmp_path):
@@ -71,6 +76,19 @@ def test_every_package_is_installed():
         for path in (ROOT / top).rglob("__init__.py")
     ]
     assert sorted(listed) == sorted(["outwit", *found])
+
+
+def test_the_api_page_lists_the_public_names_and_no_others():
+    listed = {}
+    for line in (ROOT / "docs/api.md").read_text("utf-8").splitlines():
+        if line.startswith("| ") and "`" in line:
+            module, _, names = (re.findall("`(.+?)`", cell) for cell in line.split("|")[1:-1])
+            listed.setdefault(module[0] if module else list(listed)[-1], []).extend(names)
+    domains = [f"outwit.plugins.{path.parent.name}" for path in ROOT.glob("plugins/*/__init__.py")]
+    assert {module: sorted(names) for module, names in listed.items()} == {
+        module: sorted(importlib.import_module(module).__all__)
+        for module in ("outwit", "outwit.testing", *domains)
+    }
 
 
 def test_the_component_reference_is_current():

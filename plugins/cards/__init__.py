@@ -4,12 +4,11 @@ from outwit.plugins.cards.ai import CardAI
 from outwit.plugins.cards.clause import Clause
 from outwit.plugins.cards.context import CardContext, Line
 from outwit.plugins.cards.decks import deal, load_deck
-from outwit.plugins.cards.hints.base import CardHint, card_hint
+from outwit.plugins.cards.hints.base import card_hint
 from outwit.plugins.cards.legality import IllegalMove, lawful_blocks, random_move
 from outwit.plugins.cards.mana import choose_lands
 from outwit.plugins.cards.moves import PASS, Move, Play, Question, Slot
 from outwit.plugins.cards.pool import CardPool, CardSet
-from outwit.plugins.cards.position import Position
 from outwit.plugins.cards.real.match import Match
 from outwit.plugins.cards.views import View
 from outwit.plugins.cards.virtual.match import VirtualMatch
@@ -20,7 +19,6 @@ __all__ = [
     "PASS",
     "CardAI",
     "CardContext",
-    "CardHint",
     "CardPool",
     "CardSet",
     "Clause",
@@ -29,7 +27,6 @@ __all__ = [
     "Match",
     "Move",
     "Play",
-    "Position",
     "Question",
     "Run",
     "Slot",

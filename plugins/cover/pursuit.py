@@ -23,7 +23,7 @@ def pursuit(context: CoverContext, router: Router, times: Floats) -> tuple[Float
     """Each threat's eyes at each time, and whether it sees the agent now."""
     feet, eyes, is_watching = context.threat_positions, context.threat_eyes, _watching(context)
     staying = eyes[:, None].repeat(len(times), axis=1)
-    velocities = np.reshape([each.velocity for each in context.threats], (-1, 3))
+    velocities = np.array([each.velocity for each in context.threats]).reshape(-1, 3)
     if not velocities.any():
         return staying, is_watching
     # A threat comes by the agent's route to it, backwards.

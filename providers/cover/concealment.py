@@ -41,17 +41,18 @@ class Shadow(CoverProvider):
 
     def generate(self, context: CoverContext) -> Candidates:
         world, rng = context.world, context.rng(self)
+        sun = world.sun if self.dominant_light is None else None
+        lamps = [self.dominant_light in (None, light.name) for light in world.lights]
+        if not sun and not any(lamps):
+            return Candidates.from_points([])
         points = scattered(context.centre, context.search_radius, context.candidate_count, rng)
         points = walkable(context, points)
         points = points[within_radius(context, points)]
-        lamps = [self.dominant_light in (None, light.name) for light in world.lights]
-        if world.sun and self.dominant_light is None:
-            direction = np.array(world.sun.direction)
+        if sun:
+            direction = np.array(sun.direction)
             sources = points + direction * self.raycast_height_offset / direction[2]
-        elif any(lamps):
-            sources = world.lights.positions[lamps.index(True)]
         else:
-            return Candidates.from_points([])
+            sources = world.lights.positions[lamps.index(True)]
         return Candidates.from_points(points[~context.sight.clear(points + _ANKLE, sources)])
 
 

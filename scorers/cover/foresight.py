@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import math
 from collections.abc import Iterable
 
@@ -55,11 +56,11 @@ class StaysHidden(CoverScorer):
         # From here on, arrays are (threats, candidates, times).
         dx, dy = (heads[..., axis] - eyes[:, None, :, axis] for axis in (0, 1))
         gaps, (x, y, cosine, reach) = np.sqrt(dx * dx + dy * dy), _cones(context, is_watching)
-        starts, ends = eyes.repeat(len(heads), axis=0), np.tile(heads, (len(eyes), 1, 1))
+        starts, ends = eyes.repeat(len(heads), axis=0), heads[None].repeat(len(eyes), axis=0)
         clear = context.sight_through_smoke.clear(starts.reshape(-1, 3), ends.reshape(-1, 3))
         counts = np.where(dx * x + dy * y >= cosine * gaps, 1.0, self.unwatched)
         seen = (counts * (clear.reshape(gaps.shape) & (gaps <= reach))).max(axis=0, initial=0.0)
-        return np.where(routes.reachable, 1.0 - seen.mean(axis=1), outwit.VETO)
+        return np.where(routes.reachable, 1.0 - seen.sum(axis=1) / self.moments, outwit.VETO)
 
 
 def _cones(context: CoverContext, is_watching: Iterable[bool]) -> Floats:
@@ -69,7 +70,7 @@ def _cones(context: CoverContext, is_watching: Iterable[bool]) -> Floats:
         angle, half = math.atan2(threat.forward[1], threat.forward[0]), threat.fov / 2 + _GLANCE
         cosine = -2.0 if watches or half >= 180 else math.cos(math.radians(half))
         rows.append((math.cos(angle), math.sin(angle), cosine, threat.view_range))
-    return np.reshape(rows, (-1, 4)).T[..., None, None]
+    return np.array(rows).reshape(-1, 4).T[..., None, None]
 
 
 @attrs.frozen
@@ -91,10 +92,7 @@ class CoverDepth(CoverScorer):
     def score(self, context: CoverContext, candidates: Candidates) -> Floats:
         if not context.threats:
             return constant(candidates, 1.0)
-        angles = np.arange(self.directions) * math.tau / self.directions
-        ways = np.tile(
-            np.column_stack((np.cos(angles), np.sin(angles), 0 * angles)), (len(context.threats), 1)
-        )
+        ways = _ways(self.directions, len(context.threats))
         runs = context.navigation.run(
             context.threat_positions.repeat(self.directions, 0), ways * self.reach
         )
@@ -103,5 +101,14 @@ class CoverDepth(CoverScorer):
             + ways * np.maximum(runs - _SHORT, 0)[:, None]
         )
         heads = raised(candidates.positions, context.agent.eye_height).repeat(len(eyes), 0)
-        clear = context.sight_through_smoke.clear(np.tile(eyes, (len(candidates), 1)), heads)
-        return np.asarray(1.0 - clear.reshape(-1, len(eyes)).mean(axis=1))
+        clear = context.sight_through_smoke.clear(
+            eyes[None].repeat(len(candidates), 0).reshape(-1, 3), heads
+        )
+        return np.asarray(1.0 - clear.reshape(-1, len(eyes)).sum(axis=1) / len(eyes))
+
+
+@functools.lru_cache(maxsize=32)
+def _ways(directions: int, threats: int) -> Floats:
+    """Level unit vectors all round, once for each threat."""
+    angles = np.arange(directions) * math.tau / directions
+    return np.tile(np.column_stack((np.cos(angles), np.sin(angles), 0 * angles)), (threats, 1))

@@ -83,7 +83,7 @@ class Routes:
         They stop at its ends, and are 0 for a missing route.
         """
         wanted = np.array(metres, dtype=np.float64, ndmin=1)
-        wanted = np.broadcast_to(wanted, (len(self), wanted.shape[-1])).copy()
+        wanted = np.add(wanted, 0.0, out=np.empty((len(self), wanted.shape[-1])))
         found = np.zeros((*wanted.shape, 3))
         trace.points_at(*self._points_and_offsets(), wanted, found)
         return found

@@ -141,7 +141,8 @@ class LevelMap {
 
     // One path for each colour is far quicker than an element for each square. Where storeys
     // overlap and all are shown, the lowest has the square.
-    const [paths, taken, side] = [new Map(), new Set(), squares.side];
+    // Squares overlap a little, or their rounded places would leave seams.
+    const [paths, taken, side] = [new Map(), new Set(), 1.03 * squares.side];
     const rows = [...ofSquares.keys()].sort((a, b) => squares.storey[a] - squares.storey[b]);
     for (const row of rows) {
       const [x, y] = squares.at[row];
