@@ -1,6 +1,7 @@
 """Running `outwit`, in this process or in one of its own."""
 
 import os
+import signal
 import subprocess
 import sys
 import time
@@ -18,9 +19,17 @@ def command(*arguments, status=0):
     return result
 
 
+class _Process(subprocess.Popen):
+    def __exit__(self, *details):
+        self.kill()  # or a failed test would wait for it for ever
+        super().__exit__(*details)
+
+
 def python(*arguments, **options):
     """Start a process, in a group of its own, that finds the same plugins as this one."""
-    return subprocess.Popen(
+    # A shell's background job ignores Ctrl-C, and would pass that on.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    return _Process(
         [sys.executable, *map(str, arguments)],
         env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
         text=True,
