@@ -123,13 +123,13 @@ class CoverContext(Context):
     @property
     def search_radius(self) -> float:
         """How far from `centre` providers look."""
-        return self.settings.search_radius if self.area is None else self.area[1]
+        return self.settings.effective_radius if self.area is None else self.area[1]
 
     @property
     def max_route(self) -> float:
-        """The longest route: `path_max_distance`, plus the distance to the area if there is one."""
+        """The longest route that the settings allow, plus the distance to any area."""
         extra = 0.0 if self.area is None else math.dist(self.start, self.area[0])
-        return self.settings.path_max_distance + extra
+        return self.settings._longest_route + extra
 
     @once
     def candidate_count(self) -> int:
@@ -273,7 +273,7 @@ def _nearest_distances(points: Floats, others: Floats, nearest: Floats) -> None:
 def router_of(context: CoverContext) -> Router:
     """The one search from the agent."""
     if (router := context._memo.get("router")) is None:
-        circle = context.search_radius + context.max_route - context.settings.path_max_distance
+        circle = context.search_radius + context.max_route - context.settings._longest_route
         router = context._memo["router"] = context._router(float(context.max_route), float(circle))
     return cast("Router", router)
 

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import math
 from typing import Literal
 
 import attrs
+from attrs.validators import optional
 
 from outwit.plugins.cover.points import number
 
@@ -31,6 +33,8 @@ class CoverSettings:
         candidates_per_provider: How many candidates a provider that samples aims for.
         path_max_distance: The longest route, in metres; by default twice the search radius. A spot
             that needs a longer one has no route, and is never chosen.
+        nearby: Narrows the search to this many metres, and routes to twice that. A fallback that
+            lifts it looks farther, and still keeps to `search_radius` and `path_max_distance`.
         stance: Whether a spot must hide the agent "standing", or only "crouching".
         lean_distance: How far the agent leans sideways to peek, in metres.
         levels_of_detail: Tiers of `{ beyond, candidates_per_provider }`: the count to use instead
@@ -51,6 +55,7 @@ class CoverSettings:
         default=64, validator=number(1, MAX_CANDIDATES_PER_PROVIDER)
     )
     path_max_distance: float = attrs.field(validator=number(0.01))
+    nearby: float | None = attrs.field(default=None, validator=optional(number(0.01)))
     stance: Stance = "standing"
     lean_distance: float = attrs.field(default=0.6, validator=number(0, MAX_SEARCH_RADIUS))
     levels_of_detail: tuple[LevelOfDetail, ...] = ()
@@ -65,3 +70,12 @@ class CoverSettings:
     @path_max_distance.default
     def _twice_the_radius(self) -> float:
         return 2 * self.search_radius
+
+    @property
+    def effective_radius(self) -> float:
+        """The `search_radius`, as `nearby` narrows it."""
+        return min(self.search_radius, self.nearby or math.inf)
+
+    @property
+    def _longest_route(self) -> float:
+        return min(self.path_max_distance, 2 * (self.nearby or math.inf))

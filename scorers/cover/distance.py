@@ -35,11 +35,14 @@ class Distance(CoverScorer):
     def score(self, context: CoverContext, candidates: Candidates) -> Floats:
         if not context.threats:
             return constant(candidates)
-        far = context.settings.search_radius * self.normalize_by_radius
+        far = context.settings.effective_radius * self.normalize_by_radius
         return np.minimum(context.distances(candidates, context.threat_positions) / far, 1.0)
 
     def _formula(self, settings: Any) -> Mapping[str, Any]:
-        return {"is": "threat_distance", "scale": settings.search_radius * self.normalize_by_radius}
+        return {
+            "is": "threat_distance",
+            "scale": settings.effective_radius * self.normalize_by_radius,
+        }
 
 
 @attrs.frozen

@@ -22,7 +22,7 @@ _CORNERED = 1.0
 
 @attrs.frozen
 class Reachability(CoverScorer):
-    """Falls from 1 for a route of no length to 0 at `path_max_distance`. No route is a veto."""
+    """Falls from 1 for a route of no length to 0 at the longest allowed. No route is a veto."""
 
     name = "reachability"
     cost = outwit.Cost.HIGH

@@ -36,6 +36,17 @@ def test_no_spot_beyond_a_wall_across_the_floor_is_chosen():
     assert [s.position[1] for s in spots_at(level, [(5, 9), (5, 2)], (5, 5), [])] == [2]
 
 
+@pytest.mark.parametrize(
+    ("settings", "finds"),
+    [({}, True), ({"search_radius": 45}, False), ({"path_max_distance": 45}, False)],
+)
+def test_the_default_looks_further_afield_but_never_past_a_limit(settings, finds):
+    level = Level([slab(-20, -20, 70, 20)], [block(50, -5, 51, 5)])
+    agent = agent_in(level, (0, 0), [(-10, 0)], pipeline="cover/default", settings=settings)
+    assert [spot.position[0] > 51 for spot in agent.top_hiding_spots()] == [True] * finds
+    assert agent.pipeline.run(agent.context()).fallback == ("further afield" if finds else None)
+
+
 def test_a_spot_on_a_table_top_is_never_chosen():
     spots = spots_at(field(slab(4, -1, 6, 1, 1)), [(5, 0, 1), (4.1, 0.9, 1), (8, 0, 0)], (0, 0), [])
     assert [spot.position.tolist() for spot in spots] == [[8, 0, 0]]
@@ -169,20 +180,21 @@ def exposed_situation(rng, oracle, cells):
             return at, watching[:count]
 
 
-def find_rate(path, situations):
+def find_rate(path, situations, radius):
     """How many situations the default solves, and how many it or a dense search does."""
     level, blocked = load_level(path), blocked_cells(path)
     oracle, cells = oracles.GridOracle(blocked), np.argwhere(~blocked)[:, ::-1]
-    lattice = np.mgrid[-30:30.1:0.25, -30:30.1:0.25].reshape(2, -1).T
-    lattice = lattice[np.hypot(*lattice.T) <= 30]
-    rng, agent = np.random.default_rng(0), agent_in(level, pipeline="cover/default")
+    lattice = radius * np.mgrid[-1:1:241j, -1:1:241j].reshape(2, -1).T
+    lattice = lattice[np.hypot(*lattice.T) <= radius]
+    rng = np.random.default_rng(0)
+    agent = agent_in(level, pipeline="cover/default", settings={"search_radius": radius})
     solved = possible = 0
     for _ in range(situations):
         at, threats = exposed_situation(rng, oracle, cells)
         agent.actor.position, agent.threats = at, [Actor(each) for each in threats]
         found = np.array([spot.position[:2] for spot in agent.top_hiding_spots()]).reshape(-1, 2)
         if len(found):
-            assert math.dist(found[0], at) <= 30 + 1e-6
+            assert math.dist(found[0], at) <= radius + 1e-6
             assert oracle.reachable(at, found, 0.4)[0]
             assert oracle.hidden(threats, found)[0]
             solved += 1
@@ -193,7 +205,8 @@ def find_rate(path, situations):
 
 @needs_data
 @pytest.mark.parametrize("path", sorted(DATA.glob("movingai/*/*.map")), ids=lambda path: path.stem)
-def test_the_default_finds_cover_wherever_a_dense_search_does(path):
-    solved, possible = find_rate(path, 200)
+@pytest.mark.parametrize("radius", [30, 75])
+def test_the_default_finds_cover_wherever_a_dense_search_does(path, radius):
+    solved, possible = find_rate(path, 200, radius)
     assert possible > 100
     assert solved >= 0.99 * possible
