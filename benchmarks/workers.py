@@ -5,6 +5,7 @@ import statistics
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 from benchmarks.report import Report
 
@@ -22,17 +23,37 @@ def measured(players, games, workers):
     return time.perf_counter() - start, usage.ru_maxrss / 1024
 
 
+def one_round(players, games):
+    few = games // 10
+    (one, _), (two, memory) = (measured(players, games, workers) for workers in (1, 2))
+    (short_one, _), (short_two, less) = (measured(players, few, workers) for workers in (1, 2))
+    with ThreadPoolExecutor(2) as pool:
+        apart = max(pool.map(lambda _: measured(players, games, 1)[0], range(2)))
+    return (
+        (games - few) / (one - short_one),
+        one / two,
+        (one - short_one) / (two - short_two),
+        2 * one / apart,
+        memory,
+        memory / less,
+    )
+
+
 def main():
     report = Report()
     measured(COVER, 1, 1)
-    for players, games in ((MEMORY, 12_000), (COVER, 150)):
-        rounds = [[measured(players, games, workers) for workers in (1, 2)] for _ in range(3)]
-        gain = statistics.median(one[0] / two[0] for one, two in rounds)
-        report.figure(f"{players}: games a second, one worker", games / rounds[1][0][0])
-        report.figure(f"{players}: two workers to one", gain, at_least=1.7)
-        few, many = measured(players, games // 10, 2)[1], rounds[0][1][1]
-        report.figure(f"{players}: memory for {games} games", many, "MB")
-        report.figure(f"{players}: that, to a tenth of the games", many / few, at_most=1.1)
+    for players, games in ((MEMORY, 12_000), (COVER, 200)):
+        rounds = [one_round(players, games) for _ in range(3)]
+        rate, whole, running, most, memory, growth = map(
+            statistics.median, zip(*rounds, strict=True)
+        )
+        print(f"{players}, {games} games")
+        report.figure("games a second, one worker", rate)
+        report.figure("two workers to one, the whole command", whole, at_least=1.7)
+        report.figure("the same, without starting up", running, at_least=1.7)
+        report.figure("two separate commands at once, to one", most)
+        report.figure("memory", memory, "MB")
+        report.figure("that, to a tenth of the games", growth, at_most=1.1)
     report.close()
 
 
