@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import importlib.util
+import itertools
 import math
 import re
 from pathlib import Path
@@ -137,7 +138,8 @@ def path(
         say(f"Length: {found.length:.4f} m")
         digits = 7 if frame.origin else 3
         rows = [{a: f"{v:.{digits}f}" for a, v in zip("xyz", p, strict=True)} for p in points]
-        print_table(rows, numeric=("x", "y", "z"))
+        # Two floors may meet in a step too small to print.
+        print_table([row for row, _ in itertools.groupby(rows)], numeric=("x", "y", "z"))
     if not found:
         note(f"There is no path for a body of radius {radius:g}.")
         raise click.exceptions.Exit(1)

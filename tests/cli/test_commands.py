@@ -101,6 +101,15 @@ def test_path(folder):
     }
 
 
+def test_a_step_too_small_to_print_is_one_row(folder):
+    floors = [{"box": [0, 0, 5, 5]}, {"box": [5, 0, 9, 5], "height": 0.0003}]
+    (folder / "step.json").write_text(json.dumps({"format": 1, "floors": floors}))
+    line = "cover path step.json --from 1,2 --to 8,2"
+    assert [x for x, _, _ in as_json(line)["points"]] == pytest.approx([1, 5, 5, 8], abs=4e-4)
+    rows = outwit(line).stdout.splitlines()[3:]
+    assert [row.split()[0] for row in rows] == ["1.000", "5.000", "8.000"]
+
+
 def test_a_threat_inside_a_wall_gets_a_warning():
     assert (
         "the threat at (4, 3) is inside"

@@ -49,7 +49,9 @@ class Tuner:
         self._search(trials)
         goal, original, games = self.study.goal, self.fixture.players[0], LONGER * self.study.games
         scored = [
-            (goal.loss(t.result), t.values) for t in self.study.trials if t.result is not None
+            (goal.loss(t.result), {knob.name: t.values[knob.name] for knob in self.study.knobs})
+            for t in self.study.trials
+            if t.result is not None
         ]
         ranked = {repr(values): values for _, values in sorted(scored, key=lambda each: each[0])}
         if not ranked:
