@@ -11,7 +11,7 @@ import outwit
 from outwit.cli.cards import cards
 from outwit.cli.catalogue import list_command, show
 from outwit.cli.cover import cover, demo
-from outwit.cli.games import play, simulate
+from outwit.cli.games import INTERRUPTED, play, simulate
 from outwit.cli.output import BadInput, note
 from outwit.cli.run import run
 from outwit.cli.workbench import new_plugin, tune
@@ -32,6 +32,9 @@ class _Outwit(click.Group):
             return super().invoke(ctx)
         except outwit.OutwitError as error:
             raise BadInput(str(error)) from error
+        except KeyboardInterrupt:
+            note("Interrupted.")
+            raise click.exceptions.Exit(INTERRUPTED) from None
         finally:
             log.removeHandler(notices)
             log.setLevel(level)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -9,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 import attrs
 import click
 
+import outwit
 from outwit.cli.games import INTERRUPTED, estimate_columns, progress, simulation_options
 from outwit.cli.output import BadInput, note, print_json, print_table, say
 from outwit.cli.run import FILE, load_pipelines, parsed_options
@@ -88,9 +90,10 @@ def tune(
     )
     goal, fixture = _goal(given, bool(against)), Fixture.of(players, given["seed"], options)
     file = _study_file(output, study, (pipeline, *against))
-    as_text(
-        table_of(players[0]), output.suffix
-    )  # What cannot be written is refused before the work.
+    description = f"{players[0].name}, tuned for {_in_words(goal, against)}."
+    _check_replaceable(output, description)
+    # What cannot be written is refused before the work.
+    as_text(table_of(players[0]), output.suffix)
     own, *theirs = (table_of(each, file.parent) for each in players)
     chosen = knobs.knobs_of(players[0], given["vary"])
     begun = Study(
@@ -114,7 +117,7 @@ def tune(
             raise click.exceptions.Exit(INTERRUPTED) from None
     table = table_of(tuned.pipeline, output.parent)
     table = {k: table[k] for k in ("format", "domain")} | {"description": ""} | table
-    table["description"] = f"{players[0].name}, tuned for {_in_words(goal, against)}."
+    table["description"] = description
     write_atomically(output, as_text(table, output.suffix).encode(errors="replace"))
     _report(goal, tuned, knobs.values_of(players[0]), output, given["as_json"])
 
@@ -142,6 +145,17 @@ def _study_file(output: Path, study: Path | None, sources: tuple[str, ...]) -> P
     if os.path.realpath(output) in [os.path.realpath(each) for each in (str(file), *sources)]:
         raise BadInput(f"{output}: the tuning reads that file; name another with -o")
     return file
+
+
+def _check_replaceable(output: Path, description: str) -> None:
+    from outwit.core.files import read_document
+
+    if not os.path.exists(output) or not os.path.getsize(output):
+        return
+    with contextlib.suppress(outwit.InputError):
+        if read_document(output).get("description") == description:
+            return
+    raise BadInput(f"{output}: it is no result of this tuning; delete it, or name another with -o")
 
 
 def _in_words(goal: Goal, opponents: tuple[str, ...]) -> str:
@@ -173,6 +187,8 @@ def _report(goal: Goal, tuned: Tuned, old: dict[str, Any], output: Path, as_json
             [goal.measure],
         )
     note(f"Wrote {output}")
+    if goal.loss(tuned.after.mean) > goal.loss(tuned.before.mean):
+        note("It did worse than the original. Try more --trials or --games, or other ranges.")
     if not reached:
         note("That misses the goal. Try more --trials or --games, or --vary more.")
         raise click.exceptions.Exit(1)

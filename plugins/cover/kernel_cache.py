@@ -57,7 +57,7 @@ def _folder() -> Path:
 
 @functools.cache
 def _announce_compiling() -> None:
-    _log.info("Compiling the geometry kernels. This happens once, and takes half a minute.")
+    _log.info("Compiling geometry kernels, each only once. All of them take half a minute.")
 
 
 @functools.cache

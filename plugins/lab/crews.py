@@ -9,13 +9,14 @@ import multiprocessing
 import os
 import pickle
 import signal
+import sys
 import threading
 import time
 from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Iterator
-from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
-from contextlib import closing
+from concurrent.futures import BrokenExecutor, CancelledError, ProcessPoolExecutor
+from contextlib import closing, contextmanager
 from typing import Any
 
 import outwit
@@ -112,7 +113,8 @@ class _Processes(_Elsewhere):
 
     def _submit(self, packed: bytes, games: range) -> Any:
         try:
-            return self._pool.submit(_play, packed, games, outwit.__version__)
+            with _deaf_to_ctrl_c():
+                return self._pool.submit(_play, packed, games, outwit.__version__)
         except BrokenExecutor as error:
             raise OutwitError(self._LOST) from error
 
@@ -162,11 +164,27 @@ class _Cluster(_Elsewhere):
             return future.result()
         except OutwitError:
             raise
+        except CancelledError as error:
+            raise OutwitError("the scheduler has gone, or has cancelled the games") from error
         except Exception as error:
+            cause = " ".join(str(error).split()).rstrip(".")
             raise OutwitError(
-                f"the cluster failed, with {type(error).__name__}: {error}. "
+                f"the cluster failed, with {type(error).__name__}: {cause}. "
                 "Does each worker have outwit and the same plugins?"
             ) from error
+
+
+@contextmanager
+def _deaf_to_ctrl_c() -> Iterator[None]:
+    """Hold the signal back. A worker that starts meanwhile never gets it, even as it imports."""
+    if sys.platform == "win32":
+        yield
+        return
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 def _serve_while(lifeline: Any) -> None:

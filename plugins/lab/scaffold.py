@@ -40,6 +40,7 @@ _TAKEN = {
     "shapely",
     "pip",
     "setuptools",
+    "test",
     "tests",
 }
 

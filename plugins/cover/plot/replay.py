@@ -59,7 +59,7 @@ def plot_replay(episode: Episode, title: str, file: Path) -> None:
     for moment in moments:
         picture = ground.copy()
         picture.paste(_drawn(ground.crop(box), moment, pixels), box)
-        ImageDraw.Draw(picture).text((box[2], box[1] - 5), moment.caption, INK, font, "rd")
+        ImageDraw.Draw(picture).text((box[2], max(box[1] - 5, 16)), moment.caption, INK, font, "rd")
         pictures.append(picture.quantize(128, Image.Quantize.FASTOCTREE, dither=Image.Dither.NONE))
     data, milliseconds = io.BytesIO(), round(1000 * FRAME * every)
     pictures[0].save(

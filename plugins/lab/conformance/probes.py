@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import contextlib
 import re
-from collections.abc import Generator
+from collections.abc import Generator, Iterator
 from typing import Any
 
 import attrs
@@ -13,8 +14,12 @@ from outwit.core.components import Action, Provider, Scorer
 from outwit.core.decision import Choice
 from outwit.core.domain import Domain
 from outwit.core.guard import checked_bounds, checked_scores
+from outwit.plugins.lab.conformance.imprint import imprint
 
 _UNREPEATABLE = "; take randomness from context.rng or context.noise, and keep no state"
+
+# A matrix product rounds differently for each size of batch.
+ROUNDING = 1e-9
 
 
 class Enough(BaseException):
@@ -55,6 +60,14 @@ class _Probe:
     def implied_settings(self) -> Any:
         return self.subject.implied_settings
 
+    @contextlib.contextmanager
+    def _watching(self, context: Any) -> Iterator[None]:
+        with self.findings:
+            before = imprint(context)
+            yield
+            for name, value in imprint(context).items():
+                self.findings.require(value == before.get(name, value), f"changed context.{name}")
+
     def _listed(self, batch: Any) -> list[str]:
         return [repr(batch[row]) for row in range(len(batch))]
 
@@ -63,7 +76,7 @@ class ProviderProbe(_Probe, Provider):
     """A provider gives the domain's kind of batch, and the same one for the same snapshot."""
 
     def generate(self, context: Any) -> Any:
-        with self.findings:
+        with self._watching(context):
             batches = [self.subject.generate(context) for _ in range(2)]
             first, second = (
                 list(each) if isinstance(each, Generator) else each for each in batches
@@ -88,7 +101,7 @@ class ScorerProbe(_Probe, Scorer):
 
     def score(self, context: Any, candidates: Any) -> Any:
         count, require = len(candidates), self.findings.require
-        with self.findings:
+        with self._watching(context):
             before, scores = self._listed(candidates), self._scores(context, candidates)
             require(self._listed(candidates) == before, "changed the candidates that it was given")
             require(
@@ -99,7 +112,7 @@ class ScorerProbe(_Probe, Scorer):
             for rows in (shuffled, shuffled[: (count + 1) // 2], shuffled[-1:]):
                 part = self._scores(context, self.game.take(candidates, rows))
                 require(
-                    np.array_equal(part, scores[rows]),
+                    np.allclose(part, scores[rows], rtol=ROUNDING, atol=ROUNDING),
                     "gave a score that depends on the other candidates, or on their order",
                 )
             self.findings.calls += 1
@@ -116,7 +129,7 @@ class ActionProbe(_Probe, Action):
     """An action answers for no choice too, and when it is available, it can be performed."""
 
     def is_available(self, context: Any, choice: Choice | None) -> bool:
-        with self.findings:
+        with self._watching(context):
             for each in (choice, None):
                 answers = [self.subject.is_available(context, each) for _ in range(2)]
                 self.findings.require(

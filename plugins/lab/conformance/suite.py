@@ -210,7 +210,8 @@ def _check_decision(pipeline: Pipeline, file: Path | None) -> Any:
 def _summary(pipeline: Pipeline, file: Path | None, exhaustive: bool = False) -> Any:
     decision = pipeline.run(pipeline.toolkit.scenario(pipeline, file), 2, exhaustive)
     return [
-        (pipeline.domain.to_text(c.candidate), c.score) for c in decision.choices
+        (pipeline.domain.to_text(c.candidate), round(c.score / probes.ROUNDING))
+        for c in decision.choices
     ], decision.action
 
 

@@ -73,7 +73,10 @@ function showCandidates(order, selected) {
   });
   byId("more").hidden = rows.length === order.length;
   const kept = order.length < facts.count ? ` The page holds ${order.length} of them.` : "";
-  byId("count").textContent = `${facts.count} in all.${kept} A share is weight × curve(raw score).`;
+  const totals = order.map((row) => totalOf(facts.candidates[row]));
+  const tied = totals.filter((total) => total !== null && totals[0] - total < 1e-9).length;
+  const tie = tied > 1 ? ` The best ${tied} tie, and a run's seed picks among them.` : "";
+  byId("count").textContent = `${facts.count} in all.${kept} A share is weight × curve(raw score).${tie}`;
 }
 
 function showDetail(order, selected) {
@@ -93,6 +96,7 @@ function showDetail(order, selected) {
 
 function showActions() {
   const odds = facts.actions.map((action, row) => (action.available ? state.weights[facts.scorers.length + row] : 0));
+  byId("no-odds").hidden = state.weights.slice(facts.scorers.length).some(Boolean);
   const sum = odds.reduce((a, b) => a + b, 0) || 1;
   fillTable("actions", ["action", "what it does", ["chance"]], facts.actions.map((action, row) =>
     [action.id, action.summary, [action.available ? `${fixed(100 * odds[row] / sum, 1)}%` : "not available"]]));

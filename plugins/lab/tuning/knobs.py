@@ -11,7 +11,8 @@ import attrs
 
 from outwit.core.errors import InputError, quote, unknown
 from outwit.core.pipeline import Pipeline
-from outwit.core.profile import Profile
+from outwit.core.profile import Profile, layer_of
+from outwit.core.recipe import changed
 from outwit.core.schema import fields_of, reading
 
 Value = bool | int | float | str
@@ -97,7 +98,8 @@ def with_values(pipeline: Pipeline, values: Mapping[str, Any]) -> Pipeline:
             for entry in entries:
                 merged.setdefault(entry["id"], {}).update(entry)
             changes[section] = list(merged.values())
-    return pipeline.changed(Profile(**changes))
+    recipe = changed(pipeline._recipe, layer_of(Profile(**changes)), pipeline.toolkit._catalogue)
+    return Pipeline(pipeline.toolkit, pipeline.name, recipe)
 
 
 def knobs_of(pipeline: Pipeline, wishes: Sequence[str]) -> tuple[Knob, ...]:
@@ -108,8 +110,10 @@ def knobs_of(pipeline: Pipeline, wishes: Sequence[str]) -> tuple[Knob, ...]:
         if wish == "weights":
             weights = [each for each, value in values.items() if each.endswith(".weight") and value]
             knobs |= {each: _knob(each, "", values[each]) for each in weights if each not in knobs}
+        elif name == "weights":
+            raise InputError("--vary weights takes no range; give one to each weight by its name")
         elif name not in values:
-            raise InputError(f"--vary: {unknown('value', name, values)}")
+            raise InputError(f"--vary: {unknown('value', name, ['weights', *values])}")
         else:
             with reading(f"--vary {name}"):
                 knob = knobs[name] = _knob(name, given, values[name])

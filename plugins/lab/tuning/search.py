@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import importlib.util
+import logging
+import math
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
@@ -19,6 +21,7 @@ from outwit.plugins.lab.simulation import tally
 from outwit.plugins.lab.tuning.knobs import values_of, with_values
 from outwit.plugins.lab.tuning.study import Study, Trial
 
+_log = logging.getLogger("outwit")
 # The best of many trials is partly the luckiest, so a few play again, on this many times the games.
 FINALISTS, LONGER = 5, 4
 
@@ -46,6 +49,7 @@ class Tuner:
 
     def run(self, trials: int) -> Tuned:
         """Bring the study to so many trials, saving after each, and choose among them."""
+        self._refresh()
         self._search(trials)
         goal, original, games = self.study.goal, self.fixture.players[0], LONGER * self.study.games
         scored = [
@@ -70,28 +74,43 @@ class Tuner:
             *(self._measure(each, "report", games) for each in (original, tuned)),
         )
 
+    def _refresh(self) -> None:
+        """Play the trials again if a level, a deck or a plugin has changed their results."""
+        played = [each for each in self.study.trials if each.result is not None]
+        samples = played[:1] + played[1:][-1:]
+        if not all(_is_alike(self._trial(each.values), each) for each in samples):
+            _log.info("The game has changed since those trials, so they are played again.")
+            self._keep([self._trial(each.values) for each in self.study.trials])
+
     def _search(self, trials: int) -> None:
         original, knobs = self.fixture.players[0], self.study.knobs
         start = {knob.name: values_of(original)[knob.name] for knob in knobs}
         while (number := len(self.study.trials)) < trials:
             is_start = not number and all(knob.admits(start[knob.name]) for knob in knobs)
-            values, result = start if is_start else _suggestion(self.study), None
-            try:
-                pipeline = with_values(original, values)
-            except InputError:
-                self.on_round()
-            else:
-                # Every trial plays the same seeds, so that their differences are their own.
-                result = self._measure(pipeline, "trials", self.study.games).mean
-            self.study = attrs.evolve(
-                self.study, trials=(*self.study.trials, Trial(values, result))
-            )
-            self.study.save(self.file)
+            values = start if is_start else _suggestion(self.study)
+            self._keep([*self.study.trials, self._trial(values)])
+            self.on_round()
+
+    def _trial(self, values: Mapping[str, Any]) -> Trial:
+        try:
+            pipeline = with_values(self.fixture.players[0], values)
+        except InputError:
+            return Trial(values, None)
+        # Every trial plays the same seeds, so that their differences are their own.
+        return Trial(values, self._play(pipeline, "trials", self.study.games).mean)
+
+    def _keep(self, trials: list[Trial]) -> None:
+        self.study = attrs.evolve(self.study, trials=tuple(trials))
+        self.study.save(self.file)
 
     def _measure(self, pipeline: Pipeline, stage: str, games: int) -> Estimate:
+        estimate = self._play(pipeline, stage, games)
+        self.on_round()
+        return estimate
+
+    def _play(self, pipeline: Pipeline, stage: str, games: int) -> Estimate:
         players, seed = (pipeline, *self.fixture.players[1:]), derive_seed(self.study.seed, stage)
         results = tally(self.crew, attrs.evolve(self.fixture, players=players, seed=seed), games)
-        self.on_round()
         return self.study.goal.estimate(results)
 
 
@@ -99,6 +118,12 @@ def check_installed() -> None:
     """Refuse to start without Optuna."""
     if importlib.util.find_spec("optuna") is None:
         raise InputError("tuning needs Optuna: install outwit with the extra `lab`")
+
+
+def _is_alike(one: Trial, other: Trial) -> bool:
+    if one.result is None or other.result is None:
+        return one.result is other.result
+    return math.isclose(one.result, other.result)
 
 
 def _suggestion(study: Study) -> dict[str, Any]:

@@ -79,8 +79,8 @@ class Study:
         mine, theirs = self._table(), saved._table()
         if other := [key for key in mine if key != "trials" and mine[key] != theirs[key]]:
             raise InputError(
-                f"{path}: it is the study of a tuning that differs in its {' and '.join(other)}; "
-                "delete it, or name another with --study"
+                f"{path}: it is the study of a tuning that differs in its {', '.join(other)}; "
+                "delete it, or name another output with -o"
             )
         return saved
 

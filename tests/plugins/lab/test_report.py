@@ -92,6 +92,19 @@ def test_a_slider_ranks_again_and_its_toml_decides_alike(inspect, tmp_path):
     assert table(page, "candidates")[0][3] == "3.867"
 
 
+def test_it_tells_of_a_tie_and_of_actions_that_all_weigh_nothing(inspect):
+    page = inspect("plain.json scene.toml")
+    assert "tie" not in page.text_content("#count")
+    for slider in page.get_by_role("slider").all():
+        slider.fill("0")
+    assert "The best 2 tie" in page.text_content("#count")
+    page = inspect("memory/easy")
+    assert page.is_hidden("#no-odds")
+    for slider in page.get_by_role("slider").all():
+        slider.fill("0")
+    assert page.is_visible("#no-odds")
+
+
 def test_the_map_shows_a_route_on_a_click_and_pans_and_zooms(inspect):
     page = inspect("plain.json scene.toml")
 

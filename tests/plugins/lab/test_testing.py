@@ -40,6 +40,13 @@ BROKEN = {
     ),
     "depends on the other": scorer(lambda _, batch: np.arange(len(batch)) / len(batch)),
     "alone.toml: IndexError": scorer(lambda c, batch: np.full(len(batch), c.threats[0].fov / 360)),
+    "changed context.threat_positions": scorer(
+        lambda c, batch: c.threat_positions.fill(9) or np.zeros(len(batch))
+    ),
+    "changed context.agent": provider(
+        lambda c: c.agent.data.update(ammo=0) or Candidates.from_points([(1, 2)])
+    ),
+    "changed context.threats": action(lambda self, c, _: setattr(c.threats[-1], "fov", 7)),
     "not a batch": provider(lambda _: [(1, 2)]),
     "other candidates when asked": provider(lambda _: Candidates.from_points([(next(COUNT), 2)])),
     "AttributeError": action(is_available=lambda self, context, choice: choice.hidden),
@@ -59,6 +66,20 @@ def test_a_broken_rule_is_named(toolkit, monkeypatch, fault, cls):
     monkeypatch.setattr(outwit.testing, "Made", cls, raising=False)
     with pytest.raises(AssertionError, match=fault):
         check_component(cls, toolkit=toolkit)
+
+
+@attrs.frozen
+class Rounds(outwit.Scorer):
+    """Differs in its last bits with the size of the batch, as a matrix product may."""
+
+    name, domain = "rounds", "cover"
+
+    def score(self, context, candidates):
+        return np.clip(candidates.positions[:, 0] / 100, 0, 0.9) + 1e-16 * len(candidates)
+
+
+def test_rounding_is_no_fault(toolkit):
+    assert check_component(Rounds, toolkit=toolkit) is None
 
 
 def test_a_plugin_that_does_not_load_fails_its_check(install):

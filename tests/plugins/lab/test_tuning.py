@@ -94,6 +94,33 @@ def test_the_sample_study_resumes_with_its_trials():
     assert (len(trials), trials[:3]) == (4, sample["trials"])
 
 
+def test_trials_are_played_again_if_the_game_has_changed(monkeypatch):
+    def results():
+        return [
+            each["result"] for each in json.loads(Path("tuned.study.json").read_text())["trials"]
+        ]
+
+    command(f"{TUNE} --trials 3")
+    assert "has changed" not in command(f"{TUNE} --trials 4").stderr
+    before, domain = results(), type(outwit.Toolkit().pipeline("darts/wild").domain)
+    monkeypatch.setattr(domain, "simulate", lambda *_, **__: outwit.Outcome(0, {"miss": 99}))
+    assert "has changed" in command(f"{TUNE} --trials 5").stderr
+    assert (before[0], results()) == (11, [99] * 5)
+
+
+@pytest.mark.parametrize("text", ['format = 1\ndomain = "darts"', "[project]", "not TOML"])
+def test_only_its_own_result_is_written_over(text):
+    command(f"{TUNE} --trials 2")
+    Path("mine.toml").write_text(text)
+    line = f"{TUNE} --trials 2 --study tuned.study.json -o mine.toml"
+    assert "no result of this tuning" in command(line, status=2).stderr
+    assert Path("mine.toml").read_text() == text
+
+
+def test_a_result_that_is_worse_is_said_to_be():
+    assert "did worse" in command(f"{TUNE} --trials 2 --vary scorers.aim.range=9:12").stderr
+
+
 def test_a_file_that_is_not_this_tunings_study_is_left_alone():
     command(f"{TUNE} --trials 2")
     study = Path("tuned.study.json")
@@ -116,6 +143,8 @@ def test_a_file_that_is_not_this_tunings_study_is_left_alone():
         (f"{TUNE} --vary scorers.aim.rang", "did you mean 'scorers.aim.range'"),
         (f"{TUNE} --vary scorers.aim.range=9:1", "expected LOW:HIGH"),
         (f"{TUNE} --vary scorers.aim.range=1:99", "50"),
+        (f"{TUNE} --vary weight", "did you mean 'weights'"),
+        (f"{TUNE} --vary weights=1:5", "takes no range"),
         (f"{TUNE} -o tuned.txt", "must end in .toml or .json"),
         (f"{TUNE} -o nowhere/tuned.toml", "no folder"),
     ],

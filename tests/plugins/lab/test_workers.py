@@ -9,6 +9,7 @@ import pytest
 
 import outwit
 from outwit.plugins.lab import Interrupted, simulate
+from outwit.plugins.lab.fixture import Fixture
 from tests.commands import command, python, wait_until
 from tests.data import ROOT
 
@@ -57,7 +58,7 @@ def players_of(folder):
 
 @pytest.fixture
 def cluster(dice, tmp_path):
-    """A real scheduler's address, and its two workers' processes, all on loopback."""
+    """A real scheduler's address, and its process and its two workers', all on loopback."""
     file, quiet = (
         tmp_path / "scheduler.json",
         {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL},
@@ -71,7 +72,7 @@ def cluster(dice, tmp_path):
         with distributed.Client(scheduler_file=file, set_as_default=False, timeout=120) as client:
             client.wait_for_workers(2, timeout=120)
             address = client.scheduler.address
-        yield address, started[1:]
+        yield address, started
     finally:
         for process in started:
             process.kill()
@@ -110,7 +111,7 @@ def test_trouble_in_a_worker_is_named(dice, trouble, message):
 
 @posix
 def test_a_cluster_that_loses_a_worker_gives_the_same_totals(dice, cluster, signed, toolkit):
-    (address, (victim, survivor)), counted = cluster, []
+    (address, (scheduler, victim, survivor)), counted = cluster, []
 
     def on_game():
         counted.append(1)
@@ -128,6 +129,17 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_totals(dice, cluster, sign
 
     line = "simulate memory/hard memory/normal --games 40 --json"
     assert command(f"{line} --scheduler {address}").stdout == command(line).stdout
+
+    with pytest.raises(outwit.OutwitError, match="the scheduler has gone"):
+        simulate(dice, 10**6, options={"pause": 0.01}, scheduler=address, on_game=scheduler.kill)
+
+
+def test_ctrl_c_during_a_replay_has_the_same_status(monkeypatch):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(Fixture, "replay", interrupt)
+    assert command("simulate cover/default --replay a.gif", status=130).stderr == "Interrupted.\n"
 
 
 def test_ctrl_c_keeps_the_results_so_far(dice):
