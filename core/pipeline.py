@@ -24,7 +24,7 @@ from outwit.core.evaluation import Evaluation, Plan
 from outwit.core.guard import blame
 from outwit.core.passes import Choices, Pass
 from outwit.core.profile import Profile, layer_of
-from outwit.core.recipe import Entry, Fallback, Recipe, changed
+from outwit.core.recipe import Entry, Fallback, Layer, Recipe, changed
 from outwit.core.schema import construct, convert_fields, reading
 from outwit.core.single import score_one
 
@@ -88,6 +88,12 @@ class Pipeline:
                 recipe = changed(self._recipe, layer_of(profile), self.toolkit._catalogue)
             self._profiles[profile] = Pipeline(self.toolkit, self.name, recipe)
         return self._profiles[profile]
+
+    def _with(self, layer: Layer) -> Pipeline:
+        """The pipeline with a table of changes made. Errors name no profile, and none is kept."""
+        return Pipeline(
+            self.toolkit, self.name, changed(self._recipe, layer, self.toolkit._catalogue)
+        )
 
     def run(
         self,

@@ -82,8 +82,9 @@ class Routes:
 
         They stop at its ends, and are 0 for a missing route.
         """
-        wanted = np.array(metres, dtype=np.float64, ndmin=1)
-        wanted = np.add(wanted, 0.0, out=np.empty((len(self), wanted.shape[-1])))
+        given = np.array(metres, dtype=np.float64, ndmin=1)
+        wanted = np.empty((len(self), given.shape[-1]))
+        wanted[:] = given
         found = np.zeros((*wanted.shape, 3))
         trace.points_at(*self._points_and_offsets(), wanted, found)
         return found

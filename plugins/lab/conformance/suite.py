@@ -19,7 +19,7 @@ from outwit.core.domain import Domain
 from outwit.core.errors import InputError, OutwitError, unknown
 from outwit.core.files import read_document
 from outwit.core.pipeline import Pipeline
-from outwit.core.recipe import Layer, changed
+from outwit.core.recipe import Layer
 from outwit.core.schema import construct, convert
 from outwit.core.toolkit import Toolkit
 from outwit.plugins.lab.conformance import probes
@@ -233,10 +233,7 @@ def _host(toolkit: Toolkit, domain: str) -> Pipeline:
 
 
 def _with(host: Pipeline, kind: str, entry: dict[str, Any]) -> Pipeline:
-    recipe = changed(
-        host._recipe, Layer({kind: [entry | {"id": _ID}]}, host.name), host.toolkit._catalogue
-    )
-    return Pipeline(host.toolkit, host.name, recipe)
+    return host._with(Layer({kind: [entry | {"id": _ID}]}, host.name))
 
 
 def _scenarios(pipeline: Pipeline, own: Files) -> list[Path | None]:

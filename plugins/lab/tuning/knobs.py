@@ -12,7 +12,6 @@ import attrs
 from outwit.core.errors import InputError, quote, unknown
 from outwit.core.pipeline import Pipeline
 from outwit.core.profile import Profile, layer_of
-from outwit.core.recipe import changed
 from outwit.core.schema import fields_of, reading
 
 Value = bool | int | float | str
@@ -98,8 +97,7 @@ def with_values(pipeline: Pipeline, values: Mapping[str, Any]) -> Pipeline:
             for entry in entries:
                 merged.setdefault(entry["id"], {}).update(entry)
             changes[section] = list(merged.values())
-    recipe = changed(pipeline._recipe, layer_of(Profile(**changes)), pipeline.toolkit._catalogue)
-    return Pipeline(pipeline.toolkit, pipeline.name, recipe)
+    return pipeline._with(layer_of(Profile(**changes)))
 
 
 def knobs_of(pipeline: Pipeline, wishes: Sequence[str]) -> tuple[Knob, ...]:
