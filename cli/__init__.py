@@ -11,7 +11,6 @@ import outwit
 from outwit.cli.catalogue import list_command, show
 from outwit.cli.full_disk import BAD_INPUT, reporting_a_full_disk
 from outwit.cli.games import INTERRUPTED, play, simulate
-from outwit.cli.help_cache import HelpCache
 from outwit.cli.notices import Notices
 from outwit.cli.plugins import offered
 from outwit.cli.run import run
@@ -49,14 +48,9 @@ class _Outwit(click.Group):
         return command
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        cache = HelpCache()
-        if (commands := cache.read()) is None:
-            plugins = offered(ctx)
-            commands = plugins.by_name(self.commands)
-            plugins.warn_of_failures()
-            if not plugins.failed:
-                cache.write(commands)
-        click.Group(commands=commands).format_commands(ctx, formatter)
+        plugins = offered(ctx)
+        plugins.warn_of_failures()
+        click.Group(commands=plugins.by_name(self.commands)).format_commands(ctx, formatter)
 
     def invoke(self, ctx: click.Context) -> Any:
         log, notices = logging.getLogger("outwit"), Notices()

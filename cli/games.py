@@ -54,8 +54,7 @@ def progress(length: int) -> Any:
 @click.option("--seed", type=int, help="For the deal and the opponent.  [default: a new one]")
 def play(pipeline: str, options: tuple[str, ...], seed: int | None) -> None:
     """Play a game against PIPELINE, a preset or a file. Type q to leave."""
-    from outwit.core.interfaces.randomness import seed_or_new
-    from outwit.core.loading.schema import convert, reading
+    from outwit import convert, reading, seed_or_new
 
     [loaded] = load_pipelines([pipeline])
     with reading("options"):

@@ -12,8 +12,8 @@ from importlib.machinery import ModuleSpec
 
 import click
 
+from outwit import InputError, quote
 from outwit.commands import ToolkitOption, note
-from outwit.core.errors import InputError, quote
 from outwit.core.interfaces.hooks import PROJECT
 from outwit.core.loading import plugins
 from outwit.core.loading.plugins import Plugin

@@ -17,7 +17,7 @@ import click
 from outwit.commands.output import encodable, plain
 
 if TYPE_CHECKING:
-    from outwit.core.interfaces.games import Span
+    from outwit import Span
 
 # Waiting in short steps lets Ctrl-C through on every system.
 _POLL_SECONDS = 0.1

@@ -152,12 +152,12 @@ def _study_file(output: Path, study: Path | None, sources: tuple[str, ...]) -> P
 
 
 def _check_replaceable(output: Path, description: str) -> None:
-    from outwit.core.loading.files import read_document
+    from outwit import read_table
 
     if not os.path.exists(output) or not os.path.getsize(output):
         return
     with contextlib.suppress(outwit.InputError):
-        if read_document(output).get("description") == description:
+        if read_table(output).get("description") == description:
             return
     raise outwit.InputError(
         f"{output}: this tuning did not write it; delete it, or name another with -o"

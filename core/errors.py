@@ -1,10 +1,7 @@
 """The errors that outwit raises, and the wording that they share."""
 
 import difflib
-import logging
-from collections.abc import Collection, Iterable
-
-_log = logging.getLogger("outwit")
+from collections.abc import Iterable
 
 _MOST_NAMES_LISTED = 20
 _LONGEST_QUOTE = 60
@@ -36,7 +33,11 @@ def quote(value: object) -> str:
 
 
 def unknown(what: str, name: object, known: Iterable[str]) -> str:
-    """Say that `name` is no known `what`, and offer the nearest name, or else all of them."""
+    """The message for an unknown name. It offers the nearest known name, or else lists them.
+
+    >>> unknown("colour", "gren", ["red", "green"])
+    "unknown colour 'gren'; did you mean 'green'?"
+    """
     names = sorted(set(known))
     message = f"unknown {what} {quote(name)}"
     by_lower_case = {known_name.lower(): known_name for known_name in names}
@@ -46,10 +47,3 @@ def unknown(what: str, name: object, known: Iterable[str]) -> str:
         return f"{message}; there are none"
     more = ", ..." if len(names) > _MOST_NAMES_LISTED else ""
     return f"{message}; known: {', '.join(names[:_MOST_NAMES_LISTED])}{more}"
-
-
-def warn_of_typos(what: str, names: Iterable[object], known: Collection[str]) -> None:
-    """An unknown name is no error where another level may have it. Warn if it is nearly known."""
-    for name in (name for name in names if name not in known):
-        for close in difflib.get_close_matches(str(name).lower(), sorted(known), 1, 0.8):
-            _log.warning("%s: nothing is called %r; did you mean %r?", what, name, close)

@@ -22,11 +22,11 @@ from outwit.core.interfaces.decision import Decision, Steps, run_to_end
 from outwit.core.interfaces.hooks import PROJECT
 from outwit.core.loading.catalogue import Catalogue
 from outwit.core.loading.documents import Document, find_document, load_recipe
-from outwit.core.loading.files import read_document, without_format
+from outwit.core.loading.files import read_table
 from outwit.core.loading.offers import discover
 from outwit.core.loading.plugins import Plugin
 from outwit.core.loading.recipe import Layer, Recipe, changed, fallback_recipes
-from outwit.core.loading.schema import convert, reading
+from outwit.core.loading.schema import reading
 from outwit.core.loading.writing import Table, recipe_table
 from outwit.core.running.profile import Profile, layer_of
 from outwit.core.running.runner import Runner
@@ -126,11 +126,11 @@ class Toolkit:
         domain = pipeline.domain
         if isinstance(path, Mapping):
             with reading("the scenario"):
-                scenario: Any = convert(without_format(path, "the scenario"), domain.scenario_type)
+                scenario: Any = read_table(path, domain.scenario_type)
                 return domain.context(scenario, pipeline, seed=seed, folder=Path())
         file = domain.bundled_scenario if path is None else Path(path)
         with reading(file or f"the domain {domain.name!r} has no bundled scenario, so name one"):
-            scenario = convert(read_document(file) if file else {}, domain.scenario_type)
+            scenario = read_table(file or {}, domain.scenario_type)
             folder = file.parent if file else Path()
             return domain.context(scenario, pipeline, seed=seed, folder=folder)
 

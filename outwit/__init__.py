@@ -8,20 +8,42 @@ import importlib
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from outwit.core.errors import ComponentError, GameDataError, InputError, OutwitError
+    from outwit.core.errors import (
+        ComponentError,
+        GameDataError,
+        InputError,
+        OutwitError,
+        quote,
+        unknown,
+    )
     from outwit.core.interfaces.choice import Choice
+    from outwit.core.interfaces.clock import as_seconds
     from outwit.core.interfaces.components import VETO, Action, Cost, Hint, Provider, Scorer
     from outwit.core.interfaces.context import Context
+    from outwit.core.interfaces.contracts import blame
     from outwit.core.interfaces.curves import Curve, peaked, rising
-    from outwit.core.interfaces.decision import Decision, Explanation
+    from outwit.core.interfaces.decision import Decision, Explanation, Steps, run_to_end
     from outwit.core.interfaces.domain import Domain
-    from outwit.core.interfaces.facts import PerCandidate
+    from outwit.core.interfaces.facts import PerCandidate, find_fact, member_names, member_of
     from outwit.core.interfaces.functions import provider, scorer
-    from outwit.core.interfaces.games import Outcome, Terminal
+    from outwit.core.interfaces.games import Outcome, Screen, Span, Terminal, emit
     from outwit.core.interfaces.hooks import hookimpl, hookspec
-    from outwit.core.interfaces.maps import Map
-    from outwit.core.interfaces.randomness import derive_seed
-    from outwit.core.loading.files import read_table, read_text, write_atomically
+    from outwit.core.interfaces.maps import Map, PositionRows
+    from outwit.core.interfaces.randomness import (
+        derive_rng,
+        derive_seed,
+        derive_uniform,
+        seed_or_new,
+    )
+    from outwit.core.loading.files import (
+        read_bytes,
+        read_table,
+        read_text,
+        referenced_path,
+        write_atomically,
+    )
+    from outwit.core.loading.schema import at_key, convert, reading
+    from outwit.core.loading.shapes import Points
     from outwit.core.running.profile import Profile
     from outwit.core.toolkit import Pipeline, Toolkit
 else:
@@ -38,24 +60,28 @@ else:
 
 
 _MODULES = {
-    "errors": ("ComponentError", "GameDataError", "InputError", "OutwitError"),
-    "interfaces.choice": ("Choice",),
-    "interfaces.components": ("VETO", "Action", "Cost", "Hint", "Provider", "Scorer"),
-    "interfaces.context": ("Context",),
-    "interfaces.curves": ("Curve", "peaked", "rising"),
-    "interfaces.decision": ("Decision", "Explanation"),
-    "interfaces.domain": ("Domain",),
-    "interfaces.facts": ("PerCandidate",),
-    "interfaces.functions": ("provider", "scorer"),
-    "interfaces.games": ("Outcome", "Terminal"),
-    "interfaces.hooks": ("hookimpl", "hookspec"),
-    "interfaces.maps": ("Map",),
-    "interfaces.randomness": ("derive_seed",),
-    "loading.files": ("read_table", "read_text", "write_atomically"),
-    "running.profile": ("Profile",),
-    "toolkit": ("Pipeline", "Toolkit"),
+    "errors": "ComponentError GameDataError InputError OutwitError quote unknown",
+    "interfaces.choice": "Choice",
+    "interfaces.clock": "as_seconds",
+    "interfaces.components": "VETO Action Cost Hint Provider Scorer",
+    "interfaces.context": "Context",
+    "interfaces.contracts": "blame",
+    "interfaces.curves": "Curve peaked rising",
+    "interfaces.decision": "Decision Explanation Steps run_to_end",
+    "interfaces.domain": "Domain",
+    "interfaces.facts": "PerCandidate find_fact member_names member_of",
+    "interfaces.functions": "provider scorer",
+    "interfaces.games": "Outcome Screen Span Terminal emit",
+    "interfaces.hooks": "hookimpl hookspec",
+    "interfaces.maps": "Map PositionRows",
+    "interfaces.randomness": "derive_rng derive_seed derive_uniform seed_or_new",
+    "loading.files": "read_bytes read_table read_text referenced_path write_atomically",
+    "loading.schema": "at_key convert reading",
+    "loading.shapes": "Points",
+    "running.profile": "Profile",
+    "toolkit": "Pipeline Toolkit",
 }
-_HOMES = {name: module for module, names in _MODULES.items() for name in names}
+_HOMES = {name: module for module, names in _MODULES.items() for name in names.split()}
 
 __version__ = "0.1.0"
 
@@ -78,19 +104,41 @@ __all__ = [
     "OutwitError",
     "PerCandidate",
     "Pipeline",
+    "Points",
+    "PositionRows",
     "Profile",
     "Provider",
     "Scorer",
+    "Screen",
+    "Span",
+    "Steps",
     "Terminal",
     "Toolkit",
+    "as_seconds",
+    "at_key",
+    "blame",
+    "convert",
+    "derive_rng",
     "derive_seed",
+    "derive_uniform",
+    "emit",
+    "find_fact",
     "hookimpl",
     "hookspec",
+    "member_names",
+    "member_of",
     "peaked",
     "provider",
+    "quote",
+    "read_bytes",
     "read_table",
     "read_text",
+    "reading",
+    "referenced_path",
     "rising",
+    "run_to_end",
     "scorer",
+    "seed_or_new",
+    "unknown",
     "write_atomically",
 ]

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from outwit.core.errors import GameDataError, unknown
 from outwit.core.interfaces.facts import PerCandidate, find_fact, values_of
-from outwit.core.interfaces.randomness import derive_seed, generator_of, uniform_for
+from outwit.core.interfaces.randomness import derive_rng, derive_seed, derive_uniform
 
 _T = TypeVar("_T")
 _ID = "_outwit_id"
@@ -71,7 +71,7 @@ class Context:
 
     def rng(self, component: object) -> np.random.Generator:
         """The component's own random stream, from its start."""
-        return generator_of(self.seed, "component", id_of(component))
+        return derive_rng(self.seed, "component", id_of(component))
 
     def pick(self, component: object, options: Sequence[_T]) -> _T:
         """One of the options, drawn evenly with the component's own seed. Quicker than `rng`."""
@@ -83,7 +83,7 @@ class Context:
         A scorer that wants a draw for each candidate uses this, keyed by the candidate: draws
         from `rng` would shift with the part of the batch that a lazy run asks about.
         """
-        return uniform_for(self._seed_of(component), keys)
+        return derive_uniform(self._seed_of(component), keys)
 
     def with_settings(self, settings: Any) -> Self:
         """The same snapshot under other settings, with nothing cached."""

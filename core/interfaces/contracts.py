@@ -20,7 +20,10 @@ _FLOAT = np.dtype(np.float64)
 
 
 def blame(culprit: object, fault: Exception | str) -> OutwitError:
-    """The error to raise for a component, curve or domain. `fault` is its exception, or words."""
+    """The error to raise when a component, curve or domain fails. It names the culprit's package.
+
+    `fault` is the exception that the culprit raised, or words such as "returned None".
+    """
     cls = type(culprit)
     kind = next((k[:-1] for k, base in KINDS.items() if isinstance(culprit, base)), "domain")
     if isinstance(fault, GameDataError):

@@ -23,7 +23,7 @@ Steps = Generator[int, None, _T]
 
 
 def run_to_end(steps: Steps[_T]) -> _T:
-    """Do all of the steps now."""
+    """Do all of the steps now, and return their result."""
     try:
         while True:
             next(steps)

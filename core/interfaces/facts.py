@@ -32,15 +32,15 @@ class PerCandidate:
 
 
 def find_fact(facts: Mapping[str, Any], name: str) -> Any:
-    """A fact's value; or the `PerCandidate` that its name starts with, for `values_of`.
+    """A fact's value, or the `PerCandidate` that its name starts with.
 
-    Dots in the name lead into tables and attributes.
+    Dots in the name lead into mappings and attributes. An unknown name raises `GameDataError`.
     """
     root, *path = name.split(".")
     try:
         fact = facts[root]
     except KeyError:
-        raise GameDataError(unknown("fact", root, names_in(facts))) from None
+        raise GameDataError(unknown("fact", root, member_names(facts))) from None
     if isinstance(fact, PerCandidate):
         return fact
     for key in path:
@@ -108,17 +108,17 @@ def _member(holder: Any, key: str, name: str) -> Any:
     try:
         return None if holder is None else member_of(holder, key)
     except KeyError:
-        if key in names_in(holder):
+        if key in member_names(holder):
             raise
     if type(holder) in _PLAIN_VALUES or isinstance(holder, np.generic):
         raise GameDataError(f"unknown fact {name!r}: {quote(holder)} has no {key!r}")
     parts = name.split(".")
     prefix = ".".join(parts[: parts.index(key, 1)])
-    fault = unknown("name", key, names_in(holder))
+    fault = unknown("name", key, member_names(holder))
     raise GameDataError(f"the fact {name!r} is not in {prefix!r}: {fault}")
 
 
-def names_in(holder: object) -> Iterable[str]:
+def member_names(holder: object) -> Iterable[str]:
     """The keys that `member_of` finds."""
     if isinstance(holder, Mapping):
         return map(str, holder)

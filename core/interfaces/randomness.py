@@ -25,8 +25,8 @@ def seed_or_new(seed: int | None) -> int:
     return int.from_bytes(os.urandom(4)) if seed is None else seed
 
 
-def generator_of(*parts: int | str) -> np.random.Generator:
-    """A random stream that is a function of `parts`."""
+def derive_rng(*parts: int | str) -> np.random.Generator:
+    """A numpy random generator that depends on `parts` alone, as `derive_seed` does."""
     return np.random.Generator(np.random.PCG64(cast("Any", _Hashed(parts))))
 
 
@@ -47,7 +47,7 @@ def _digest(parts: tuple[int | str, ...], size: int) -> bytes:
     return hashlib.blake2b(text, digest_size=size).digest()
 
 
-def uniform_for(seed: int, keys: ArrayLike) -> NDArray[np.float64]:
+def derive_uniform(seed: int, keys: ArrayLike) -> NDArray[np.float64]:
     """A number in [0, 1) for each row of `keys` that depends on the seed and that row alone."""
     rows = np.asarray(keys, dtype=np.float64) + 0.0  # The addition turns -0.0 into 0.0.
     state = np.full(len(rows), seed, dtype=np.uint64)

@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from outwit.core.errors import GameDataError, quote, unknown
-from outwit.core.loading.schema import Misfit, at, convert
+from outwit.core.loading.schema import Misfit, at_key, convert
 
 _LIMITS = ("below", "above")
 # A key at least this like `below` or `above` is taken for a misspelling of it.
@@ -101,7 +101,7 @@ def when_table(when: When) -> dict[str, Any]:
 def _conditions(table: Mapping[str, Any], prefix: str) -> Iterator[Condition]:
     for key, value in table.items():
         fact = prefix + key
-        with at(key):
+        with at_key(key):
             if not isinstance(value, Mapping):
                 yield Condition(fact, one_of=_values(value))
                 continue

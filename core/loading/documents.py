@@ -11,9 +11,9 @@ import attrs
 
 from outwit.core.errors import unknown
 from outwit.core.loading.catalogue import Catalogue
-from outwit.core.loading.files import beside, read_document, without_format
+from outwit.core.loading.files import read_table, referenced_path
 from outwit.core.loading.recipe import CHANGE_KEYS, Layer, Recipe, changed
-from outwit.core.loading.schema import Misfit, at, convert, reading
+from outwit.core.loading.schema import Misfit, at_key, convert, reading
 
 _HEADER_KEYS = ("domain", "extends", "description")
 _KEYS = ("format", *_HEADER_KEYS, *CHANGE_KEYS, "fallbacks")
@@ -30,12 +30,13 @@ class Document:
     @classmethod
     def of_table(cls, table: Mapping[str, Any], source: str, home: str | None = None) -> Document:
         """A table that comes from code."""
-        return cls(Layer(without_format(table, source), source, home), f"{home}:{source}")
+        with reading(source):
+            return cls(Layer(read_table(table), source, home), f"{home}:{source}")
 
     @classmethod
     def of_file(cls, path: Path, name: str | None = None, home: str | None = None) -> Document:
         """A table that comes from a file."""
-        layer = Layer(read_document(path), name or str(path), home, path.parent)
+        layer = Layer(read_table(path), name or str(path), home, path.parent)
         return cls(layer, os.path.realpath(path))
 
 
@@ -45,7 +46,7 @@ def find_document(
     """The preset or the file that a reference names. A preset wins over a file with no suffix."""
     if isinstance(reference, Path):
         return Document.of_file(folder / reference)
-    path = beside(folder, reference)
+    path = referenced_path(folder, reference)
     if not catalogue.matches("pipelines", reference, home=home) and (
         path.suffix.lower() in (".toml", ".json") or os.path.exists(path)
     ):
@@ -67,7 +68,7 @@ def load_recipe(catalogue: Catalogue, document: Document, children: tuple[str, .
         header: dict[str, str] = {}
         for key in _HEADER_KEYS:
             if (value := table.pop(key, None)) is not None:
-                with at(key):
+                with at_key(key):
                     header[key] = convert(
                         os.fspath(value) if isinstance(value, Path) else value, str
                     )
@@ -83,13 +84,13 @@ def _base(
     home = document.layer.home
     domain = None
     if "domain" in header:
-        with at("domain"):
+        with at_key("domain"):
             domain = catalogue.find("domains", header["domain"], home=home).item
     if "extends" not in header:
         if domain is None:
             raise Misfit("missing key 'domain'")
         return Recipe(domain)
-    with at("extends"):
+    with at_key("extends"):
         parent = find_document(catalogue, header["extends"], document.layer.folder, home)
         if parent.identity in chain:
             raise Misfit(f"{header['extends']!r} leads back to itself")

@@ -9,12 +9,13 @@ import shutil
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, overload
 
 from outwit.core.errors import InputError, quote
 from outwit.core.loading.schema import convert, reading
 
 _T = TypeVar("_T")
+_Source = str | os.PathLike[str] | Mapping[str, Any]
 
 FORMAT = 1
 MAX_FILE_BYTES = 256 * 2**20
@@ -28,8 +29,9 @@ _MARKS = (
 )
 
 
-def read_bytes(path: Path) -> bytes:
-    """The content of a file, refused unread if it is beyond the size limit."""
+def read_bytes(path: str | os.PathLike[str]) -> bytes:
+    """The content of a file. One that cannot be read, or is over 256 MB, raises `InputError`."""
+    path = Path(path)
     try:
         size = path.stat().st_size
         with path.open("rb") as file:
@@ -48,7 +50,7 @@ def read_text(path: str | os.PathLike[str]) -> str:
 
     Every line ends in LF. A file that cannot be read as text raises `InputError`.
     """
-    data = read_bytes(Path(path))
+    data = read_bytes(path)
     encoding = next((name for mark, name in _MARKS if data.startswith(mark)), "utf-8")
     try:
         text = data.decode(encoding)
@@ -62,17 +64,26 @@ def read_text(path: str | os.PathLike[str]) -> str:
     return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 
-def read_table(path: str | os.PathLike[str], into: type[_T]) -> _T:
-    """A TOML or JSON file that has `format = 1`, as an instance of an attrs class.
+@overload
+def read_table(source: _Source, *, needs_format: bool = True) -> dict[str, Any]: ...
+@overload
+def read_table(source: _Source, into: type[_T], *, needs_format: bool = True) -> _T: ...
+def read_table(source: _Source, into: Any = None, *, needs_format: bool = True) -> Any:
+    """The table of a TOML or JSON file that has `format = 1`, less that key.
 
-    An unknown key, or a value of the wrong type, raises an `InputError` that names its place.
+    Args:
+        source: The file's path; or its table, in which `format` may be left out.
+        into: An attrs class to `convert` the table to. By default the result is a dict.
+        needs_format: False lets a file leave out `format`, as another program's file does.
     """
-    with reading(path):
-        return convert(read_document(Path(path)), into)
+    if isinstance(source, Mapping):
+        table = _without_format(source)
+        return table if into is None else convert(table, into)
+    with reading(path := Path(source)):
+        return read_table(_parse(path, needs_format), into)
 
 
-def read_document(path: Path, needs_format: bool = True) -> dict[str, Any]:
-    """The table in a TOML or JSON file, less the `format` key that our own files must have."""
+def _parse(path: Path, needs_format: bool) -> dict[str, Any]:
     text = read_text(path)
     if not text.strip():
         raise InputError(f"{path}: the file is empty")
@@ -94,21 +105,21 @@ def read_document(path: Path, needs_format: bool = True) -> dict[str, Any]:
     if needs_format and "format" not in table:
         line = f'"format": {FORMAT}' if is_json else f"format = {FORMAT}"
         raise InputError(f"{path}: missing key 'format'; an outwit file starts with {line}")
-    return without_format(table, str(path))
+    return table
 
 
-def without_format(table: Mapping[str, Any], source: str) -> dict[str, Any]:
+def _without_format(table: Mapping[str, Any]) -> dict[str, Any]:
     """The table less its `format` key, which must name a version that we read if it is there."""
     rest = dict(table)
     version = rest.pop("format", FORMAT)
     if type(version) not in (int, float) or version != FORMAT:
         newer = "; it needs a newer outwit" if type(version) is int and version > FORMAT else ""
-        raise InputError(f"{source}: format: expected {FORMAT}, got {quote(version)}{newer}")
+        raise InputError(f"format: expected {FORMAT}, got {quote(version)}{newer}")
     return rest
 
 
-def beside(folder: Path, reference: str) -> Path:
-    """The file that a file in `folder` refers to, whichever slashes its author typed."""
+def referenced_path(folder: Path, reference: str) -> Path:
+    """The path that a file in `folder` refers to, whichever slashes its author typed."""
     return folder / reference.replace("\\", "/")
 
 

@@ -20,10 +20,10 @@ from outwit.core.interfaces.curves import Curve
 from outwit.core.interfaces.domain import Domain
 from outwit.core.loading.catalogue import Catalogue
 from outwit.core.loading.conditions import When, read_when
-from outwit.core.loading.files import beside
+from outwit.core.loading.files import referenced_path
 from outwit.core.loading.schema import (
     Misfit,
-    at,
+    at_key,
     construct,
     convert,
     convert_fields,
@@ -109,12 +109,12 @@ def changed(recipe: Recipe, layer: Layer, catalogue: Catalogue) -> Recipe:
     for key, value in layer.table.items():
         if key not in (*CHANGE_KEYS, "fallbacks"):
             raise Misfit(unknown("key", key, (*CHANGE_KEYS, "fallbacks")))
-        with at(key):
+        with at_key(key):
             if key == "settings":
                 given = convert_fields(recipe.domain.settings_type, value)
                 for name, setting in given.items():
                     if isinstance(setting, Path):
-                        given[name] = beside(layer.folder, str(setting)).absolute()
+                        given[name] = referenced_path(layer.folder, str(setting)).absolute()
                 changes[key] = {**recipe.settings, **given}
                 construct(recipe.domain.settings_type, changes[key])
             elif key == "selection":
@@ -133,7 +133,7 @@ def changed(recipe: Recipe, layer: Layer, catalogue: Catalogue) -> Recipe:
 def replaced_by(layer: Layer) -> list[str]:
     """The lists that a layer replaces whole."""
     names = layer.table.get("replace", ())
-    with at("replace"):
+    with at_key("replace"):
         return convert([names] if isinstance(names, str) else names, list[_ListName])
 
 
@@ -167,7 +167,7 @@ def _fallbacks(old: Sequence[Fallback], value: object, layer: Layer) -> tuple[Fa
     seen: set[str] = set()
     tables: list[dict[str, Any]] = convert(value, list[dict[str, Any]])
     for index, table in enumerate(tables):
-        with at(index):
+        with at_key(index):
             name = _pop(table, "id", str, f"fallback {len(fallbacks) + 1}")
             _claim(name, seen)
             fallback = fallbacks.get(name, Fallback(name))
@@ -181,7 +181,7 @@ def _fallbacks(old: Sequence[Fallback], value: object, layer: Layer) -> tuple[Fa
 
 
 def _pop(table: dict[str, Any], key: str, kind: Any, default: Any) -> Any:
-    with at(key):
+    with at_key(key):
         return convert(table.pop(key), kind) if key in table else default
 
 
@@ -211,7 +211,7 @@ class _EntryReader:
         seen: set[str] = set()
         items: list[Any] = convert(value, list[Any])
         for index, item in enumerate(items):
-            with at(index):
+            with at_key(index):
                 entry = self._entry(kind, _as_table(item), entries)
                 _claim(entry.id, seen)
             entries[entry.id] = entry
@@ -238,10 +238,10 @@ class _EntryReader:
             if key not in ("enabled", *_OPTIONS[kind]):
                 raise Misfit(f"the key {key!r} is reserved, and has no meaning for {kind}")
             if key == "curve":
-                with at(key):
+                with at_key(key):
                     options[key] = None if (curve := table.pop(key)) is None else self._curve(curve)
             elif key == "when":
-                with at(key):
+                with at_key(key):
                     options[key] = () if (when := table.pop(key)) is None else read_when(when)
             else:
                 kinds = {"enabled": bool, "weight": float, "require": float | None}
@@ -263,7 +263,7 @@ class _EntryReader:
         return curve
 
     def _resolve(self, kind: str, use: object) -> Any:
-        with at("use"):
+        with at_key("use"):
             if isinstance(use, str):
                 return self.catalogue.find(kind, use, self.domain, self.home).item
             if not issubclass(use if inspect.isclass(use) else type(use), KINDS[kind]):
@@ -283,7 +283,7 @@ class _EntryReader:
             raise Misfit(f"{getattr(cls, 'name', cls.__name__)!r} takes no subject")
         for key, field in fields.items():
             if table.get(key) is not None and (kind := _component_kind(field.type)):
-                with at(key):
+                with at_key(key):
                     table[key] = self._nested(kind, table[key])
         kept = {} if use is cls else {key: getattr(use, f.name) for key, f in fields.items()}
         return construct(cls, kept | convert_fields(cls, table, also))
@@ -292,7 +292,7 @@ class _EntryReader:
         if isinstance(value, list | tuple):
             nested = []
             for index, item in enumerate(value):
-                with at(index):
+                with at_key(index):
                     nested.append(self._nested(kind, item))
             return nested
         table = _as_table(value)

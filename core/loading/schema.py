@@ -28,7 +28,7 @@ _COLLECTIONS = (list, tuple, set, frozenset, abc.Sequence, abc.Set)
 
 
 class Misfit(InputError):
-    """Bad input at a place in a table. `at` adds the enclosing keys as the error propagates."""
+    """Bad input at a place in a table. `at_key` adds the enclosing keys as the error propagates."""
 
     def __init__(self, cause: str, *keys: str | int) -> None:
         super().__init__(cause)
@@ -49,8 +49,11 @@ class _WrongKind(Misfit):
 
 
 @contextmanager
-def at(*keys: str | int) -> Iterator[None]:
-    """Put these keys at the start of the message of any `ValueError` raised inside."""
+def at_key(*keys: str | int) -> Iterator[None]:
+    """Turn a `ValueError` raised inside into an `InputError` that starts with these keys.
+
+    `with at_key("walls", 3):` gives a message such as "walls[3]: needs 3 corners".
+    """
     try:
         yield
     except Misfit as error:
@@ -71,7 +74,13 @@ def reading(source: object) -> Iterator[None]:
 
 
 def convert(value: object, kind: type[_T] | Any) -> _T:
-    """The value as the given type."""
+    """Plain data as the given type: an attrs class, a number, a list, a union and so on.
+
+    It is strict. An unknown key or a value of the wrong kind raises `InputError`, with its place.
+
+    >>> convert({"gold": [1, 2]}, dict[str, tuple[float, ...]])
+    {'gold': (1.0, 2.0)}
+    """
     try:
         return typing.cast("_T", _converter().structure(value, kind))
     except Misfit:
@@ -100,7 +109,7 @@ def convert_fields(cls: type[Any], table: object, also: tuple[str, ...] = ()) ->
     for key, value in table.items():
         if key not in fields:
             raise Misfit(unknown("key", key, [*fields, *also]))
-        with at(key):
+        with at_key(key):
             arguments[key] = convert(value, fields[key].type or Any)
     return arguments
 
@@ -200,7 +209,7 @@ def _mapping(value: object, kind: Any) -> object:
     key_type, value_type = typing.get_args(kind) or (Any, Any)
     table: dict[object, object] = {}
     for key, item in value.items():
-        with at(str(key)):
+        with at_key(str(key)):
             table[convert(key, key_type)] = convert(item, value_type)
     return table
 

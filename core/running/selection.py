@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 from numpy.typing import NDArray
 
-from outwit.core.interfaces.randomness import derive_seed, uniform_for
+from outwit.core.interfaces.randomness import derive_seed, derive_uniform
 
 Rows = NDArray[np.intp]
 
@@ -24,7 +24,7 @@ def ranked(
         rows, totals = rows[contenders], totals[contenders]
     if len(rows) > 1:
         # A tie key follows from the seed and the row, so scoring has no say in it.
-        ties = uniform_for(derive_seed(seed, "ties"), rows)
+        ties = derive_uniform(derive_seed(seed, "ties"), rows)
         order = np.lexsort((ties, -totals))
         near = np.count_nonzero(totals >= totals[order[0]] - margin)
         drawn = int(np.argmin(ties[order[:near]]))

@@ -10,7 +10,7 @@ from typing import Any
 import click
 
 import outwit
-from outwit.core.errors import InputError
+from outwit import InputError
 
 FILE = click.Path(path_type=Path, readable=False)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")

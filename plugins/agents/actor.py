@@ -14,7 +14,7 @@ from typing import Any, Protocol, cast
 import attrs
 import numpy as np
 
-from outwit.core.errors import InputError, quote
+from outwit import InputError, quote
 from outwit.core.saving.forms import Fields, Form
 from outwit.plugins.space.geometry.points import Floats, as_number, as_point, number, positive
 from outwit.plugins.space.geometry.tolerances import MAX_RADIUS

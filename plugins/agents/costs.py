@@ -7,8 +7,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from outwit.core.errors import InputError, quote, warn_of_typos
+from outwit import InputError, quote
 from outwit.plugins.agents.markers import Surroundings, derived
+from outwit.plugins.agents.typos import warn_of_typos
 from outwit.plugins.space.geometry.points import Floats, as_number
 from outwit.plugins.space.geometry.tolerances import FLUSH
 from outwit.plugins.space.navigation.costs import NO_AREAS, Areas, CostMap, Watch

@@ -11,7 +11,7 @@ from collections.abc import Callable
 from types import TracebackType
 from typing import Any, TypeVar
 
-from outwit.core.interfaces.games import emit
+from outwit import emit
 
 _T = TypeVar("_T")
 

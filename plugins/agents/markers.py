@@ -10,7 +10,7 @@ from typing import Any, Generic, TypeVar, overload
 import attrs
 import numpy as np
 
-from outwit.core.errors import InputError, quote
+from outwit import InputError, quote
 from outwit.core.saving.forms import saved, saved_part
 from outwit.plugins.agents.subjects import Subject
 from outwit.plugins.space.geometry.points import Floats, as_points, unit

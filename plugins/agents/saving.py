@@ -15,8 +15,7 @@ import attrs
 import numpy as np
 import shapely
 
-from outwit import InputError, Toolkit
-from outwit.core.errors import quote
+from outwit import InputError, Toolkit, quote
 from outwit.core.saving.envelope import opened, sealed
 from outwit.core.saving.forms import Fields, Form, Forms, arguments_of
 from outwit.core.saving.pipelines import pipeline_forms

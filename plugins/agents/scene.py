@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 import attrs
 import shapely
 
-from outwit.core.errors import InputError, quote
+from outwit import InputError, quote
 from outwit.core.saving.forms import saved, saved_part
 from outwit.plugins.agents.actor import Actor
 from outwit.plugins.agents.markers import Markers, Surroundings

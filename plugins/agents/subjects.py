@@ -10,7 +10,7 @@ from typing import Any, overload
 import numpy as np
 import shapely
 
-from outwit.core.errors import InputError, quote
+from outwit import InputError, quote
 from outwit.core.saving.forms import saved
 from outwit.plugins.agents.actor import Actor, exposed_points, snapshot
 from outwit.plugins.space.geometry.caching import cached_property

@@ -8,7 +8,7 @@ from typing import Any, TypeVar, cast
 
 import attrs
 
-from outwit.core.errors import InputError, unknown
+from outwit import InputError, unknown
 from outwit.core.saving.forms import saved_part
 from outwit.plugins.agents.actor import Actor
 from outwit.plugins.agents.avoidance import Crowd

@@ -9,7 +9,7 @@ from typing import Any, Generic, Protocol, TypeVar, cast
 import numpy as np
 from numpy.typing import NDArray
 
-from outwit.core.errors import InputError
+from outwit import InputError
 from outwit.core.saving.forms import saved_part
 from outwit.plugins.space.geometry.points import Floats
 

@@ -12,8 +12,7 @@ import shapely
 from numpy.typing import ArrayLike
 from shapely import affinity
 
-from outwit import Toolkit
-from outwit.core.errors import InputError, quote
+from outwit import InputError, Toolkit, quote
 from outwit.core.saving.forms import saved_part
 from outwit.plugins.agents.actor import Actor
 from outwit.plugins.agents.markers import Surroundings

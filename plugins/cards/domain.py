@@ -14,15 +14,16 @@ from outwit import (
     InputError,
     Outcome,
     Pipeline,
+    PositionRows,
+    Steps,
     Terminal,
     Toolkit,
+    at_key,
+    convert,
     derive_seed,
     hookimpl,
+    referenced_path,
 )
-from outwit.core.interfaces.decision import Steps
-from outwit.core.interfaces.maps import PositionRows
-from outwit.core.loading.files import beside
-from outwit.core.loading.schema import at, convert
 from outwit.plugins.cards.actions import action_for
 from outwit.plugins.cards.cardfiles.pool import CardPool, pool_of
 from outwit.plugins.cards.cardfiles.sets import CardHooks
@@ -95,9 +96,11 @@ class Cards(Domain[CardContext, list[Any]]):
         setup, deck = Setup(scenario, pool), scenario.opponent.deck or ()
         if scenario.own.deck:
             raise InputError("self.deck: only the opponent has one; list our cards in 'library'")
-        with at("opponent", "deck"):
+        with at_key("opponent", "deck"):
             if isinstance(deck, str):
-                deck = tuple(load_deck(pool, deck if deck in pool.decks else beside(folder, deck)))
+                deck = tuple(
+                    load_deck(pool, deck if deck in pool.decks else referenced_path(folder, deck))
+                )
             deck = tuple(pool[name].name for name in deck)
         view = view_of(setup.position, 0)
         if scenario.priority == "self":
@@ -148,9 +151,9 @@ class Cards(Domain[CardContext, list[Any]]):
 def _pool(cards: object, toolkit: Toolkit, folder: Path) -> CardPool:
     if isinstance(cards, CardPool):
         return cards
-    with at("cards"):
+    with at_key("cards"):
         sources: tuple[str | dict[str, Any], ...] = convert(cards, tuple[str | dict[str, Any], ...])
-    files = [beside(folder, each) if isinstance(each, str) else each for each in sources]
+    files = [referenced_path(folder, each) if isinstance(each, str) else each for each in sources]
     return CardPool(toolkit, files) if files else pool_of(toolkit)
 
 

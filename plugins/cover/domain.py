@@ -11,8 +11,17 @@ import attrs
 import numpy as np
 from numpy.typing import NDArray
 
-from outwit import Choice, Decision, Domain, Map, Outcome, Pipeline, Provider, hookimpl
-from outwit.core.interfaces.maps import PositionRows
+from outwit import (
+    Choice,
+    Decision,
+    Domain,
+    Map,
+    Outcome,
+    Pipeline,
+    PositionRows,
+    Provider,
+    hookimpl,
+)
 from outwit.plugins.agents.subjects import BUILT_IN
 from outwit.plugins.cover.hide_and_seek.episode import Episode, hide_and_seek
 from outwit.plugins.cover.hide_and_seek.options import CoverOptions

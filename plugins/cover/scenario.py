@@ -10,9 +10,7 @@ from typing import Any
 import attrs
 import numpy as np
 
-from outwit import Pipeline, Toolkit
-from outwit.core.loading.files import beside
-from outwit.core.loading.schema import Misfit, at, convert
+from outwit import InputError, Pipeline, Toolkit, at_key, convert, referenced_path
 from outwit.plugins.agents.actor import Actor
 from outwit.plugins.agents.perception.senses import Senses, senses_from
 from outwit.plugins.agents.world import World, systems_of
@@ -63,40 +61,40 @@ class Scenario(MarkerTables):
 
     def context(self, pipeline: Pipeline, seed: int, folder: Path) -> CoverContext:
         """The snapshot that the agent would take."""
-        with at("level"):
+        with at_key("level"):
             world = World(self._level(pipeline, folder), seed=seed)
         world.add(*self.all_markers())
         world.ambient_light, world.sun = self.ambient_light, self.sun
         agent = TacticalAgent(world, self.agent, pipeline)
         agent.threats, agent.allies = self.threats, self.allies
         for name, given in self.subjects.items():
-            with at("subjects", name):
+            with at_key("subjects", name):
                 members = _members(given)
             agent.subjects[name] = members
         if self.senses is not None:
-            with at("senses"):
+            with at_key("senses"):
                 agent.senses = _senses(self.senses, pipeline.toolkit, folder)
             self._perceive(agent)
         elif self.beliefs or self.noises:
-            raise Misfit("beliefs and noises are for an agent with senses; add `senses = {}`")
+            raise InputError("beliefs and noises are for an agent with senses; add `senses = {}`")
         return checked_context(agent)
 
     def _perceive(self, agent: TacticalAgent) -> None:
         """Have the agent notice what is in its view, hear the noises, and hold the beliefs."""
         systems_of(agent.world).perception.noticing.look(_LONG_LOOK)
         for row, noise in enumerate(self.noises):
-            with at("noises", row):
+            with at_key("noises", row):
                 source = None if noise.threat is None else self._threat(noise.threat)
                 agent.world.noise(noise.position, noise.loudness, source)
         for row, each in enumerate(self.beliefs):
-            with at("beliefs", row):
+            with at_key("beliefs", row):
                 threat = self._threat(each.threat)
                 agent.inform(threat, each.position, velocity=each.velocity, age=each.age)
 
     def _threat(self, number: int) -> Actor:
         if not 0 <= number < len(self.threats):
             count = len(self.threats)
-            raise Misfit(
+            raise InputError(
                 f"there is no threat {number}; they are numbered from 0, and there are {count}",
                 "threat",
             )
@@ -105,10 +103,10 @@ class Scenario(MarkerTables):
     def _level(self, pipeline: Pipeline, folder: Path) -> Level:
         if isinstance(self.level, str):
             return load_with_options(
-                beside(folder, self.level), pipeline.toolkit, self.level_options, folder
+                referenced_path(folder, self.level), pipeline.toolkit, self.level_options, folder
             )
         if self.level_options:
-            raise Misfit("level_options apply to a level file, not to a level in place")
+            raise InputError("level_options apply to a level file, not to a level in place")
         return self.level.build()
 
 
@@ -121,7 +119,7 @@ def _members(given: Any) -> Any:
 
 def _senses(given: str | Mapping[str, Any], toolkit: Toolkit, folder: Path) -> Senses:
     if isinstance(given, str):
-        return Senses.load(beside(folder, given), toolkit)
+        return Senses.load(referenced_path(folder, given), toolkit)
     return senses_from(given, toolkit)
 
 

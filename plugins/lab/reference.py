@@ -8,8 +8,7 @@ from typing import Any
 
 import attrs
 
-from outwit import Hint, InputError, OutwitError, Scorer, Toolkit
-from outwit.core.errors import unknown
+from outwit import Hint, InputError, OutwitError, Scorer, Toolkit, unknown
 from outwit.core.interfaces.components import Component
 from outwit.core.interfaces.context import name_of
 from outwit.core.loading.catalogue import Catalogue

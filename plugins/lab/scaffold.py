@@ -11,8 +11,7 @@ import tempfile
 from pathlib import Path
 
 import outwit
-from outwit import InputError
-from outwit.core.errors import quote
+from outwit import InputError, quote
 from outwit.core.loading.plugins import normalise
 from outwit.core.toolkit import catalogue_of
 

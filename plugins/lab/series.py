@@ -9,9 +9,7 @@ from typing import Any
 
 import attrs
 
-from outwit import InputError, Outcome, OutwitError, Pipeline, derive_seed
-from outwit.core.interfaces.contracts import blame
-from outwit.core.loading.schema import convert, reading
+from outwit import InputError, Outcome, OutwitError, Pipeline, blame, convert, derive_seed, reading
 
 
 @attrs.frozen

@@ -6,8 +6,7 @@ import numbers
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from outwit import InputError, Pipeline
-from outwit.core.errors import quote
+from outwit import InputError, Pipeline, quote
 from outwit.plugins.lab.executors import Executor, executor_for
 from outwit.plugins.lab.results import Results, Totals
 from outwit.plugins.lab.series import Series

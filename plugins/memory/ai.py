@@ -7,13 +7,18 @@ from typing import Any
 
 import attrs
 
-from outwit import InputError, Pipeline, derive_seed
-from outwit.core.errors import quote
-from outwit.core.interfaces.clock import as_seconds
-from outwit.core.interfaces.contracts import blame
-from outwit.core.interfaces.randomness import seed_or_new
-from outwit.core.loading.files import FORMAT, without_format
-from outwit.core.loading.schema import convert, reading
+from outwit import (
+    InputError,
+    Pipeline,
+    as_seconds,
+    blame,
+    convert,
+    derive_seed,
+    quote,
+    read_table,
+    reading,
+    seed_or_new,
+)
 from outwit.plugins.memory.blackboard import Blackboard
 from outwit.plugins.memory.context import Flip, MemoryContext
 
@@ -158,14 +163,12 @@ class MemoryAI:
         """Its memory and random state as plain data. That is valid JSON if slots and faces are."""
         cards = tuple(self._blackboard.faces.items())
         saved = _Saved(cards, self._blackboard.last, self._corners, self._seed, self._flips)
-        return {"format": FORMAT, **attrs.asdict(saved, recurse=False)}
+        return {"format": 1, **attrs.asdict(saved, recurse=False)}
 
     def restore(self, data: Mapping[str, Any]) -> None:
         """Load what `save` returned. Lists, which JSON makes of tuples, become tuples again."""
         with reading("the saved memory"):
-            saved: _Saved = convert(
-                without_format(convert(data, dict[str, Any]), "the saved memory"), _Saved
-            )
+            saved = read_table(convert(data, dict[str, Any]), _Saved)
         self.cancel()
         self._blackboard = Blackboard(self.pipeline.settings.capacity)
         for slot, face in _as_tuples(saved.cards):

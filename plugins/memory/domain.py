@@ -10,9 +10,7 @@ from typing import Any
 import attrs
 from attrs.validators import ge, le, optional
 
-from outwit import Domain, Outcome, Pipeline, Terminal, hookimpl
-from outwit.core.interfaces.maps import PositionRows
-from outwit.core.loading.schema import Misfit
+from outwit import Domain, InputError, Outcome, Pipeline, PositionRows, Terminal, at_key, hookimpl
 from outwit.plugins.memory.ai import MemoryAI
 from outwit.plugins.memory.context import MemoryContext, MemorySettings
 from outwit.plugins.memory.playing import play_memory
@@ -80,7 +78,8 @@ class Memory(Domain[MemoryContext, list[Any]]):
         up = [scenario.turned_up] if scenario.turned_up else []
         for index, card in enumerate(scenario.remembered):
             if card.slot not in (*scenario.face_down, *(each.slot for each in up)):
-                raise Misfit(f"the slot {card.slot!r} is not on the table", "remembered", index)
+                with at_key("remembered", index):
+                    raise InputError(f"the slot {card.slot!r} is not on the table")
         for card in (*scenario.remembered, *up):
             ai.seen(card.slot, card.face)
         return ai.context(scenario.face_down, [card.slot for card in up])

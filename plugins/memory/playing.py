@@ -5,8 +5,7 @@ from __future__ import annotations
 import re
 import string
 
-from outwit import InputError, Terminal
-from outwit.core.interfaces.games import Screen, Span
+from outwit import InputError, Screen, Span, Terminal
 from outwit.plugins.memory.session import Session, Slot
 
 _ANIMALS = (

@@ -6,11 +6,16 @@ import numbers
 import random
 from collections.abc import Callable, Sequence
 
-from outwit import InputError, OutwitError, Pipeline, derive_seed
-from outwit.core.errors import quote
-from outwit.core.interfaces.clock import as_seconds
-from outwit.core.interfaces.games import emit
-from outwit.core.interfaces.randomness import seed_or_new
+from outwit import (
+    InputError,
+    OutwitError,
+    Pipeline,
+    as_seconds,
+    derive_seed,
+    emit,
+    quote,
+    seed_or_new,
+)
 from outwit.plugins.memory.ai import MemoryAI, has_passed
 
 Slot = tuple[int, int]

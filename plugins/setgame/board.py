@@ -5,8 +5,7 @@ from __future__ import annotations
 import random
 from collections.abc import Iterable
 
-from outwit import InputError, derive_seed
-from outwit.core.interfaces.randomness import seed_or_new
+from outwit import InputError, derive_seed, seed_or_new
 from outwit.plugins.setgame.cards import ALL_CARDS, Card, encode, find_sets, is_set
 
 _USUAL_SIZE = 12

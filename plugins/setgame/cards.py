@@ -9,8 +9,7 @@ from typing import Any, TypeVar
 
 import attrs
 
-from outwit import InputError
-from outwit.core.errors import quote, unknown
+from outwit import InputError, quote, unknown
 
 _C = TypeVar("_C")
 Features = Callable[[Any], Iterable[Hashable]]

@@ -9,9 +9,17 @@ from typing import Any
 import attrs
 from attrs.validators import gt, optional
 
-from outwit import Choice, Domain, Outcome, Pipeline, Terminal, derive_seed, hookimpl
-from outwit.core.interfaces.maps import Piece, PositionRows
-from outwit.core.loading.schema import at
+from outwit import (
+    Choice,
+    Domain,
+    Outcome,
+    Pipeline,
+    PositionRows,
+    Terminal,
+    at_key,
+    derive_seed,
+    hookimpl,
+)
 from outwit.plugins.setgame.board import Board, Deck
 from outwit.plugins.setgame.cards import Card
 from outwit.plugins.setgame.context import FoundSet, SetContext
@@ -59,9 +67,9 @@ class SetGame(Domain[SetContext, list[FoundSet]]):
     ) -> SetContext:
         cards = Board(Deck(seed)).cards if scenario.cards is None else []
         for index, text in enumerate(scenario.cards or ()):
-            with at("cards", index):
+            with at_key("cards", index):
                 cards.append(Card.parse(text))
-        with at("cards"):
+        with at_key("cards"):
             return SetContext.of(cards, None, seed=seed, settings=pipeline.settings)
 
     def finish(self, context: SetContext, choices: Sequence[Choice]) -> Sequence[Choice]:
@@ -80,7 +88,7 @@ class SetGame(Domain[SetContext, list[FoundSet]]):
         return ", ".join(map(str, candidate.cards))
 
     def to_position(self, context: SetContext, candidates: Sequence[FoundSet]) -> PositionRows:
-        pieces: list[Piece] = []
+        pieces = []
         for place, card in enumerate(context.cards):
             text, colour = drawn(card, padded=True) if isinstance(card, Card) else (str(card), None)
             sets = [row for row, found in enumerate(candidates) if place in found.rows]

@@ -6,8 +6,7 @@ import math
 import re
 import string
 
-from outwit import Terminal
-from outwit.core.interfaces.games import Span
+from outwit import Span, Terminal
 from outwit.plugins.setgame.cards import VALUES, Card, find_sets
 from outwit.plugins.setgame.session import Session
 

@@ -7,12 +7,7 @@ from typing import Any, Literal
 
 import attrs
 
-from outwit import InputError, Pipeline, derive_seed
-from outwit.core.errors import quote
-from outwit.core.interfaces.clock import as_seconds
-from outwit.core.interfaces.contracts import blame
-from outwit.core.interfaces.games import emit
-from outwit.core.interfaces.randomness import seed_or_new
+from outwit import InputError, Pipeline, as_seconds, blame, derive_seed, emit, quote, seed_or_new
 from outwit.plugins.setgame.actions import Gesture
 from outwit.plugins.setgame.cards import Features
 from outwit.plugins.setgame.context import SetContext

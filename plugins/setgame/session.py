@@ -7,11 +7,16 @@ import math
 from collections.abc import Callable, Iterable, Sequence
 from typing import Literal
 
-from outwit import InputError, OutwitError, Pipeline, derive_seed
-from outwit.core.errors import quote
-from outwit.core.interfaces.clock import as_seconds
-from outwit.core.interfaces.games import emit
-from outwit.core.interfaces.randomness import seed_or_new
+from outwit import (
+    InputError,
+    OutwitError,
+    Pipeline,
+    as_seconds,
+    derive_seed,
+    emit,
+    quote,
+    seed_or_new,
+)
 from outwit.plugins.setgame.board import Board, Deck
 from outwit.plugins.setgame.cards import Card, is_set
 from outwit.plugins.setgame.scanner import Scanner

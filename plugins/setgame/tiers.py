@@ -9,9 +9,7 @@ from typing import Literal
 
 import attrs
 
-from outwit.core.errors import unknown
-from outwit.core.loading.files import read_document
-from outwit.core.loading.schema import Misfit, at, convert, reading
+from outwit import InputError, at_key, convert, read_table, reading, unknown
 
 _log = logging.getLogger("outwit")
 _BUNDLED = Path(__file__).with_name("ai_difficulty.json")
@@ -31,9 +29,10 @@ class Tier:
             value, is_rate = getattr(self, field.name), field.name.endswith("rate")
             if value < 0 or (is_rate and value > 1):
                 wanted = "a rate from 0 to 1" if is_rate else "a delay of 0 or more"
-                raise Misfit(f"expected {wanted}, got {value:g}", str(field.alias))
+                with at_key(str(field.alias)):
+                    raise InputError(f"expected {wanted}, got {value:g}")
         if self.min_delay > self.max_delay:
-            raise Misfit(
+            raise InputError(
                 f"minDelaySec, {self.min_delay:g}, is above maxDelaySec, {self.max_delay:g}"
             )
 
@@ -42,10 +41,10 @@ def read_tiers(path: Path) -> dict[str, Tier]:
     """The tiers of a file, by their names in lower case."""
     tiers: dict[str, Tier] = {}
     with reading(path):
-        for name, table in read_document(path, needs_format=False).items():
-            with at(name):
+        for name, table in read_table(path, needs_format=False).items():
+            with at_key(name):
                 if name.lower() in tiers:
-                    raise Misfit("the tier appears twice")
+                    raise InputError("the tier appears twice")
                 tiers[name.lower()] = convert(table, Tier)
     return tiers
 

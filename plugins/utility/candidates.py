@@ -12,8 +12,7 @@ import attrs
 import numpy as np
 from numpy.typing import NDArray
 
-from outwit import Choice, InputError
-from outwit.core.interfaces.facts import member_of
+from outwit import Choice, InputError, member_of
 
 _OPTION = operator.attrgetter("option")
 

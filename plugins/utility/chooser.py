@@ -7,10 +7,17 @@ import os
 from collections.abc import Mapping
 from typing import Any, cast
 
-from outwit import Decision, InputError, Pipeline, Profile, Toolkit, derive_seed
-from outwit.core.errors import quote
-from outwit.core.interfaces.clock import as_seconds
-from outwit.core.interfaces.randomness import seed_or_new
+from outwit import (
+    Decision,
+    InputError,
+    Pipeline,
+    Profile,
+    Toolkit,
+    as_seconds,
+    derive_seed,
+    quote,
+    seed_or_new,
+)
 from outwit.core.saving.forms import saved
 from outwit.plugins.utility.candidates import Candidate, UtilityChoice, label_of
 from outwit.plugins.utility.context import UtilityContext

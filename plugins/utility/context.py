@@ -10,9 +10,7 @@ from typing import Any
 import attrs
 from attrs.validators import ge
 
-from outwit import Context, GameDataError, PerCandidate
-from outwit.core.errors import quote
-from outwit.core.interfaces.facts import find_fact, member_of, names_in
+from outwit import Context, GameDataError, PerCandidate, find_fact, member_names, member_of, quote
 from outwit.plugins.utility.candidates import Batch, Candidate
 
 
@@ -84,7 +82,7 @@ class _Inputs(Mapping[str, Any]):
             return self.defaults[name]
 
     def __iter__(self) -> Iterator[str]:
-        return iter({*self.overrides, *names_in(self.inputs), *self.defaults})
+        return iter({*self.overrides, *member_names(self.inputs), *self.defaults})
 
     def __len__(self) -> int:
         return len(list(iter(self)))

@@ -11,8 +11,7 @@ import attrs
 import numpy as np
 from numpy.typing import NDArray
 
-from outwit import Action, Choice, Domain, InputError, Pipeline, hookimpl
-from outwit.core.errors import unknown
+from outwit import Action, Choice, Domain, InputError, Pipeline, hookimpl, unknown
 from outwit.plugins.utility.candidates import Batch, Candidate, UtilityChoice, label_of
 from outwit.plugins.utility.context import UtilityContext, UtilitySettings
 

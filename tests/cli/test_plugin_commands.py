@@ -8,11 +8,6 @@ import pytest
 from tests.commands import command, python
 
 
-@pytest.fixture(autouse=True)
-def cache(tmp_path, monkeypatch):
-    monkeypatch.setenv("OUTWIT_CACHE_DIR", str(tmp_path / "cache"))
-
-
 def plugin(name="greet", body="say('hello')", text="Say hello.", marks=""):
     return f'''
 import click
@@ -77,25 +72,6 @@ def test_help_imports_no_plugin_without_commands_and_no_domain(install):
     assert not {"numpy", "mods_heavy", "outwit.plugins.cover", "outwit.plugins.cards"} & modules
 
 
-def test_help_imports_a_plugin_with_commands_only_when_it_has_changed(install, tmp_path):
-    install("mods", tools=plugin())
-    (first, imported), (second, again) = help_and_modules(), help_and_modules()
-    assert first == second
-    assert ("mods_tools" in imported, "mods_tools" in again) == (True, False)
-    (tmp_path / "site/mods_tools.py").write_text("import outwit\n" + plugin(text="Say it anew."))
-    assert "Say it anew." in help_and_modules()[0]
-    install("more", tools=plugin("wave"))
-    assert "  wave  " in help_and_modules()[0]
-
-
-@pytest.mark.parametrize("damage", ["", "[]", '{"plugins": 3}'])
-def test_a_damaged_cache_of_help_is_made_again(tmp_path, damage):
-    whole = command("--help").stdout
-    (file,) = (tmp_path / "cache").iterdir()
-    file.write_text(damage)
-    assert command("--help").stdout == whole
-
-
 @pytest.mark.parametrize(
     ("source", "reason"),
     [
@@ -109,10 +85,9 @@ def test_a_damaged_cache_of_help_is_made_again(tmp_path, damage):
 )
 def test_a_broken_plugin_is_reported_and_harms_no_other_command(install, source, reason):
     install("mods", broken=source, tools=plugin())
-    for _ in range(2):
-        shown = command("--help")
-        assert "greet" in shown.stdout
-        assert reason in shown.stderr
+    shown = command("--help")
+    assert "greet" in shown.stdout
+    assert reason in shown.stderr
     assert command("greet").output == "hello\n"
     assert reason in command("broken", status=2).stderr
     rows = json.loads(command("list plugins --json").stdout)

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from outwit.core.errors import InputError
+from outwit import InputError
 from outwit.core.saving.forms import saved, saved_part
 from outwit.plugins.agents.actor import (
     CENTRE,

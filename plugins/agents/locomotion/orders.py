@@ -8,7 +8,7 @@ from typing import Protocol
 
 from numpy.typing import ArrayLike
 
-from outwit.core.errors import InputError, quote
+from outwit import InputError, quote
 from outwit.core.saving.forms import saved
 from outwit.plugins.agents.actor import Actor
 from outwit.plugins.agents.bodies import Bodies

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from outwit.core.errors import InputError
+from outwit import InputError
 from outwit.plugins.agents.actor import Actor
 from outwit.plugins.agents.locomotion.walking import STRAY
 from outwit.plugins.agents.scene import Mask, MayOpen, Scene

@@ -8,8 +8,7 @@ from collections.abc import Iterator, Sequence
 import attrs
 import numpy as np
 
-from outwit import derive_seed
-from outwit.core.interfaces.randomness import uniform_for
+from outwit import derive_seed, derive_uniform
 from outwit.core.saving.forms import saved, saved_part
 from outwit.plugins.agents.actor import Actor
 from outwit.plugins.agents.bodies import Bodies
@@ -86,7 +85,7 @@ class Hearing:
         # The draws depend on no other noise, so one that goes unheard changes nothing.
         moment = derive_seed(seed, "noise", f"{self._scene.time} {position.tolist()}")
         keys = [(watcher.number, draw) for watcher in watchers for draw in range(2)]
-        draws = uniform_for(moment, keys).reshape(-1, 2)
+        draws = derive_uniform(moment, keys).reshape(-1, 2)
         places = self._roughly(position, errors, draws, source.radius if source else _RADIUS)
         return [
             (watcher, Noise(place, error, source, tag))

@@ -11,11 +11,7 @@ from typing import Any
 import attrs
 import numpy as np
 
-from outwit import Curve, InputError, Toolkit
-from outwit.core.errors import quote
-from outwit.core.loading.files import read_document
-from outwit.core.loading.schema import Misfit, at, convert, reading
-from outwit.core.loading.shapes import Points
+from outwit import Curve, InputError, Points, Toolkit, at_key, convert, quote, read_table, reading
 from outwit.core.saving.forms import saved
 from outwit.plugins.space.geometry.points import Floats, number, positive
 
@@ -31,7 +27,9 @@ def _curve(value: Any, toolkit: Toolkit | None = None) -> Curve:
         return convert({"points": value}, Points)
     table = {"shape": value} if isinstance(value, str) else value
     if not isinstance(table, Mapping) or not isinstance(table.get("shape"), str):
-        raise Misfit(f"expected a list of points, or a table with a 'shape', got {quote(value)}")
+        raise InputError(
+            f"expected a list of points, or a table with a 'shape', got {quote(value)}"
+        )
     parameters = dict(table)
     curve: Curve = convert(
         parameters, (toolkit or Toolkit()).find("curves", parameters.pop("shape"))
@@ -85,7 +83,7 @@ class Senses:
 
     def __attrs_post_init__(self) -> None:
         for name in CURVES:
-            with at(name):
+            with at_key(name):
                 object.__setattr__(self, name, _curve(getattr(self, name)))
 
     @classmethod
@@ -95,14 +93,14 @@ class Senses:
         The toolkit's plugins may offer further shapes of curve.
         """
         with reading(path):
-            return senses_from(read_document(Path(path)), toolkit)
+            return senses_from(read_table(Path(path)), toolkit)
 
 
 def senses_from(table: Mapping[str, Any], toolkit: Toolkit | None) -> Senses:
     """The senses that a file's table describes."""
     arguments = dict(table)
     for name in (name for name in CURVES if name in table):
-        with at(name):
+        with at_key(name):
             arguments[name] = _curve(table[name], toolkit)
     return convert(arguments, Senses)
 

@@ -11,8 +11,7 @@ from typing import Any, Protocol
 
 import attrs
 
-from outwit import Context, Decision, Pipeline
-from outwit.core.interfaces.decision import Steps
+from outwit import Context, Decision, Pipeline, Steps
 from outwit.core.saving.forms import saved
 
 # About what it takes to finish a spot and set off, in a pipeline's units of work.

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Generator, Hashable
 from typing import Any, Generic, TypeVar
 
-from outwit.core.interfaces.decision import Decision
+from outwit import Decision
 from outwit.core.saving.forms import saved
 from outwit.plugins.agents.scheduling.job import Again, Job, Query
 from outwit.plugins.agents.scheduling.scheduler import Scheduler

@@ -6,8 +6,7 @@ from collections.abc import Mapping, Sequence
 
 import attrs
 
-from outwit import InputError
-from outwit.core.loading.schema import at
+from outwit import InputError, at_key
 from outwit.plugins.cards.cardfiles.card import Ability, Card, Group, Traits
 from outwit.plugins.cards.cardfiles.clause import Clause, Timing
 from outwit.plugins.cards.cardfiles.completeness import check_watch, complete
@@ -27,7 +26,7 @@ def assemble(facts: Facts, rows: Sequence[Row]) -> Card:
     by_ability: dict[str, list[Group]] = {"spell": []}
     for place, its_rows in by_group.items():
         groups.append(group := _group(facts, place, its_rows, groups))
-        with at(place):
+        with at_key(place):
             name = _ability_name(facts, group, by_ability)
         if name != "in_play":
             on_casting, *while_attached = _split_aura(group)
@@ -100,7 +99,7 @@ def _host_leaning(groups: Sequence[Group]) -> int:
 def interpret(clause: Clause, rows: Sequence[Row]) -> None:
     """Let each hint fill in its part of the clause."""
     for row in rows:
-        with at(row.place):
+        with at_key(row.place):
             if row.hint.name in clause.hints:
                 raise InputError(f"{row.hint.name} is given twice in one group; keep one")
             if row.value is False:
@@ -122,7 +121,7 @@ def _group(facts: Facts, place: str, rows: Sequence[Row], earlier: Sequence[Grou
         interpret(clause, own)
         if clause.hints:
             clauses[role] = clause
-    with at(place):
+    with at_key(place):
         occasion.watch = clauses.pop("watch", None)
         if rows[0].key == "then":
             _continue(occasion, earlier)
@@ -137,7 +136,7 @@ def _group(facts: Facts, place: str, rows: Sequence[Row], earlier: Sequence[Grou
     if occasion.events == ["activated"] and (occasion.taps or occasion.mana is not None):
         before = None
     for role, clause in clauses.items():
-        with at(place, "source") if role == "source" else at(place):
+        with at_key(place, "source") if role == "source" else at_key(place):
             complete(clause, role, before)
             before = clause
             acts = clause.deeds or clause.lasting or clause.searches or clause.shuffles

@@ -7,8 +7,7 @@ from typing import Any, Literal
 
 import attrs
 
-from outwit import InputError
-from outwit.core.loading.schema import at, convert
+from outwit import InputError, at_key, convert
 from outwit.plugins.cards.cardfiles.assembly import assemble
 from outwit.plugins.cards.cardfiles.card import Card
 from outwit.plugins.cards.cardfiles.hint import MAX_NUMBER
@@ -98,7 +97,7 @@ def read_keyword(table: Mapping[str, Any], vocabulary: Vocabulary) -> Card:
 def _facts(entry: _Entry, known: Card | None, vocabulary: Vocabulary, is_token: bool) -> Facts:
     def words(key: str, spelling: Any) -> frozenset[str]:
         given = getattr(entry, key) or ()
-        with at(key):
+        with at_key(key):
             return frozenset(map(spelling, given.split(",") if isinstance(given, str) else given))
 
     types, subtypes = words("types", printed.card_type), words("subtypes", printed.subtype)
@@ -115,10 +114,10 @@ def _facts(entry: _Entry, known: Card | None, vocabulary: Vocabulary, is_token: 
         raise InputError("a land has no 'cost', and any other card needs one, such as \"2R\"")
     if [entry.power is None, entry.toughness is None] != ["Creature" not in types] * 2:
         raise InputError("a creature, and no other card, needs both 'power' and 'toughness'")
-    with at("cost"):
+    with at_key("cost"):
         cost = ManaCost.parse(str(entry.cost or ""))
     basic = "".join(printed.BASIC_LANDS.get(each, "") for each in subtypes if "Land" in types)
-    with at("produces"):
+    with at_key("produces"):
         given = basic if entry.produces is None else entry.produces
         produces = printed.mana_letters("WUBRG" if given.lower() == "any" else given or basic)
         if len(set(produces)) < len(produces):

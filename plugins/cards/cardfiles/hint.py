@@ -6,9 +6,7 @@ import re
 from collections.abc import Callable
 from typing import Any, ClassVar
 
-from outwit import Hint, InputError
-from outwit.core.errors import quote, unknown
-from outwit.core.loading.schema import convert
+from outwit import Hint, InputError, convert, quote, unknown
 from outwit.plugins.cards.cardfiles.clause import Clause
 
 CATEGORIES = (

@@ -12,9 +12,7 @@ from typing import Any
 import attrs
 import tomli_w
 
-from outwit import InputError
-from outwit.core.loading.files import read_text
-from outwit.core.loading.schema import convert
+from outwit import InputError, convert, read_text
 from outwit.plugins.cards.cardfiles.entries import read_card
 from outwit.plugins.cards.cardfiles.rows import Vocabulary
 from outwit.plugins.cards.rules import facts

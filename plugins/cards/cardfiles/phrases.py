@@ -5,8 +5,7 @@ from __future__ import annotations
 import re
 from typing import Any
 
-from outwit import InputError
-from outwit.core.errors import quote, unknown
+from outwit import InputError, quote, unknown
 from outwit.plugins.cards.rules.facts import BASIC_LANDS, COLORS, SUPERTYPES, TYPES
 
 _FLAGS = {

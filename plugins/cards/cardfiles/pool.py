@@ -12,10 +12,7 @@ from typing import Any
 
 import attrs
 
-from outwit import InputError, Toolkit, read_table
-from outwit.core.errors import quote, unknown
-from outwit.core.loading.files import without_format
-from outwit.core.loading.schema import convert, reading
+from outwit import InputError, Toolkit, quote, read_table, reading, unknown
 from outwit.plugins.cards.cardfiles.assembly import assemble
 from outwit.plugins.cards.cardfiles.card import Card
 from outwit.plugins.cards.cardfiles.clause import Clause, Filter, Test
@@ -185,7 +182,8 @@ class CardPool:
 
 def _read(source: Source) -> _File:
     if isinstance(source, Mapping):
-        document: _File = convert(without_format(source, "the table of cards"), _File)
+        with reading("the table of cards"):
+            document = read_table(source, _File)
     else:
         document = read_table(source, _File)
     return document

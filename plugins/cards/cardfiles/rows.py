@@ -8,9 +8,7 @@ from typing import Any
 
 import attrs
 
-from outwit import InputError
-from outwit.core.errors import quote, unknown
-from outwit.core.loading.schema import at, convert
+from outwit import InputError, at_key, convert, quote, unknown
 from outwit.plugins.cards.cardfiles.hint import GROUP_CATEGORIES, CardHint
 from outwit.plugins.cards.cardfiles.shorthand import spelt_out
 from outwit.plugins.cards.rules import facts
@@ -135,15 +133,15 @@ def rows_of_effects(effects: Sequence[Mapping[str, Any]], vocabulary: Vocabulary
     key_before = None
     for index, effect in enumerate(effects):
         group, table, before = f"effects[{index}]", dict(effect), len(rows)
-        with at(group, "key"):
+        with at_key(group, "key"):
             key = _key(table.pop("key")) if "key" in table else None
         key_before = key_before if key == "then" else key
-        with at(group):
+        with at_key(group):
             roles = spelt_out(table, name_of, is_static=key_before == "inherent")
         for role, hints in roles.items():
             for name, value in hints.items():
                 place = f"{group}{f'.{role}' * (role != 'target')}.{name}"
-                with at(place):
+                with at_key(place):
                     hint = vocabulary.find(name)
                     rows.append(Row(place, group, key, role, hint, vocabulary.read(hint, value)))
         if len(rows) == before:
@@ -159,7 +157,7 @@ def rows_of_lines(lines: str | Sequence[Sequence[Any]], vocabulary: Vocabulary) 
         words = text.replace("|", " ").split()
         if index == 1 and words and words[0].lower().rstrip(".") in ("no", "number"):
             continue
-        with at(place := f"row {index}"):
+        with at_key(place := f"row {index}"):
             numbered.append(_row(place, words, vocabulary))
     return [row for _, row in sorted(numbered, key=lambda each: each[0])]
 
@@ -179,7 +177,7 @@ def _row(place: str, words: list[str], vocabulary: Vocabulary) -> tuple[int, Row
         role, category = _COLUMNS[_normalised(" ".join(rest[:cut]))]
         for end in range(min(len(rest) - 1, cut + 8), cut, -1):
             if (hint := vocabulary.get(" ".join(rest[cut:end]))) and hint.category == category:
-                with at(hint.name):
+                with at_key(hint.name):
                     value = vocabulary.read(hint, " ".join(rest[end:]))
                 group = f"group {int(words[0])} of {key}"
                 return int(words[0]), Row(place, group, key, role, hint, value)

@@ -5,9 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from outwit import InputError
-from outwit.core.errors import quote
-from outwit.core.loading.schema import at, convert
+from outwit import InputError, at_key, convert, quote
 from outwit.plugins.cards.cardfiles.phrases import hints_of
 from outwit.plugins.cards.rules.facts import size_change
 
@@ -38,14 +36,14 @@ _COUNTED = {
 def spelt_out(effect: Mapping[str, Any], name_of: NameOf, is_static: bool) -> dict[str, Hints]:
     """The hints of an effect for each role: "watch", "source" and "target"."""
     target = dict(effect)
-    with at("watch"):
+    with at_key("watch"):
         watch: str | Hints = convert(target.pop("watch", {}), str | dict[str, Any])
         roles = {"watch": hints_of(watch) if isinstance(watch, str) else watch}
-    with at("source"):
+    with at_key("source"):
         source: Hints = convert(target.pop("source", {}), dict[str, Any])
         roles["source"] = _Table(source, name_of, is_static).hints
     if "sacrifice" in target and not name_of("sacrifice"):
-        with at("sacrifice"):
+        with at_key("sacrifice"):
             if source:
                 raise InputError("it is the effect's source, and there is one already")
             roles["source"] = _sacrifice(convert(target.pop("sacrifice"), str))
@@ -89,7 +87,7 @@ class _Table:
                 self.hints[key] = self._names[name_of(key) or key] = value
         # The later forms depend on the base, so the order is that of `forms`.
         for key in [key for key in forms if key in short]:
-            with at(key):
+            with at_key(key):
                 forms[key](key, short[key])
 
     def _add(self, hints: Hints) -> None:

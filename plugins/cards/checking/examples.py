@@ -7,9 +7,7 @@ from typing import Any, Literal
 
 import attrs
 
-from outwit import InputError
-from outwit.core.errors import quote, unknown
-from outwit.core.loading.schema import at, convert
+from outwit import InputError, at_key, convert, quote, unknown
 from outwit.plugins.cards.cardfiles.card import Card
 from outwit.plugins.cards.cardfiles.pool import CardPool
 from outwit.plugins.cards.checking.outcomes import Outcome, differences
@@ -63,7 +61,7 @@ def play_examples(pool: CardPool, card: Card, seen: dict[str, set[str]] | None =
     """What goes wrong in each of the card's examples. One that cannot be read raises."""
     faults = []
     for index, table in enumerate(card.examples):
-        with at(f"card {quote(card.name)}: examples", index):
+        with at_key(f"card {quote(card.name)}: examples", index):
             faults += [
                 f"examples[{index}]: {each}" for each in _play(pool, card, table, seen or {})
             ]
@@ -74,15 +72,15 @@ def _play(
     pool: CardPool, card: Card, example: Mapping[str, Any], seen: dict[str, set[str]]
 ) -> Iterator[str]:
     table = dict(example)
-    with at("moves"):
+    with at_key("moves"):
         steps: tuple[_Step, ...] = convert(table.pop("moves", ()), tuple[_Step, ...])
-    with at("then"):
+    with at_key("then"):
         outcome: Outcome = convert(table.pop("then", {}), Outcome)
     if outcome == Outcome() and not any(step.illegal for step in steps):
         raise InputError("it expects nothing: add 'then', or a move with illegal = true")
     game = _Game(pool, _setup(pool, card, table), seen)
     for number, step in enumerate(steps):
-        with at("moves", number):
+        with at_key("moves", number):
             verb = step.verb
             try:
                 game.take(step, verb)
@@ -99,14 +97,14 @@ def _play(
     except IllegalMove as error:
         yield f"after the moves, {error}"
         return
-    with at("then"):
+    with at_key("then"):
         yield from differences(outcome, game.match)
 
 
 def _setup(pool: CardPool, card: Card, table: dict[str, Any]) -> Setup:
     """The position. Each side has lands enough, and the card is in our hand, unless it says."""
     for seat in SEATS:
-        with at(seat):
+        with at_key(seat):
             table[seat] = {"lands": _LANDS} | convert(table.get(seat, {}), dict[str, Any])
     scenario: CardScenario = convert(table, CardScenario)
     setup = Setup(scenario, pool)

@@ -5,8 +5,7 @@ from __future__ import annotations
 import random
 from collections.abc import Iterator
 
-from outwit import derive_seed
-from outwit.core.errors import unknown
+from outwit import derive_seed, unknown
 from outwit.plugins.cards.cardfiles.assembly import is_constant, printed_traits
 from outwit.plugins.cards.cardfiles.card import Card, Group
 from outwit.plugins.cards.cardfiles.clause import Clause

@@ -6,9 +6,7 @@ import logging
 import os
 from pathlib import Path
 
-from outwit import InputError, read_text
-from outwit.core.errors import quote, unknown
-from outwit.core.loading.schema import reading
+from outwit import InputError, quote, read_text, reading, unknown
 from outwit.plugins.cards.cardfiles.pool import CardPool, find_card
 from outwit.plugins.cards.decks.sections import DeckList, Section
 from outwit.plugins.cards.decks.structured import find_csv_header, read_csv, read_xml

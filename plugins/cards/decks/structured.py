@@ -8,8 +8,7 @@ import re
 from collections.abc import Iterator
 from xml.etree import ElementTree
 
-from outwit import InputError
-from outwit.core.errors import quote
+from outwit import InputError, quote
 from outwit.plugins.cards.decks.sections import DeckList, Entry, Section, section_named
 
 _NAME_COLUMNS = ("name", "card name", "card")

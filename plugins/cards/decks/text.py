@@ -5,7 +5,7 @@ from __future__ import annotations
 import difflib
 import re
 
-from outwit.core.errors import quote
+from outwit import quote
 from outwit.plugins.cards.cardfiles.pool import CardPool, find_card
 from outwit.plugins.cards.decks.lines import CardLine, split_line
 from outwit.plugins.cards.decks.sections import (

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import re
 
-from outwit import InputError
-from outwit.core.errors import quote, unknown
+from outwit import InputError, quote, unknown
 from outwit.plugins.cards.cardfiles.clause import CARDS, EITHER, PLAYERS, Clause, ContinuousEffect
 from outwit.plugins.cards.cardfiles.hint import CardHint, card_hint, define
 from outwit.plugins.cards.hints.targets import WORDS

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from outwit import InputError
-from outwit.core.errors import unknown
+from outwit import InputError, unknown
 from outwit.plugins.cards.cardfiles.clause import THEM, WATCHED_EVENTS, YOU, Clause
 from outwit.plugins.cards.cardfiles.hint import CardHint, card_hint, define
 from outwit.plugins.cards.rules.facts import ManaCost

@@ -5,8 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from outwit.core.interfaces.games import Span
-from outwit.core.interfaces.maps import PositionRows
+from outwit import PositionRows, Span
 from outwit.plugins.cards.cardfiles.pool import CardPool
 from outwit.plugins.cards.rules.narration import Names
 from outwit.plugins.cards.rules.views import View

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from outwit.core.interfaces.games import Span
+from outwit import Span
 from outwit.plugins.cards.cardfiles.pool import CardPool
 from outwit.plugins.cards.rules.moves import Ids
 from outwit.plugins.cards.rules.position import Piece, Position

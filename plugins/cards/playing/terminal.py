@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
-from outwit import InputError, Terminal
-from outwit.core.interfaces.games import Span
+from outwit import InputError, Span, Terminal
 from outwit.plugins.cards.cardfiles.english import in_english
 from outwit.plugins.cards.cardfiles.pool import CardPool
 from outwit.plugins.cards.playing.display import Display, phase_name

@@ -7,8 +7,7 @@ from collections.abc import Mapping
 
 import attrs
 
-from outwit import InputError
-from outwit.core.errors import quote, unknown
+from outwit import InputError, quote, unknown
 
 COLORS = {"W": "white", "U": "blue", "B": "black", "R": "red", "G": "green"}
 BASIC_LANDS = {"Plains": "W", "Island": "U", "Swamp": "B", "Mountain": "R", "Forest": "G"}

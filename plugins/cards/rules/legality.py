@@ -6,8 +6,7 @@ import random
 from collections import Counter
 from collections.abc import Sequence
 
-from outwit import InputError
-from outwit.core.errors import quote
+from outwit import InputError, quote
 from outwit.plugins.cards.rules.mana import can_pay
 from outwit.plugins.cards.rules.moves import PASS, Ids, Move, Play, Question, Slot, X
 

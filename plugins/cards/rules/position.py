@@ -8,8 +8,7 @@ from typing import Any, NamedTuple
 
 import attrs
 
-from outwit import InputError, derive_seed
-from outwit.core.errors import unknown
+from outwit import InputError, derive_seed, unknown
 from outwit.plugins.cards.rules.moves import Ids
 
 PHASES = (

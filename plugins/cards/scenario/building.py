@@ -6,9 +6,7 @@ import itertools
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from outwit import InputError
-from outwit.core.errors import quote, unknown
-from outwit.core.loading.schema import at
+from outwit import InputError, at_key, quote, unknown
 from outwit.plugins.cards.cardfiles.card import Ability
 from outwit.plugins.cards.cardfiles.hint import MAX_NUMBER
 from outwit.plugins.cards.cardfiles.pool import CardPool
@@ -77,7 +75,7 @@ class Setup:
         in_play = [each for each in self._placed if each.zone in IN_PLAY]
         for step in (self._attach, self._mark, self._resize):
             for each in in_play:
-                with at(*each.keys):
+                with at_key(*each.keys):
                     step(each.piece.id, each.entry)
             apply_statics(state)
         for seat, name in enumerate(SEATS):
@@ -85,7 +83,7 @@ class Setup:
                 raise InputError(f"{name}.life: it must be 1 or more, or the game is over")
         declare_combat(scenario, state, self.references)
         for row, item in enumerate(scenario.stack):
-            with at("stack", row):
+            with at_key("stack", row):
                 self._push(row, item)
         self._give_priority()
         self.position = state.position
@@ -94,11 +92,11 @@ class Setup:
         for seat, player in enumerate((self._scenario.own, self._scenario.opponent)):
             for zone in ZONES:
                 for row, entry in enumerate(self._entries(player, zone, seat)):
-                    with at(*(keys := (SEATS[seat], zone, row))):
+                    with at_key(*(keys := (SEATS[seat], zone, row))):
                         piece = self._piece(entry, seat, zone)
                     yield from [_Placed(keys, seat, zone, entry, piece)] * entry.count
         for row, item in enumerate(self._scenario.stack):
-            with at("stack", row):
+            with at_key("stack", row):
                 if (item.name is None) == (item.source is None):
                     raise InputError("give a spell's 'name', or else an ability's 'source'")
                 if item.name is not None:
@@ -114,7 +112,7 @@ class Setup:
     def _entries(self, player: ScenarioPlayer, zone: str, seat: int) -> list[ScenarioCard]:
         given = getattr(player, zone)
         if isinstance(given, int):
-            with at(SEATS[seat], zone):
+            with at_key(SEATS[seat], zone):
                 return [ScenarioCard(count=given)]
         if given is None:
             lands = {(e.name or "").lower() for e in self._entries(player, "lands", seat)}
@@ -149,10 +147,10 @@ class Setup:
 
         scenario, sides = self._scenario, []
         for seat, player in enumerate((scenario.own, scenario.opponent)):
-            with at(SEATS[seat], "mana"):
+            with at_key(SEATS[seat], "mana"):
                 side = Side(life=player.life, mana=facts.mana_letters(player.mana))
             sides.append(side.holding({zone: pieces(zone, (seat,)) for zone in ZONES}))
-        with at("phase"):
+        with at_key("phase"):
             phase = phase_named(scenario.phase)
         return Position(
             sides=(sides[0], sides[1]),
@@ -180,7 +178,7 @@ class Setup:
             raise InputError(f"attached_to: {kind.name} is neither an aura nor an equipment")
         on_player = "player_aura" in kind.spell.hints
         others = [each for each in sorted(state.cards) if state.is_in_play(each) and each != card]
-        with at("attached_to"):
+        with at_key("attached_to"):
             what = "a player" if on_player else "another card in play"
             host = self._find(entry.attached_to, [~0, ~1] if on_player else others, what)
         if not kind.is_aura:
@@ -198,7 +196,7 @@ class Setup:
 
     def _mark(self, card: int, entry: ScenarioCard) -> None:
         for name, count in entry.counters.items():
-            with at("counters", name):
+            with at_key("counters", name):
                 if not 0 <= count <= MAX_NUMBER:
                     raise InputError(f"expected 0 to {MAX_NUMBER}, got {count}")
                 self._add(*[Effect("counter", card, facts.counter_name(name), "gone", 0)] * count)
@@ -227,7 +225,7 @@ class Setup:
             name = card = next(e.piece.id for e in self._placed if e.keys == ("stack", row))
             ability = state.cards[card].spell
         else:
-            with at("source"):
+            with at_key("source"):
                 name, card = FIRST_ABILITY_ID + row, self._find(entry.source, visible, "a card")
             ability = self._ability(card, entry.ability)
         seat = SEATS.index(entry.controller) if entry.controller else state.where[card][0]
@@ -245,7 +243,7 @@ class Setup:
             if len(chosen) < (clause.least or 0):
                 raise InputError(f"targets: {state.cards[card].name} needs more")
             among = [*run.options(clause), ~0, ~1, *visible]
-            with at("targets"):
+            with at_key("targets"):
                 slots.append(tuple(self._target(each, among) for each in chosen))
             if clause.divided and len(entry.shares) != len(chosen):
                 raise InputError("shares: give the damage for each target")
@@ -285,7 +283,7 @@ def _numbered(placed: list[_Placed]) -> list[_Placed]:
     taken: set[Reference] = set()
     for each in placed:
         if (given := each.entry.id) is not None:
-            with at(*each.keys, "id"):
+            with at_key(*each.keys, "id"):
                 if given in taken:
                     raise InputError(f"two cards have the id {quote(given)}")
                 if given in SEATS or (isinstance(given, int) and given < 0):

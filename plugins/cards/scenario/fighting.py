@@ -4,9 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
-from outwit import InputError
-from outwit.core.errors import quote
-from outwit.core.loading.schema import at
+from outwit import InputError, at_key, quote
 from outwit.plugins.cards.rules.legality import IllegalMove, check
 from outwit.plugins.cards.rules.moves import Ids, Move, Question
 from outwit.plugins.cards.rules.position import PHASES
@@ -34,12 +32,12 @@ def declare_combat(scenario: CardScenario, state: State, references: References)
     def attacker(reference: Reference) -> int:
         return references.find(state, reference, state.attackers, "among the attackers")
 
-    with at("attackers"):
+    with at_key("attackers"):
         attack = Move("attack", cards=_creatures(state, references, seat, scenario.attackers))
         _check_move(state, combat.attack_question, attack, attack.cards)
         combat.declare_attackers(state, attack)
     if has_blocks:
-        with at("blocks"):
+        with at_key("blocks"):
             pairs = scenario.blocks or ()
             blockers = _creatures(state, references, 1 - seat, [each for each, _ in pairs])
             blocked = [attacker(each) for _, each in pairs]
@@ -47,7 +45,7 @@ def declare_combat(scenario: CardScenario, state: State, references: References)
             if block.pairs:
                 _check_move(state, combat.block_question, block, blockers)
             combat.declare_blockers(state, block)
-        with at("blocked"):
+        with at_key("blocked"):
             state.blocked = tuple(sorted({*state.blocked, *map(attacker, scenario.blocked)}))
     waits = phase == "combat_damage" or (phase == "declare_blockers" and not has_blocks)
     state.begun, state.triggers = not waits, ()

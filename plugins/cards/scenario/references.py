@@ -5,8 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Mapping
 
-from outwit import InputError
-from outwit.core.errors import quote
+from outwit import InputError, quote
 from outwit.plugins.cards.cardfiles.pool import find_card
 from outwit.plugins.cards.scenario.tables import SEATS, Reference
 from outwit.plugins.cards.virtual.state import State

@@ -5,8 +5,7 @@ from __future__ import annotations
 import random
 from collections.abc import Sequence
 
-from outwit import Choice, Decision, InputError, Pipeline, derive_seed
-from outwit.core.errors import quote
+from outwit import Choice, Decision, InputError, Pipeline, derive_seed, quote
 from outwit.plugins.cards.cardfiles.pool import CardPool, pool_of
 from outwit.plugins.cards.rules.legality import is_legal, random_move
 from outwit.plugins.cards.rules.moves import PASS, Move

@@ -8,8 +8,7 @@ from collections import Counter
 
 import attrs
 
-from outwit import Choice, Pipeline, derive_seed
-from outwit.core.interfaces.decision import Steps
+from outwit import Choice, Pipeline, Steps, derive_seed
 from outwit.plugins.cards.rules.moves import PASS, Move
 from outwit.plugins.cards.rules.views import View
 from outwit.plugins.cards.search.context import CardContext, Line

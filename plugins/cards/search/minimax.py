@@ -15,8 +15,7 @@ from collections.abc import Hashable
 
 import attrs
 
-from outwit import Choice, ComponentError, InputError, Pipeline, derive_seed
-from outwit.core.interfaces.decision import Steps
+from outwit import Choice, ComponentError, InputError, Pipeline, Steps, derive_seed
 from outwit.plugins.cards.rules.legality import is_legal, lawful_blocks, random_move
 from outwit.plugins.cards.rules.moves import PASS, Move
 from outwit.plugins.cards.rules.position import PHASES

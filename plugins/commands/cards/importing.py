@@ -22,7 +22,7 @@ def import_(source: Path, output: Path, text: bool, as_json: bool) -> None:
     It takes each card's cost, types, size, keywords and plain mana ability. A card with other
     rules is marked needs_hints, and cannot be played until its effects are written.
     """
-    from outwit.core.loading.files import write_atomically
+    from outwit import write_atomically
     from outwit.plugins.cards.cardfiles.mtgjson import import_set
 
     if output.is_file():

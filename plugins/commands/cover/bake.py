@@ -61,7 +61,7 @@ def bake(
     **sizes: float,
 ) -> None:
     """Write LEVEL's cover points as JSON, for an engine to use with no Python."""
-    from outwit.core.loading.schema import convert
+    from outwit import convert
     from outwit.plugins.cover.baked import file as baked
     from outwit.plugins.cover.baked.points import BakeSettings, cover_points
 

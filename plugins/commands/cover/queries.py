@@ -109,7 +109,7 @@ def find(
     **options: Any,
 ) -> None:
     """Find the best hiding spots on LEVEL. Threats face the agent, and allies a threat."""
-    from outwit.core.loading.schema import reading
+    from outwit import reading
     from outwit.plugins.cover import Actor, TacticalAgent, World
     from outwit.plugins.cover.domain import InFileUnits
     from outwit.plugins.cover.scenario import checked_context
@@ -155,7 +155,7 @@ def path(
     as_json: bool,
 ) -> None:
     """Find the shortest path between two points of LEVEL."""
-    from outwit.core.loading.schema import reading
+    from outwit import reading
 
     loaded = source.load()
     navigation, frame = loaded.navigation(radius), source.frame_of(loaded)

@@ -6,8 +6,7 @@ import attrs
 import numpy as np
 from attrs.validators import ge
 
-from outwit import Action, Choice
-from outwit.core.interfaces.randomness import generator_of
+from outwit import Action, Choice, derive_rng
 from outwit.plugins.cover.actions.progress import Progress
 from outwit.plugins.cover.query.context import CoverContext, level_sight
 from outwit.plugins.cover.query.firing import far_cover
@@ -87,7 +86,7 @@ class Suppressing(Progress):
         return self._fire(context, eye, head) if is_facing and self.action.duration else None
 
     def _fire(self, context: CoverContext, eye: Floats, head: Floats) -> Shot | Wait:
-        offsets = generator_of(self.seed, self.shots).uniform(-1, 1, (_DRAWS, 3))
+        offsets = derive_rng(self.seed, self.shots).uniform(-1, 1, (_DRAWS, 3))
         aims = np.vstack((head + offsets * self.action.spread, head))
         self.shots += 1
         if (row := _best(context, eye, aims)) is None:

@@ -14,8 +14,7 @@ from typing import Any
 import attrs
 import numpy as np
 
-from outwit import InputError, Toolkit, read_table, write_atomically
-from outwit.core.loading.files import FORMAT, beside
+from outwit import InputError, Toolkit, read_table, referenced_path, write_atomically
 from outwit.plugins.cover.baked.points import BakeSettings, CoverPoint
 from outwit.plugins.space.formats.fields import json_keys
 from outwit.plugins.space.formats.geojson.projection import CentredFrame
@@ -89,7 +88,7 @@ class BakedCover(LevelFormat):
 
     def _load(self, path: Path, toolkit: Toolkit) -> Level:
         file = read(path)
-        source = beside(path.parent, file.level)
+        source = referenced_path(path.parent, file.level)
         if file.level_options.get("format") == self.name or (
             os.path.isfile(source) and self.claims(source)
         ):
@@ -133,7 +132,7 @@ def write(
     if BakedCover.claims(file):
         raise InputError(f"{file}: this is baked cover; bake the level that it names")
     head: dict[str, Any] = {
-        "format": FORMAT,
+        "format": 1,
         "level": _reference(file, path),
         "level_options": {
             k: _reference(v, path) if k in ("rules", "navmesh") and isinstance(v, str | Path) else v

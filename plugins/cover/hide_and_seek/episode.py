@@ -7,8 +7,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from outwit import Outcome, Pipeline
-from outwit.core.interfaces.randomness import generator_of
+from outwit import Outcome, Pipeline, derive_rng
 from outwit.plugins.agents.actor import Actor, body_heights
 from outwit.plugins.agents.world import World, systems_of
 from outwit.plugins.cover.hide_and_seek.options import CoverOptions
@@ -31,12 +30,10 @@ class Episode:
 
     def __init__(self, pipeline: Pipeline, options: CoverOptions, seed: int) -> None:
         arena = options.arena(pipeline.toolkit)
-        hiding, seeking = arena.starts(
-            generator_of(seed, "starts"), options.agents, options.seekers
-        )
+        hiding, seeking = arena.starts(derive_rng(seed, "starts"), options.agents, options.seekers)
         self.world = World(arena.level, seed=seed, threads=False)
         self.agents = [TacticalAgent(self.world, Actor(start), pipeline) for start in hiding]
-        starts = [(at, generator_of(seed, "seeker", number)) for number, at in enumerate(seeking)]
+        starts = [(at, derive_rng(seed, "seeker", number)) for number, at in enumerate(seeking)]
         self.seekers: Sequence[Seeker | Searcher]
         if options.seeking == "patrol":
             self.seekers = [Seeker(arena, at, hiding[0], options, rng) for at, rng in starts]

@@ -10,7 +10,7 @@ import attrs
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from outwit.core.errors import InputError, quote
+from outwit import InputError, quote
 from outwit.core.saving.forms import saved
 from outwit.plugins.space.geometry.points import Floats, as_points, read_only, same_array, unit
 from outwit.plugins.space.geometry.shapes import Rows

@@ -11,8 +11,7 @@ import attrs
 import numpy as np
 from numpy.typing import ArrayLike
 
-from outwit.core.errors import GameDataError, InputError, quote, unknown
-from outwit.core.interfaces.context import Context
+from outwit import Context, GameDataError, InputError, quote, unknown
 from outwit.core.saving.forms import saved
 from outwit.plugins.agents.actor import Actor, body_heights
 from outwit.plugins.agents.costs import KnownThreats, cost_map_of, minds_threats

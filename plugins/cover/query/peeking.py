@@ -6,7 +6,7 @@ import math
 
 import numpy as np
 
-from outwit.core.errors import InputError
+from outwit import InputError
 from outwit.plugins.agents.actor import Actor
 from outwit.plugins.space.geometry.points import Bools, Floats, as_floats, as_points
 from outwit.plugins.space.kernels import brief

@@ -8,9 +8,7 @@ from typing import Any, cast
 import attrs
 from numpy.typing import ArrayLike
 
-from outwit import Action, Decision, InputError, OutwitError, Pipeline, Profile
-from outwit.core.errors import quote, warn_of_typos
-from outwit.core.interfaces.contracts import blame
+from outwit import Action, Decision, InputError, OutwitError, Pipeline, Profile, blame, quote
 from outwit.core.saving.forms import saved, saved_part
 from outwit.plugins.agents.actor import Actor, peek
 from outwit.plugins.agents.costs import as_costs, warn_of_misspellings
@@ -23,6 +21,7 @@ from outwit.plugins.agents.scene import Mask, MayOpen, openable
 from outwit.plugins.agents.scheduling import Search
 from outwit.plugins.agents.subjects import NamedSubjects
 from outwit.plugins.agents.systems import Systems
+from outwit.plugins.agents.typos import warn_of_typos
 from outwit.plugins.agents.world import World, systems_of
 from outwit.plugins.cover.query.context import CoverContext
 from outwit.plugins.cover.query.settings import Stance

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Generator
 from typing import Any, Protocol
 
-from outwit.core.interfaces.contracts import blame
+from outwit import blame
 from outwit.core.saving.forms import is_saved, saved, saved_part
 from outwit.plugins.agents.events import Attempts
 from outwit.plugins.agents.locomotion import Walker

@@ -10,8 +10,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
-from outwit import InputError, Pipeline, Profile, Toolkit, derive_seed
-from outwit.core.errors import quote
+from outwit import InputError, Pipeline, Profile, Toolkit, derive_seed, quote
 from outwit.core.saving.forms import saved_part
 from outwit.plugins.agents.actor import Actor
 from outwit.plugins.agents.bodies import Body

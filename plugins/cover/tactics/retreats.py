@@ -7,9 +7,7 @@ from collections.abc import Callable, Generator
 
 import attrs
 
-from outwit import Decision, Pipeline, Profile
-from outwit.core.interfaces.decision import run_to_end
-from outwit.core.interfaces.games import emit
+from outwit import Decision, Pipeline, Profile, emit, run_to_end
 from outwit.core.saving.forms import saved, saved_part
 from outwit.plugins.agents.events import event, run_events
 from outwit.plugins.agents.scheduling import Again, Query, Search

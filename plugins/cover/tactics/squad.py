@@ -6,8 +6,7 @@ from collections.abc import Iterable, Mapping
 
 from numpy.typing import ArrayLike
 
-from outwit import InputError, Profile
-from outwit.core.errors import quote
+from outwit import InputError, Profile, quote
 from outwit.core.saving.forms import saved
 from outwit.plugins.agents.locomotion.gathering import places_about
 from outwit.plugins.agents.world import systems_of

@@ -14,14 +14,22 @@ from typing import Any
 import attrs
 import numpy as np
 
-from outwit import Curve, Domain, InputError, OutwitError, Pipeline, Toolkit
-from outwit.core.errors import unknown
+from outwit import (
+    Curve,
+    Domain,
+    InputError,
+    OutwitError,
+    Pipeline,
+    Toolkit,
+    convert,
+    read_table,
+    unknown,
+)
 from outwit.core.interfaces.components import KINDS, Component, domains_of
 from outwit.core.interfaces.contracts import checked_curve
-from outwit.core.loading.files import read_document
 from outwit.core.loading.plugins import Plugin, normalise
 from outwit.core.loading.recipe import Layer
-from outwit.core.loading.schema import construct, convert
+from outwit.core.loading.schema import construct
 from outwit.core.toolkit import catalogue_of, with_layer
 from outwit.plugins.lab.conformance import probes
 from outwit.plugins.lab.reference import documentation_of
@@ -287,7 +295,7 @@ def _scenarios(pipeline: Pipeline, own: Files) -> list[Path | None]:
         errors = {}
         for domain in (pipeline.domain, *pipeline.toolkit.offered("domains")):
             try:
-                convert(read_document(file), domain.scenario_type)
+                convert(read_table(file), domain.scenario_type)
             except InputError as error:
                 errors[domain.name] = error
         if pipeline.domain.name not in errors:

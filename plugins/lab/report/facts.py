@@ -12,11 +12,9 @@ from typing import Any
 import attrs
 import numpy as np
 
-from outwit import Decision, Domain, InputError, Map, Pipeline
-from outwit.core.errors import quote
+from outwit import Decision, Domain, InputError, Map, Pipeline, blame, quote, run_to_end
 from outwit.core.interfaces.context import name_of
-from outwit.core.interfaces.contracts import blame
-from outwit.core.interfaces.decision import Verdict, run_to_end
+from outwit.core.interfaces.decision import Verdict
 from outwit.core.interfaces.maps import drawing_of
 from outwit.core.loading.conditions import when_table
 from outwit.core.loading.plugins import summary_of

@@ -10,10 +10,7 @@ from typing import Any, Literal
 
 import attrs
 
-from outwit import InputError, read_table, write_atomically
-from outwit.core.errors import unknown
-from outwit.core.loading.files import FORMAT
-from outwit.core.loading.schema import Misfit
+from outwit import InputError, at_key, read_table, unknown, write_atomically
 from outwit.plugins.lab.results import Estimate, Results
 from outwit.plugins.lab.tuning.variables import Variable
 
@@ -70,7 +67,8 @@ class Study:
     def __attrs_post_init__(self) -> None:
         for row, trial in enumerate(self.trials):
             for variable in (k for k in self.knobs if not k.admits(trial.values.get(k.name))):
-                raise Misfit(f"{variable.name} is missing or out of its range", "trials", row)
+                with at_key("trials", row):
+                    raise InputError(f"{variable.name} is missing or out of its range")
 
     def resumed(self, path: Path) -> Study:
         """The study with the trials that its file has. A file of another tuning is refused."""
@@ -91,4 +89,4 @@ class Study:
 
 
 def _table_of(study: Study) -> Any:
-    return json.loads(json.dumps({"format": FORMAT, **attrs.asdict(study)}, default=str))
+    return json.loads(json.dumps({"format": 1, **attrs.asdict(study)}, default=str))

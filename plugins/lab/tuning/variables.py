@@ -9,11 +9,10 @@ from typing import Any, NamedTuple
 
 import attrs
 
-from outwit import InputError, Pipeline, Profile
-from outwit.core.errors import quote, unknown
+from outwit import InputError, Pipeline, Profile, quote, reading, unknown
 from outwit.core.loading.conditions import when_table
 from outwit.core.loading.recipe import Entry
-from outwit.core.loading.schema import fields_of, reading
+from outwit.core.loading.schema import fields_of
 from outwit.core.running.profile import layer_of
 from outwit.core.toolkit import with_layer
 

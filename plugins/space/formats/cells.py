@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 import shapely
 
-from outwit.core.errors import InputError
+from outwit import InputError
 from outwit.plugins.space.geometry.points import Bools
 from outwit.plugins.space.geometry.shapes import Shapes
 from outwit.plugins.space.geometry.tolerances import MAX_CORNERS

@@ -9,8 +9,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from outwit.core.errors import InputError, quote
-from outwit.core.loading.files import read_text
+from outwit import InputError, quote, read_text
 from outwit.plugins.space.geometry.tolerances import MAX_COORDINATE
 
 Table = Mapping[str, Any]

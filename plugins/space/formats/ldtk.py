@@ -12,9 +12,7 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
-from outwit.core.errors import InputError, unknown
-from outwit.core.loading.files import beside, read_document
-from outwit.core.loading.schema import reading
+from outwit import InputError, read_table, reading, referenced_path, unknown
 from outwit.plugins.space.formats.cells import MAX_CELLS, rectangles_of
 from outwit.plugins.space.formats.fields import (
     Table,
@@ -62,7 +60,7 @@ class LDtk(LabelledFormat):
         return super().claims(path) or {"jsonVersion", "defs"} <= json_keys(path).keys()
 
     def load(self, path: Path) -> Level:
-        project, importer = read_document(path, needs_format=False), Importer(self)
+        project, importer = read_table(path, needs_format=False), Importer(self)
         layout, entries = self._chosen(project, importer)
         definitions = inner(project, "defs") or _definitions_beside(path)
         levels = [_with_layers(entry, path) for entry in entries]
@@ -117,7 +115,7 @@ def _definitions_beside(path: Path) -> Table:
     folder = Path(os.path.abspath(path)).parent
     for suffix in (".ldtk", ".LDTK", ".json", ".JSON"):
         if os.path.isfile(project := Path(f"{folder}{suffix}")):
-            return inner(read_document(project, needs_format=False), "defs")
+            return inner(read_table(project, needs_format=False), "defs")
     _log.warning(
         "%s: its values and tiles have no names without its project, %s.ldtk", path, folder
     )
@@ -128,10 +126,10 @@ def _with_layers(level: Table, project: Path) -> Table:
     """A level of a project, from its separate file if it has one."""
     if level.get("layerInstances") is not None:
         return level
-    path = beside(project.parent, reference := text(level, "externalRelPath"))
+    path = referenced_path(project.parent, reference := text(level, "externalRelPath"))
     if not os.path.isfile(path):
         raise InputError(f"its level file {reference!r} is missing: put it at {path}")
-    return read_document(path, needs_format=False)
+    return read_table(path, needs_format=False)
 
 
 def _definition(definitions: Table, kind: str, name: str) -> Table:

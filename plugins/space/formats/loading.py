@@ -10,11 +10,7 @@ from typing import Any, ClassVar, Protocol
 
 import attrs
 
-from outwit.core.errors import InputError
-from outwit.core.interfaces.hooks import hookspec
-from outwit.core.loading.files import beside
-from outwit.core.loading.schema import Misfit, convert, reading
-from outwit.core.toolkit import Toolkit, catalogue_of
+from outwit import InputError, Toolkit, convert, hookspec, reading, referenced_path
 from outwit.plugins.space.level.level import Level, read_from
 
 
@@ -80,13 +76,15 @@ def load_with_options(
             cls = _format_of(path, toolkit)
         try:
             reader: LevelFormat = convert(options, cls)
-        except Misfit as error:
+        except InputError as error:
             raise InputError(f"options of the format {cls.name!r}: {error}") from None
         files = {
             k: v for k, v in attrs.asdict(reader, recurse=False).items() if isinstance(v, Path)
         }
         if folder is not None and files:
-            reader = attrs.evolve(reader, **{k: beside(folder, str(v)) for k, v in files.items()})
+            reader = attrs.evolve(
+                reader, **{k: referenced_path(folder, str(v)) for k, v in files.items()}
+            )
         return read_from(reader._load(path, toolkit), path.name)
 
 
@@ -98,7 +96,8 @@ def _format_of(path: Path, toolkit: Toolkit) -> type[LevelFormat]:
         if cls.claims(path):
             return cls
     known = ", ".join(sorted({suffix for cls in formats for suffix in cls.suffixes})) or "none"
-    missing = catalogue_of(toolkit).missing_plugins()
+    absent = ", ".join(repr(each.name) for each in toolkit.plugins if each.error or each.disabled)
+    missing = f" (these plugins are disabled or failed to load: {absent})" if absent else ""
     if path.suffix.lower() == ".json" and any(".json" in cls.suffixes for cls in formats):
         raise InputError("it is not a level: a tileset, perhaps? Give the map that uses it")
     raise InputError(

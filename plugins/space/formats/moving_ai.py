@@ -10,8 +10,7 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
-from outwit.core.errors import InputError, quote
-from outwit.core.loading.files import read_text
+from outwit import InputError, quote, read_text
 from outwit.plugins.space.formats.cells import MAX_CELLS, rectangles_of
 from outwit.plugins.space.formats.loading import LevelFormat
 from outwit.plugins.space.geometry.frame import Frame

@@ -7,8 +7,7 @@ from typing import Literal
 
 import attrs
 
-from outwit.core.loading.files import FORMAT, read_document, without_format
-from outwit.core.loading.schema import at, convert
+from outwit import at_key, read_table, reading
 from outwit.plugins.space.formats.fields import json_keys
 from outwit.plugins.space.formats.loading import LevelFormat
 from outwit.plugins.space.formats.tables import MarkerTables, ShapeTable
@@ -64,7 +63,7 @@ class _DoorTable(_ObstacleTable):
 class LevelTable(MarkerTables):
     """A level as its file gives it. Within a scenario it need not repeat `format`."""
 
-    format: int = FORMAT
+    format: int = 1
     floors: tuple[_FloorTable, ...]
     obstacles: tuple[_ObstacleTable, ...] = ()
     doors: tuple[_DoorTable, ...] = ()
@@ -75,14 +74,15 @@ class LevelTable(MarkerTables):
 
     def build(self) -> Level:
         """The level."""
-        without_format({"format": self.format}, "the level")
+        with reading("the level"):
+            read_table({"format": self.format})
         floors, obstacles = [], []
         for index, floor in enumerate(self.floors):
-            with at("floors", index):
+            with at_key("floors", index):
                 floors.append(floor.build())
         for key in ("obstacles", "doors"):
             for index, obstacle in enumerate(getattr(self, key)):
-                with at(key, index):
+                with at_key(key, index):
                     obstacles.append(obstacle.build())
         return Level(
             floors,
@@ -108,5 +108,4 @@ class OwnFormat(LevelFormat):
         return super().claims(path) and ("floors" in keys or _FOREIGN.isdisjoint(keys))
 
     def load(self, path: Path) -> Level:
-        table: LevelTable = convert(read_document(path), LevelTable)
-        return table.build()
+        return read_table(path, LevelTable).build()

@@ -7,7 +7,7 @@ import math
 import attrs
 import shapely
 
-from outwit.core.loading.schema import Misfit, at
+from outwit import InputError, at_key
 from outwit.plugins.space.level import markers
 
 Ring = tuple[tuple[float, ...], ...]
@@ -28,22 +28,23 @@ class ShapeTable:
         elif self.polygon is not None and self.box is None:
             outline = self.polygon
         else:
-            raise Misfit("give either `box` or `polygon`")
+            raise InputError("give either `box` or `polygon`")
         width = len(outline[0]) if outline and len(outline[0]) in widths else widths[0]
-        with at("polygon"):
+        with at_key("polygon"):
             _check_ring(outline, width)
         for index, hole in enumerate(self.holes):
-            with at("holes", index):
+            with at_key("holes", index):
                 _check_ring(hole, width)
         return shapely.Polygon(outline, self.holes)
 
 
 def _check_ring(ring: Ring, width: int) -> None:
     if len(ring) < 3:
-        raise Misfit(f"needs at least 3 corners, got {len(ring)}")
+        raise InputError(f"needs at least 3 corners, got {len(ring)}")
     for index, corner in enumerate(ring):
         if len(corner) != width:
-            raise Misfit(f"expected [{', '.join('xyz'[:width])}], got {list(corner)}", index)
+            with at_key(index):
+                raise InputError(f"expected [{', '.join('xyz'[:width])}], got {list(corner)}")
 
 
 @attrs.frozen(kw_only=True)
@@ -100,6 +101,6 @@ class MarkerTables:
         built = []
         for field in attrs.fields(MarkerTables):
             for index, item in enumerate(getattr(self, field.name)):
-                with at(field.name, index):
+                with at_key(field.name, index):
                     built.append(item if isinstance(item, markers.Marker) else item.build())
         return built

@@ -9,7 +9,7 @@ import attrs
 import numpy as np
 from numpy.typing import ArrayLike
 
-from outwit.core.errors import InputError
+from outwit import InputError
 from outwit.plugins.space.geometry.points import Floats, positive, unit
 
 # WGS 84: the equator's radius in metres, and the square of the eccentricity.

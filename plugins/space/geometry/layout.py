@@ -9,7 +9,7 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
-from outwit.core.errors import InputError
+from outwit import InputError
 from outwit.plugins.space.geometry import boxes
 from outwit.plugins.space.geometry.parts import Door, Floor, Obstacle
 from outwit.plugins.space.geometry.points import Bools, Floats, in_words

@@ -10,7 +10,7 @@ import numpy as np
 import shapely
 from numpy.typing import ArrayLike
 
-from outwit.core.errors import InputError, quote, unknown
+from outwit import InputError, quote, unknown
 from outwit.plugins.space.geometry.points import Floats, as_point, number, positive
 
 BLOCKS: Final = frozenset({"movement", "sight", "bullets"})

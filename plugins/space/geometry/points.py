@@ -10,7 +10,7 @@ import attrs
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from outwit.core.errors import InputError, quote
+from outwit import InputError, quote
 
 # Not written with `NDArray`, which the file reader cannot recognise in every version of numpy.
 Floats = np.ndarray[tuple[Any, ...], np.dtype[np.float64]]

@@ -17,8 +17,7 @@ from unittest import mock
 
 import numpy as np
 
-from outwit.core.errors import InputError
-from outwit.core.loading.files import write_atomically
+from outwit import InputError, write_atomically
 from outwit.plugins.space.kernels import prebuilt, progress
 from outwit.plugins.space.kernels.decorators import Kernel, first_calls
 

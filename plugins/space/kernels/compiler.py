@@ -22,8 +22,8 @@ from typing import Any
 import numba
 import numpy as np
 
-from outwit.core.loading.cache import cache_folder
 from outwit.plugins.space.kernels.fingerprint import fingerprint
+from outwit.plugins.space.kernels.folders import cache_folder
 
 _log = logging.getLogger("outwit")
 

@@ -19,7 +19,7 @@ from typing import Any
 
 import numpy as np
 
-from outwit.core.loading.cache import cache_folder
+from outwit.plugins.space.kernels.folders import cache_folder
 
 _log = logging.getLogger("outwit")
 

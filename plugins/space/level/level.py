@@ -15,7 +15,7 @@ import numpy as np
 import shapely
 from numpy.typing import ArrayLike
 
-from outwit.core.errors import InputError, quote, unknown
+from outwit import InputError, quote, unknown
 from outwit.plugins.space.geometry.caching import cached_property
 from outwit.plugins.space.geometry.frame import Frame
 from outwit.plugins.space.geometry.layout import Layout, height_on

@@ -13,7 +13,7 @@ from typing import Any
 import attrs
 import shapely
 
-from outwit.core.errors import InputError, quote
+from outwit import InputError, quote
 from outwit.core.saving.forms import arguments_of, saved
 from outwit.plugins.space.geometry.layout import usable
 from outwit.plugins.space.geometry.parts import Obstacle, as_area, as_place

@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterator
 import numpy as np
 from numpy.typing import ArrayLike
 
-from outwit.core.errors import InputError
+from outwit import InputError
 from outwit.plugins.space.geometry.caching import cached_property
 from outwit.plugins.space.geometry.frame import Frame
 from outwit.plugins.space.geometry.layout import Layout

@@ -10,7 +10,7 @@ import attrs
 import numpy as np
 import shapely
 
-from outwit.core.errors import InputError
+from outwit import InputError
 from outwit.plugins.space.geometry.layout import Layout
 from outwit.plugins.space.geometry.points import Floats
 from outwit.plugins.space.geometry.shapes import Box, Shapes, as_shapes, polygons_in

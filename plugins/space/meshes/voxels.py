@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from outwit.core.errors import InputError
+from outwit import InputError
 from outwit.plugins.space.geometry.points import Floats, Ints
 from outwit.plugins.space.kernels import inlined, kernel
 

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from outwit.core.errors import InputError
+from outwit import InputError
 from outwit.core.saving.forms import saved
 from outwit.plugins.space.geometry.caching import cached_property
 from outwit.plugins.space.geometry.layout import Layout

@@ -9,7 +9,7 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import ArrayLike
 
-from outwit.core.errors import OutwitError
+from outwit import OutwitError
 from outwit.plugins.space.geometry.points import Floats, Ints
 from outwit.plugins.space.navigation.baking.links import Links
 from outwit.plugins.space.navigation.baking.mesh import Mesh, Turns

@@ -9,7 +9,7 @@ import attrs
 import numpy as np
 from numpy.typing import ArrayLike
 
-from outwit.core.errors import InputError, quote
+from outwit import InputError, quote
 from outwit.core.saving.forms import saved
 from outwit.plugins.space.geometry.caching import cached_property
 from outwit.plugins.space.geometry.grid import firsts_of

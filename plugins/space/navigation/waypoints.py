@@ -11,7 +11,7 @@ import numpy as np
 import shapely
 from numpy.typing import ArrayLike
 
-from outwit.core.errors import InputError, quote
+from outwit import InputError, quote
 from outwit.plugins.space.geometry.grid import firsts_of
 from outwit.plugins.space.geometry.parts import LevelLike
 from outwit.plugins.space.geometry.points import (

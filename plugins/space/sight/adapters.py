@@ -9,7 +9,7 @@ import attrs
 import numpy as np
 from numpy.typing import ArrayLike
 
-from outwit.core.errors import InputError, quote
+from outwit import InputError, quote
 from outwit.plugins.space.geometry.points import Bools
 from outwit.plugins.space.sight.concealment import Concealment
 from outwit.plugins.space.sight.service import Hits, Names, Sight, as_segments

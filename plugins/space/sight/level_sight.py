@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from outwit.core.errors import InputError, unknown
+from outwit import InputError, unknown
 from outwit.core.saving.forms import saved
 from outwit.plugins.space.geometry.layout import BLOCKED, Layout
 from outwit.plugins.space.geometry.parts import Area, LevelLike, as_blocks

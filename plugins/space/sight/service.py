@@ -10,7 +10,7 @@ import attrs
 import numpy as np
 from numpy.typing import ArrayLike
 
-from outwit.core.errors import InputError, quote
+from outwit import InputError, quote
 from outwit.plugins.space.geometry.points import (
     Bools,
     Floats,

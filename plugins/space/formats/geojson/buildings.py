@@ -8,7 +8,7 @@ from typing import Any
 
 import shapely
 
-from outwit.core.errors import InputError, quote
+from outwit import InputError, quote
 from outwit.plugins.space.formats.fields import Table, real
 from outwit.plugins.space.formats.geojson.features import Feature
 from outwit.plugins.space.formats.importing.labels import Labels, as_text

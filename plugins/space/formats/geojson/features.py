@@ -13,9 +13,7 @@ import numpy as np
 import shapely
 import shapely.geometry
 
-from outwit.core.errors import InputError, quote
-from outwit.core.loading.files import read_document, read_text
-from outwit.core.loading.schema import reading
+from outwit import InputError, quote, read_table, read_text, reading
 from outwit.plugins.space.formats.fields import Table, inner, tables, text
 
 _ROOTS = ("FeatureCollection", "Feature", "GeometryCollection", "Polygon", "MultiPolygon")
@@ -71,7 +69,7 @@ def _documents(path: Path) -> list[Table]:
         documents.append(document)
         position = end + len(_SPACE.match(source, end)[0])  # type: ignore[index]
     if not documents:  # This says what is wrong with the file, as for any other JSON.
-        return [read_document(path, needs_format=False)]
+        return [read_table(path, needs_format=False)]
     return tables({"the file": documents}, "the file")
 
 

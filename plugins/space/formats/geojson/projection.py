@@ -9,7 +9,7 @@ import attrs
 import numpy as np
 from numpy.typing import ArrayLike
 
-from outwit.core.errors import InputError
+from outwit import InputError
 from outwit.plugins.space.geometry.frame import Frame
 from outwit.plugins.space.geometry.points import Floats
 

@@ -10,8 +10,7 @@ import attrs
 import shapely
 from attrs.validators import optional
 
-from outwit.core.errors import quote
-from outwit.core.loading.schema import reading
+from outwit import quote, reading
 from outwit.plugins.space.formats.geojson import buildings, projection
 from outwit.plugins.space.formats.geojson.features import is_geojson, read_features
 from outwit.plugins.space.formats.importing.importer import Importer, LabelledFormat

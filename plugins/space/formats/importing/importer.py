@@ -14,7 +14,7 @@ import attrs
 import numpy as np
 import shapely
 
-from outwit.core.errors import InputError, quote
+from outwit import InputError, quote
 from outwit.plugins.space.formats.cells import MAX_CELLS
 from outwit.plugins.space.formats.fields import real
 from outwit.plugins.space.formats.importing.labels import Labels, as_names

@@ -9,9 +9,7 @@ from typing import Any, Literal
 
 import attrs
 
-from outwit.core.errors import InputError, unknown
-from outwit.core.loading.files import read_document
-from outwit.core.loading.schema import convert, reading
+from outwit import InputError, read_table, unknown
 from outwit.plugins.space.formats.fields import real
 from outwit.plugins.space.formats.importing.labels import Labels, as_text, matches, words_of
 from outwit.plugins.space.geometry.parts import BLOCKS, as_blocks
@@ -99,9 +97,7 @@ def rules_of(
 ) -> list[tuple[str, Rule]]:
     """The rules that a format's options stand for, in order, each with what messages call it."""
     if isinstance(given, Path):
-        with reading(given):
-            file: _RuleFile = convert(read_document(given), _RuleFile)
-        given = file.rules
+        given = read_table(given, _RuleFile).rules
     return [
         *(
             (f"ignore {name!r}", attrs.evolve(rule, ignore=True))

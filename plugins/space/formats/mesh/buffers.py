@@ -12,8 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from outwit.core.errors import InputError, quote
-from outwit.core.loading.files import beside, read_bytes
+from outwit import InputError, quote, read_bytes, referenced_path
 from outwit.plugins.space.formats.fields import Table, inner, tables, text, whole
 from outwit.plugins.space.formats.mesh.parts import MAX_TRIANGLES
 from outwit.plugins.space.geometry.points import Floats
@@ -115,7 +114,7 @@ class Buffers:
                 raise InputError(f"a buffer is damaged or truncated: {error}") from error
         if not uri:
             raise InputError("a buffer has no data; export it uncompressed")
-        if not os.path.isfile(file := beside(self._folder, urllib.parse.unquote(uri))):
+        if not os.path.isfile(file := referenced_path(self._folder, urllib.parse.unquote(uri))):
             raise InputError(f"its buffer {quote(uri)} is missing: put it at {file}")
         return read_bytes(file)
 

@@ -10,8 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from outwit.core.errors import InputError, quote
-from outwit.core.loading.files import read_bytes, read_document
+from outwit import InputError, quote, read_bytes, read_table
 from outwit.plugins.space.formats.fields import Table, inner, real, tables, whole
 from outwit.plugins.space.formats.mesh.buffers import DRACO, Buffers, entry_of
 from outwit.plugins.space.formats.mesh.parts import MAX_TRIANGLES, Part, is_not_imported
@@ -37,7 +36,7 @@ def read_gltf(path: Path) -> list[Part]:
     if data.startswith(b"glTF") or path.suffix.lower() == ".glb":
         document, binary_chunk = _chunks_of(data)
     else:
-        document, binary_chunk = read_document(path, needs_format=False), None
+        document, binary_chunk = read_table(path, needs_format=False), None
     if isinstance(document.get("meshes"), dict):
         raise InputError("it is glTF 1; export it as glTF 2")
     buffers, meshes = Buffers(document, path.parent, binary_chunk), tables(document, "meshes")

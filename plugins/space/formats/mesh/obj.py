@@ -9,8 +9,7 @@ from pathlib import Path
 import numpy as np
 import shapely
 
-from outwit.core.errors import InputError, quote
-from outwit.core.loading.files import read_bytes, read_text
+from outwit import InputError, quote, read_bytes, read_text
 from outwit.plugins.space.formats.mesh.parts import Part, is_not_imported
 from outwit.plugins.space.geometry.points import Floats
 

@@ -13,8 +13,7 @@ import attrs
 import numpy as np
 from attrs.validators import optional
 
-from outwit.core.errors import InputError, quote
-from outwit.core.loading.schema import reading
+from outwit import InputError, quote, reading
 from outwit.plugins.space.formats.importing.labels import as_names, matches
 from outwit.plugins.space.formats.loading import LevelFormat
 from outwit.plugins.space.formats.mesh.backdrop import backdrop_of, is_named_as_backdrop

@@ -8,8 +8,7 @@ from typing import Any
 from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
 
-from outwit.core.errors import InputError
-from outwit.core.loading.files import read_document, read_text
+from outwit import InputError, read_table, read_text
 from outwit.plugins.space.formats.fields import Table, inner, real, tables, text, whole
 from outwit.plugins.space.formats.importing.labels import Labels
 
@@ -20,7 +19,7 @@ _DEEPEST = 64
 def read(path: Path, root: str) -> Table:
     """A map, a tileset or a template."""
     if not (source := read_text(path)).lstrip().startswith("<"):
-        return read_document(path, needs_format=False)
+        return read_table(path, needs_format=False)
     element = _parse(source.lstrip(), path)
     if element.tag != root:
         raise InputError(f"{path}: expected a Tiled <{root}>, got <{element.tag[:40]}>")

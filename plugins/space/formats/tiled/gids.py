@@ -8,7 +8,7 @@ import zlib
 import numpy as np
 from numpy.typing import NDArray
 
-from outwit.core.errors import InputError, unknown
+from outwit import InputError, unknown
 from outwit.plugins.space.formats.fields import Table, text
 
 

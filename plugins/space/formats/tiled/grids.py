@@ -17,7 +17,7 @@ import numpy as np
 import shapely
 from shapely import affinity
 
-from outwit.core.errors import InputError, unknown
+from outwit import InputError, unknown
 from outwit.plugins.space.formats.cells import MAX_CELLS, rectangles_of
 from outwit.plugins.space.formats.fields import Table, text, whole
 from outwit.plugins.space.geometry.points import Bools, Floats

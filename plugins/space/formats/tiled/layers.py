@@ -9,7 +9,7 @@ import numpy as np
 import shapely
 from shapely import affinity
 
-from outwit.core.loading.schema import reading
+from outwit import reading
 from outwit.plugins.space.formats.fields import Table, real, tables, text, whole
 from outwit.plugins.space.formats.importing.importer import Importer
 from outwit.plugins.space.formats.importing.labels import Labels

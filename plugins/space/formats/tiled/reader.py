@@ -7,8 +7,7 @@ from pathlib import Path
 
 import attrs
 
-from outwit.core.errors import InputError
-from outwit.core.loading.schema import reading
+from outwit import InputError, reading
 from outwit.plugins.space.formats.fields import Table, json_keys, tables, whole
 from outwit.plugins.space.formats.importing.importer import Importer, LabelledFormat
 from outwit.plugins.space.formats.sublevels import Sublevel

@@ -11,9 +11,7 @@ import attrs
 import shapely
 from shapely import affinity
 
-from outwit.core.errors import InputError
-from outwit.core.loading.files import beside
-from outwit.core.loading.schema import reading
+from outwit import InputError, reading, referenced_path
 from outwit.plugins.space.formats.fields import Table, inner, real, tables, text, whole
 from outwit.plugins.space.formats.importing.labels import Labels
 from outwit.plugins.space.formats.tiled import documents
@@ -124,7 +122,7 @@ class Tilesets:
             return tileset, {whole(each, "id"): each for each in tables({"tiles": listed}, "tiles")}
 
     def _read(self, table: Table, key: str, kind: str) -> tuple[Table, Path]:
-        path = beside(self._folder, text(table, key))
+        path = referenced_path(self._folder, text(table, key))
         if path not in self._files:
             if not os.path.isfile(path):
                 raise InputError(f"its {kind} {text(table, key)!r} is missing: put it at {path}")

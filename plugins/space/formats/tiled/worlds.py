@@ -7,9 +7,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from outwit.core.errors import InputError, quote
-from outwit.core.loading.files import beside, read_document
-from outwit.core.loading.schema import reading
+from outwit import InputError, quote, read_table, reading, referenced_path
 from outwit.plugins.space.formats.fields import Table, real, tables, text
 from outwit.plugins.space.formats.tiled.grids import Pair
 
@@ -18,7 +16,7 @@ MAX_MAPS = 10_000
 
 def maps_of(path: Path) -> list[tuple[str, Path, Pair]]:
     """Each map's name in the world, its file, and the top left of its picture in pixels."""
-    world, places = read_document(path, needs_format=False), []
+    world, places = read_table(path, needs_format=False), []
     for index, entry in enumerate(tables(world, "maps")):
         with reading(f"maps[{index}]"):
             places.append((text(entry, "fileName"), (real(entry, "x", 0), real(entry, "y", 0))))
@@ -30,7 +28,7 @@ def maps_of(path: Path) -> list[tuple[str, Path, Pair]]:
         raise InputError("it lists no maps, and no file beside it fits a pattern")
     if len(places) > MAX_MAPS:
         raise InputError(f"it has more than the limit of {MAX_MAPS:,} maps")
-    maps = [(name, beside(path.parent, name), place) for name, place in places]
+    maps = [(name, referenced_path(path.parent, name), place) for name, place in places]
     for name, file, _ in maps:
         if not os.path.isfile(file):
             raise InputError(f"its map {name!r} is missing: put it at {file}")

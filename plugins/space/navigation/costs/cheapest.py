@@ -12,7 +12,7 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import ArrayLike
 
-from outwit.core.errors import OutwitError
+from outwit import OutwitError
 from outwit.plugins.space.geometry.caching import cached_property
 from outwit.plugins.space.geometry.points import Floats, Ints
 from outwit.plugins.space.geometry.shapes import Box
