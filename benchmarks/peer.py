@@ -9,8 +9,6 @@ from pathlib import Path
 import numpy as np
 import shapely
 
-from outwit.plugins.space.meshes.level import terrain_of
-
 _FOLDER = tempfile.TemporaryDirectory()
 
 
@@ -61,7 +59,7 @@ def _convex_pieces(shape):
 def _scene_of(level):
     """A level as triangles, and a flat one's obstacles as convex footprints."""
     if not level.floors:
-        return f"{_listed(terrain_of(level).triangles.reshape(-1, 3))} 0"
+        return f"{_listed(level.terrain.triangles.reshape(-1, 3))} 0"
     shapes = [each.shape for each in level.obstacles]
     if len({each.height for each in level.obstacles}) == 1:
         # A grid's walls are many boxes, whose hidden faces would only slow the peer down.

@@ -27,9 +27,7 @@ from outwit.plugins.agents.systems import Systems
 from outwit.plugins.space.geometry.parts import Obstacle
 from outwit.plugins.space.level.level import (
     Level,
-    geometry_of,
-    layout_of,
-    lineage_of,
+    internals_of,
     with_obstacles,
 )
 from outwit.plugins.space.level.markers import Located, Marker, Region
@@ -130,16 +128,16 @@ def _services_of(services: Services) -> dict[str, bool]:
 
 def _level_forms(level: Level, services: Services) -> list[Form]:
     """`level` is any version of the one that the world started with."""
-    first = lineage_of(level).obstacles
+    first = internals_of(level).lineage.obstacles
     numbers = {id(each): row for row, each in enumerate(first)}
 
     def take_version(version: Level) -> Fields:
-        if lineage_of(version) is not lineage_of(level):
+        if internals_of(version).lineage is not internals_of(level).lineage:
             raise InputError(f"cannot save {version}, which is not this world's")
         return {
             "obstacles": np.array([numbers.get(id(o), _ADDED) for o in version.obstacles], "i4"),
             "added": tuple(each for each in version.obstacles if id(each) not in numbers),
-        } | {name: getattr(layout_of(version), name) for name in _PAST}
+        } | {name: getattr(internals_of(version).geometry.layout, name) for name in _PAST}
 
     def make_version(_: type, fields: Fields) -> Level:
         added, rows = iter(fields["added"]), fields["obstacles"].tolist()
@@ -174,12 +172,12 @@ def _numbered(cls: type, own: tuple[Any, ...]) -> Form:
 
 def _digest(level: Level) -> str:
     """That of a level's first version, to a millimetre, so that it is the same on any machine."""
-    lineage = lineage_of(level)
+    lineage = internals_of(level).lineage
     if lineage.digest is None:
         first = with_obstacles(level, lineage.obstacles)
         parts: list[Any] = [
             (first.step_height, first.headroom),
-            *geometry_of(first),
+            *internals_of(first).geometry.fingerprint(),
             *((*link.start, *link.end, link.one_way) for link in first.links),
             *(each.position for each in first.markers if isinstance(each, Located)),
             *(each.shape.bounds for each in first.markers if isinstance(each, Region)),

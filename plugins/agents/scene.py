@@ -14,7 +14,7 @@ from outwit.plugins.agents.actor import Actor
 from outwit.plugins.agents.markers import Markers, Surroundings
 from outwit.plugins.space.geometry.parts import Obstacle
 from outwit.plugins.space.geometry.points import Floats
-from outwit.plugins.space.level.level import Level, navigation_through
+from outwit.plugins.space.level.level import Level, internals_of
 from outwit.plugins.space.level.markers import Marker, NavigationArea, Sun, as_obstacle
 from outwit.plugins.space.navigation import Navigation
 from outwit.plugins.space.sight import Sight
@@ -42,7 +42,8 @@ class Services:
         if self.waypoints is not None:
             return self.waypoints
         blocked = tuple(map(as_obstacle, closed))
-        return navigation_through(level, actor.radius, actor.height, self.doors, blocked)
+        navigations = internals_of(level).navigations
+        return navigations.get(level, actor.radius, actor.height, self.doors, blocked)
 
     def closed_areas(
         self, actor: Actor, feet: Floats, mask: Mask, world: Surroundings

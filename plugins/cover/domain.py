@@ -34,7 +34,7 @@ from outwit.plugins.cover.scenario import Scenario
 from outwit.plugins.space.formats.loading import LevelHooks
 from outwit.plugins.space.geometry.frame import Frame, direction_to_file
 from outwit.plugins.space.geometry.points import Bools, in_words
-from outwit.plugins.space.level.level import file_name_of
+from outwit.plugins.space.level.level import internals_of
 
 
 class Cover(Domain[CoverContext, Candidates]):
@@ -127,7 +127,7 @@ class Cover(Domain[CoverContext, Candidates]):
         plot_replay(Episode(pipelines[0], options, seed), title, path)
 
     def to_position(self, context: CoverContext, candidates: Sequence[Candidate]) -> PositionRows:
-        level = file_name_of(context.level) or "one with no file"
+        level = internals_of(context.level).lineage.file_name or "one with no file"
         return [("Level", [level])]
 
     def to_map(self, context: CoverContext, candidates: Sequence[Candidate]) -> Map:

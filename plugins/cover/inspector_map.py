@@ -17,7 +17,7 @@ from outwit.plugins.cover.query.spot import as_spots
 from outwit.plugins.space.geometry.layout import height_on
 from outwit.plugins.space.geometry.points import Floats
 from outwit.plugins.space.level import plan
-from outwit.plugins.space.level.level import layout_of, surfaces_of
+from outwit.plugins.space.level.level import internals_of
 from outwit.plugins.space.navigation import Routes
 
 # The heat map's squares across the search, and the most storeys that it is made for.
@@ -107,7 +107,9 @@ def _notes(context: CoverContext, candidates: Sequence[Candidate], routes: Route
 def _draw_level(chart: Map, context: CoverContext, window: Any, storey: Any) -> None:
     """The floors, the obstacles and the markers: all of them, or in a huge level a window."""
     level = context.level
-    shapes = np.concatenate((surfaces_of(level)[0], layout_of(level).footprints))
+    shapes = np.concatenate(
+        (internals_of(level).geometry.surfaces[0], internals_of(level).geometry.layout.footprints)
+    )
     whole = shapely.box(*level.bounds)
     is_cut = shapely.get_num_coordinates(shapes).sum() > _MOST_CORNERS
     groups: dict[tuple[str, str, tuple[int, int]], list[Any]] = {}
@@ -130,7 +132,10 @@ def _draw_level(chart: Map, context: CoverContext, window: Any, storey: Any) -> 
 def _areas(context: CoverContext, window: Any) -> Iterator[plan.Area]:
     """Each floor and obstacle that reaches into a window."""
     level = context.level
-    (floors, planes), footprints = surfaces_of(level), layout_of(level).footprints
+    (floors, planes), footprints = (
+        internals_of(level).geometry.surfaces,
+        internals_of(level).geometry.layout.footprints,
+    )
     for row in np.flatnonzero(shapely.intersects(floors, window)):
         z = height_on(planes[row], shapely.get_coordinates(floors[row]))
         yield plan.Area("floor", plan.COLOURS["floor"], floors[row], z.min(), z.max())

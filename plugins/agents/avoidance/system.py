@@ -29,7 +29,6 @@ from outwit.plugins.space.level.level import Level
 from outwit.plugins.space.level.markers import NavigationArea
 from outwit.plugins.space.navigation import MeshNavigation
 from outwit.plugins.space.navigation.baking.mesh import NONE
-from outwit.plugins.space.navigation.mesh_navigation import baked_of, locate
 
 # A longer frame is taken in steps of at most these seconds, but in no more than so many.
 _LONGEST_STEP, _MOST_STEPS = 1 / 29, 2000
@@ -46,7 +45,7 @@ class _MeshGroup:
         self.ground: Ground
 
     def walk_on(self, navigation: MeshNavigation) -> None:
-        mesh, turns, _ = baked_of(navigation).network.arrays
+        mesh, turns, _ = navigation.network.arrays
         visited = np.empty(_CELLS_ABOUT_A_STEP, np.int32)
         self.navigation, self.ground = navigation, Ground(mesh, turns, self.rows, visited)
 
@@ -126,9 +125,7 @@ class Crowd:
         members, tables = self._members.records, self._routes.tables
         unplaced, points = np.empty(len(group.rows), np.int32), np.empty((len(group.rows), 3))
         if count := frames.read_walkers(members, group.rows, tables, (unplaced, points)):
-            frames.place(
-                members, unplaced[:count], tables, locate(group.navigation, points[:count])
-            )
+            frames.place(members, unplaced[:count], tables, group.navigation.locate(points[:count]))
 
     def _enter(self, body: Body, walker: int) -> int:
         row = self._members.allocate()

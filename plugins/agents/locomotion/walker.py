@@ -25,7 +25,6 @@ from outwit.plugins.space.geometry.tolerances import FLUSH
 from outwit.plugins.space.level.level import Level
 from outwit.plugins.space.navigation import MeshNavigation, Navigation, Path
 from outwit.plugins.space.navigation.costs import CostMap
-from outwit.plugins.space.navigation.mesh_navigation import baked_of
 
 
 class Callbacks(Protocol):
@@ -312,7 +311,7 @@ class Walker:
     def _begin(self, path: Path, lead: Floats, *, is_escape: bool = False) -> None:
         scene, links = self._scene, None
         if scene.level.links and isinstance(navigation := self._navigation(), MeshNavigation):
-            links = baked_of(navigation).network.arrays[2]
+            links = navigation.network.arrays[2]
         self.itinerary.begin(path, lead, links, is_escape=is_escape)
         self._routes_given, self._is_stopping = self._routes_given + 1, False
         self.doors_planned = scene.services_for(self.may_open).doors

@@ -21,7 +21,7 @@ from outwit.plugins.space.formats.geojson.projection import CentredFrame
 from outwit.plugins.space.formats.loading import LevelFormat, load_with_options
 from outwit.plugins.space.formats.sublevels import sublevels_at, sublevels_of
 from outwit.plugins.space.geometry.frame import Frame, direction_to_file, direction_to_world
-from outwit.plugins.space.level.level import Level, Reading, geometry_of
+from outwit.plugins.space.level.level import Level, Reading, internals_of
 from outwit.plugins.space.level.markers import CoverNode
 
 _log = logging.getLogger("outwit")
@@ -172,7 +172,7 @@ def level_hash(level: Level) -> str:
     origin = frame.centre if isinstance(frame, CentredFrame) else frame.origin or ()
     parts = [
         np.array([*numbers, frame.up == "y", *origin]) * 1e3,
-        *geometry_of(level),
+        *internals_of(level).geometry.fingerprint(),
     ]
     # The offset keeps round numbers away from where rounding could go either way.
     rounded = (np.floor(each * 1e3 + 0.4137).astype("<i8").tobytes() for each in parts)

@@ -16,7 +16,7 @@ import numpy as np
 from outwit.plugins.cover.query.peeking import SIDES
 from outwit.plugins.space.geometry.points import Floats, number, positive, unit
 from outwit.plugins.space.geometry.tolerances import MAX_RADIUS
-from outwit.plugins.space.level.level import Level, rim_of
+from outwit.plugins.space.level.level import Level, internals_of
 from outwit.plugins.space.navigation.baking.outlines import Outline
 from outwit.plugins.space.navigation.mesh_navigation import mesh_of
 
@@ -61,7 +61,7 @@ def cover_points(level: Level, settings: BakeSettings) -> list[CoverPoint]:
     outline = Outline.of(mesh_of(navigation))
     samples = [_along(outline.edges[wall], settings) for wall in _walls(outline)]
     feet, normals = np.concatenate([np.empty((2, 0, 3)), *samples], axis=1)
-    sight, reach = level.sight, settings.radius + _NEAR + rim_of(level)
+    sight, reach = level.sight, settings.radius + _NEAR + internals_of(level).geometry.wall_margin
 
     low, high = (feet + (0, 0, z) for z in (settings.crouch_height, settings.eye_height))
     hits = sight.cast(low, low - normals * reach)

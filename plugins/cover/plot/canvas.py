@@ -19,7 +19,7 @@ from outwit import InputError, write_atomically
 from outwit.plugins.space.geometry.layout import height_on
 from outwit.plugins.space.geometry.points import Floats
 from outwit.plugins.space.geometry.shapes import Box, Shapes, polygons_in
-from outwit.plugins.space.level.level import Level, layout_of, surfaces_of
+from outwit.plugins.space.level.level import Level, internals_of
 from outwit.plugins.space.level.plan import Area, Mark, kind_of
 
 INK = "#1d2733"
@@ -121,7 +121,7 @@ class Canvas:
             self.legend[label] = Patch(**style)
 
     def _floors(self, level: Level) -> None:
-        floors, planes = surfaces_of(level)
+        floors, planes = internals_of(level).geometry.surfaces
         shown = np.flatnonzero(shapely.intersects(floors, shapely.box(*self.window)))
         floors, planes = floors[shown], planes[shown]
         middles = shapely.get_coordinates(shapely.point_on_surface(floors))
@@ -155,7 +155,7 @@ class Canvas:
             self.fill(floors[bands == band], f"floor near z = {z:g}", color=_RELIEF[band], **style)
 
     def _obstacles(self, level: Level, eye_height: float) -> None:
-        footprints = layout_of(level).footprints
+        footprints = internals_of(level).geometry.layout.footprints
         groups: dict[str, list[Any]] = {kind: [] for kind in _OBSTACLES}
         for row in np.flatnonzero(shapely.intersects(footprints, shapely.box(*self.window))):
             if kind := kind_of(level.obstacles[row], eye_height):

@@ -18,7 +18,7 @@ from outwit.plugins.cover.plot.canvas import INK, SUSPECT, Canvas, check_suffix
 from outwit.plugins.cover.query.context import CoverContext
 from outwit.plugins.cover.query.spot import HidingSpot
 from outwit.plugins.space.geometry.points import Floats, in_words
-from outwit.plugins.space.level.level import Level, floor_heights
+from outwit.plugins.space.level.level import Level, internals_of
 from outwit.plugins.space.navigation import Path
 
 _DANGER = "#d6332b"
@@ -95,7 +95,8 @@ def _shade_view(canvas: Canvas, context: CoverContext, z: float) -> None:
     points = np.column_stack((x.ravel(), y.ravel(), np.full(x.size, z)))
     navigation = context.level.navigation(radius, context.agent.height)
     standing, on_floor = navigation.nearest(points, 1.45 * radius)
-    on_floor &= ~np.isnan(floor_heights(context.level, points[:, :2]))
+    floors, _ = internals_of(context.level).geometry.floor_under(context.level, points[:, :2])
+    on_floor &= ~np.isnan(floors[:, 2])
     points[:, 2] = standing[:, 2]
     seen = np.zeros(len(points))
     seen[on_floor] = context.in_view(points[on_floor])

@@ -11,7 +11,7 @@ from typing import Any, ClassVar, Protocol
 import attrs
 
 from outwit import InputError, Toolkit, convert, hookspec, reading, referenced_path
-from outwit.plugins.space.level.level import Level, read_from
+from outwit.plugins.space.level.level import Level, internals_of
 
 
 @attrs.frozen
@@ -85,7 +85,9 @@ def load_with_options(
             reader = attrs.evolve(
                 reader, **{k: referenced_path(folder, str(v)) for k, v in files.items()}
             )
-        return read_from(reader._load(path, toolkit), path.name)
+        level = reader._load(path, toolkit)
+        internals_of(level).lineage.file_name = path.name
+        return level
 
 
 def _format_of(path: Path, toolkit: Toolkit) -> type[LevelFormat]:

@@ -41,16 +41,16 @@ class Sublevel:
 class JoinedLevel(Level):
     """A level that remembers which of an editor's levels it was made of."""
 
-    _sublevels: tuple[Sublevel, ...] = ()
+    sublevels: tuple[Sublevel, ...] = ()
 
     def __init__(self, sublevels: tuple[Sublevel, ...], *parts: Any, **options: Any) -> None:
         super().__init__(*parts, **options)
-        self._sublevels = sublevels
+        self.sublevels = sublevels
 
 
 def sublevels_of(level: Level) -> tuple[Sublevel, ...]:
     """The editor's levels or maps that a level was made of. Most formats have none."""
-    return level._sublevels if isinstance(level, JoinedLevel) else ()
+    return level.sublevels if isinstance(level, JoinedLevel) else ()
 
 
 def sublevels_at(level: Level, points: Floats) -> list[Sublevel]:

@@ -11,7 +11,7 @@ import shapely
 
 from outwit.plugins.space.geometry.parts import Door, Obstacle
 from outwit.plugins.space.geometry.points import Floats
-from outwit.plugins.space.level.level import Level, lineage_of, with_obstacles
+from outwit.plugins.space.level.level import Level, internals_of, with_obstacles
 
 # Sound travels this many metres above the floor, and so passes over anything lower.
 _EAR = 1.5
@@ -40,7 +40,7 @@ class Acoustics:
             return cls(level, with_obstacles(level, kept))
         links = [attrs.evolve(link, one_way=False) for link in level.links]
         sizes = {"step_height": level.step_height, "headroom": level.headroom}
-        first = filter(_stops_sound, lineage_of(level).obstacles)
+        first = filter(_stops_sound, internals_of(level).lineage.obstacles)
         walls = Level(level.floors, first, links, frame=None, markers=(), **sizes)
         return cls(level, with_obstacles(walls, kept))
 

@@ -15,6 +15,7 @@ from outwit.plugins.space.geometry.layout import Layout
 from outwit.plugins.space.geometry.points import Floats, Ints, as_number
 from outwit.plugins.space.geometry.shapes import Rows, Shapes
 from outwit.plugins.space.geometry.tolerances import MAX_COORDINATE, MAX_EXTENT
+from outwit.plugins.space.level.geometry import LevelGeometry, LevelQueries
 from outwit.plugins.space.level.level import Level
 from outwit.plugins.space.meshes.sight import MeshSight
 from outwit.plugins.space.meshes.terrain import Terrain
@@ -35,11 +36,11 @@ class TerrainNavigation(MeshNavigation):
     _level: MeshLevel
 
     def _tiling(self, layout: Layout, body: Body, earlier: Baked | None) -> Tiling:
-        return terrain_of(self._level).tiling(layout, body)
+        return self._level.terrain.tiling(layout, body)
 
-    def _locate(self, points: ArrayLike, leeway: Leeway | None = None) -> tuple[Floats, Ints]:
+    def locate(self, points: ArrayLike, leeway: Leeway | None = None) -> tuple[Floats, Ints]:
         given = self._level.ground(points)
-        located, cells = super()._locate(given, leeway)
+        located, cells = super().locate(given, leeway)
         moved = np.flatnonzero((np.abs(located - given)[:, :2] > 1e-3).any(axis=1))
         if leeway is None and len(moved):
             # These floors record no walls, so a ray checks that no point snaps through one.
@@ -50,11 +51,49 @@ class TerrainNavigation(MeshNavigation):
         return located, cells
 
 
+class TerrainGeometry(LevelGeometry):
+    """The geometry of a level whose floors are found in a mesh."""
+
+    _kept_on_change = (*LevelGeometry._kept_on_change, "terrain")
+
+    def __init__(self, terrain: Terrain) -> None:
+        super().__init__((), (), Layout.empty(terrain.bounds))
+        self.terrain = terrain
+
+    @property
+    def wall_margin(self) -> float:
+        return 1.5 * self.terrain.cell if self.terrain.navmesh is None else 0.0
+
+    @cached_property
+    def surfaces(self) -> tuple[Shapes, Floats]:
+        body = Body(0.0, self.terrain.step_height, self.terrain.headroom)
+        return self.terrain.floors(Layout.empty(self.layout.bounds), body)
+
+    def fingerprint(self) -> Iterator[Floats]:
+        terrain = self.terrain
+        yield from super().fingerprint()
+        yield np.array([terrain.slope, terrain.given_cell or 0.0])
+        if terrain.crop:
+            yield np.array(terrain.crop)
+        whole = np.concatenate((terrain.triangles, terrain.backdrop))
+        for triangles in (each for each in (whole, terrain.navmesh) if each is not None):
+            rows = np.reshape(triangles, (-1, 9))
+            yield rows[np.lexsort(rows.round(3).T)]
+
+    def floor_under(self, level: LevelQueries, points: Floats) -> tuple[Floats, int]:
+        if (navmesh := self.terrain.navmesh) is None:
+            return super().floor_under(level, points)
+        # An engine's navmesh says which of the mesh's floors count.
+        below = np.column_stack((points, np.full(len(points), navmesh[..., 2].min())))
+        found, is_near = level.navigation().nearest(below, 0.0)
+        below[:, 2] = np.where(is_near, found[:, 2], np.nan)
+        return below, int((~is_near).sum())
+
+
 class MeshLevel(Level):
     """A level whose floors and walls are one mesh. Its only `obstacles` are those a game adds."""
 
-    _navigation_type = TerrainNavigation
-    _unchanging = (*Level._unchanging, "_terrain")
+    _unchanging = (*Level._unchanging, "terrain")
 
     def __init__(self, terrain: Terrain, frame: Frame) -> None:
         left, bottom, right, top = bounds = terrain.bounds
@@ -66,49 +105,18 @@ class MeshLevel(Level):
             raise InputError(f"the level is {extent:,.0f} m across; the limit is {MAX_EXTENT:,.0f}")
         self.floors, self.obstacles, self.links, self.markers = (), (), (), ()
         self.step_height, self.headroom, self.frame = terrain.step_height, terrain.headroom, frame
-        self._layout = Layout.empty(bounds)
-        self._terrain = terrain
-        self._begin({})
-        self._find_doors()
+        self.terrain = terrain
+        self._first_version(TerrainGeometry(terrain), TerrainNavigation)
 
     def __repr__(self) -> str:
-        return f"<Level with {len(self._terrain.triangles)} triangles>"
+        return f"<Level with {len(self.terrain.triangles)} triangles>"
 
     @cached_property
     def sight(self) -> MeshSight:
         """Line-of-sight queries, in 3D and in batches."""
-        return MeshSight(
-            self, self._layout, self._terrain, self._prisms if self.obstacles else None
-        )
-
-    @cached_property
-    def _surfaces(self) -> tuple[Shapes, Floats]:
-        body = Body(0.0, self.step_height, self.headroom)
-        return self._terrain.floors(Layout.empty(self.bounds), body)
-
-    @property
-    def _rim(self) -> float:
-        return 1.5 * self._terrain.cell if self._terrain.navmesh is None else 0.0
-
-    def _geometry(self) -> Iterator[Floats]:
-        terrain = self._terrain
-        yield from super()._geometry()
-        yield np.array([terrain.slope, terrain.given_cell or 0.0])
-        if terrain.crop:
-            yield np.array(terrain.crop)
-        whole = np.concatenate((terrain.triangles, terrain.backdrop))
-        for triangles in (each for each in (whole, terrain.navmesh) if each is not None):
-            rows = np.reshape(triangles, (-1, 9))
-            yield rows[np.lexsort(rows.round(3).T)]
-
-    def _floor_under(self, points: Floats) -> tuple[Floats, int]:
-        if self._terrain.navmesh is None:
-            return self.sight.floor_under(points)
-        # An engine's navmesh says which of the mesh's floors count.
-        below = np.column_stack((points, np.full(len(points), self._terrain.navmesh[..., 2].min())))
-        found, is_near = self.navigation().nearest(below, 0.0)
-        below[:, 2] = np.where(is_near, found[:, 2], np.nan)
-        return below, int((~is_near).sum())
+        geometry = self._internals.geometry
+        prisms = geometry.prisms if self.obstacles else None
+        return MeshSight(self, geometry.layout, self.terrain, prisms)
 
     def obstacles_near(
         self, points: ArrayLike, radius: float, layers: Collection[str] | None = None
@@ -128,8 +136,3 @@ class MeshLevel(Level):
         nearest = (gaps < np.roll(gaps, 1, axis=1)) & (gaps <= np.roll(gaps, -1, axis=1))
         rows, rays = np.nonzero(nearest & (np.abs(normals[..., 2]) < 0.7))
         return rows, gaps[rows, rays]
-
-
-def terrain_of(level: MeshLevel) -> Terrain:
-    """The triangles of a level that is a mesh."""
-    return level._terrain

@@ -18,7 +18,7 @@ from outwit.plugins.space.kernels import inlined, kernel
 from outwit.plugins.space.navigation.baking.links import Links
 from outwit.plugins.space.navigation.baking.mesh import NONE, Mesh, cell_of, height_in, next_edge
 from outwit.plugins.space.navigation.baking.seams import NO_TWIN
-from outwit.plugins.space.navigation.mesh_navigation import MeshNavigation, baked_of, locate
+from outwit.plugins.space.navigation.mesh_navigation import MeshNavigation
 
 SIDE = 1.25
 """The metres of a square's side."""
@@ -59,8 +59,8 @@ def lattice_around(navigation: MeshNavigation, seeds: Floats, most: int) -> tupl
     Also returns the node of each seed, or NONE for one that is not walkable.
     """
     (mesh, _, links), (seeds, cells) = (
-        baked_of(navigation).network.arrays,
-        locate(navigation, seeds),
+        navigation.network.arrays,
+        navigation.locate(seeds),
     )
     nodes, room = np.empty(len(seeds), np.int32), 6 * most + len(seeds)
     while True:

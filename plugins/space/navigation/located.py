@@ -16,11 +16,8 @@ from outwit.plugins.space.geometry.shapes import Rows
 from outwit.plugins.space.geometry.tolerances import APART
 from outwit.plugins.space.navigation.mesh_navigation import (
     MeshNavigation,
-    locate,
-    locate_distinct,
-    routers_from,
 )
-from outwit.plugins.space.navigation.router import MeshRouter, routes_to_cells
+from outwit.plugins.space.navigation.router import MeshRouter
 from outwit.plugins.space.navigation.routes import Routes
 from outwit.plugins.space.navigation.service import Navigation, Router
 
@@ -57,7 +54,7 @@ def snap(navigation: Navigation, points: Floats) -> tuple[Floats, Located | None
     """The points as `Navigation.snap` gives them, and their cells."""
     if not isinstance(navigation, MeshNavigation):
         return navigation.snap(points)[0], None
-    snapped, cells = locate(navigation, points)
+    snapped, cells = navigation.locate(points)
     return snapped.copy(), Located(navigation, snapped, cells)
 
 
@@ -66,7 +63,7 @@ def distinct_nearest(
 ) -> tuple[Floats, Located | None]:
     """What `Navigation.nearest` finds within a circle (x, y, radius), each place once."""
     if isinstance(navigation, MeshNavigation):
-        nearest, cells = locate_distinct(navigation, points, reach, circle)
+        nearest, cells = navigation.locate_distinct(points, reach, circle)
         return nearest.copy(), Located(navigation, nearest, cells)
     nearest, found = navigation.nearest(points, reach)
     nearest = nearest[found & (np.hypot(*(nearest[:, :2] - circle[:2]).T) <= circle[2])]
@@ -77,7 +74,8 @@ def distinct_nearest(
 def departure(navigation: Navigation, point: Floats, what: str) -> tuple[Floats, RouterFactory]:
     """The point as `Navigation.place` gives it, and a function that starts a search there."""
     if isinstance(navigation, MeshNavigation):
-        return routers_from(navigation, point, what)
+        network, placed = navigation.network, navigation.place_in_cell(point, what)
+        return placed[0], functools.partial(MeshRouter, network, navigation.locate, placed)
     start = navigation.place(point, what)
     return start, functools.partial(_router_from, navigation, start)
 
@@ -85,7 +83,7 @@ def departure(navigation: Navigation, point: Floats, what: str) -> tuple[Floats,
 def routes_to(router: Router, located: Located) -> Routes:
     """As `Router.to`, for a search on the mesh that the points were snapped to."""
     assert isinstance(router, MeshRouter)
-    return routes_to_cells(router, located.points, located.cells)
+    return router.to_cells(located.points, located.cells)
 
 
 def _router_from(navigation: Navigation, start: Floats, max_length: float, _: float) -> Router:

@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-import functools
 import logging
 import math
-from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -34,7 +32,6 @@ from outwit.plugins.space.navigation.baking.links import Links, build_links, lin
 from outwit.plugins.space.navigation.baking.mesh import (
     NONE,
     Mesh,
-    Turns,
     Walls,
     build_mesh,
     open_cells,
@@ -98,13 +95,16 @@ class Baked(NamedTuple):
 # A save holds only one that `Level.navigation` gave.
 @saved("_level", "_size", make=lambda level, size: level.navigation(*size))
 class MeshNavigation(Navigation):
-    """Exact shortest paths in the ground plane, on the walkable area shrunk by a body's radius."""
+    """Exact shortest paths in the ground plane, on the walkable area shrunk by a body's radius.
+
+    Users see only the `Navigation` interface. The other members are for outwit's own code.
+    """
 
     def __init__(
         self, level: LevelLike, layout: Layout, body: Body, shut: Doors, earlier: Baked | None
     ) -> None:
         """Bake a layout of the level, reusing all that it shares with an earlier one."""
-        self.radius = body.radius
+        self.radius, self.body = body.radius, body
         self._level, self._size = level, (body.radius, body.height)
         self._snapping = Leeway(
             reach=_SNAP_REACH + 1.5 * body.radius,
@@ -116,9 +116,9 @@ class MeshNavigation(Navigation):
         )
         if earlier is None or len(layout.solids_unlike(earlier.layout)):
             earlier = self._bake(layout, body, earlier)
-        self._baked = earlier._replace(layout=layout).shutting(shut)
-        self._walls, self._network = self._baked.walls, self._baked.network
-        self._mesh: Mesh = self._network.arrays[0]
+        self.baked = earlier._replace(layout=layout).shutting(shut)
+        self._walls, self.network = self.baked.walls, self.baked.network
+        self._mesh: Mesh = self.network.arrays[0]
 
     @cached_property
     def graph(self) -> nx.DiGraph[int]:
@@ -129,21 +129,21 @@ class MeshNavigation(Navigation):
         """
         from outwit.plugins.space.navigation.graph import graph_of
 
-        return graph_of(self._mesh, self._network.arrays[2])
+        return graph_of(self._mesh, self.network.arrays[2])
 
     def snap(self, points: ArrayLike) -> tuple[Floats, Bools]:
-        snapped, cells = self._locate(points)
+        snapped, cells = self.locate(points)
         return snapped, cells != NONE
 
     def nearest(
         self, points: ArrayLike, reach: float, rise: float = math.inf
     ) -> tuple[Floats, Bools]:
         reach, rise = as_number(reach, "reach", 0), as_number(rise, "rise", 0, math.inf)
-        nearest, cells = self._locate(points, _ignoring_walls(reach, rise))
+        nearest, cells = self.locate(points, _ignoring_walls(reach, rise))
         return nearest, cells != NONE
 
     def place(self, point: ArrayLike, what: str = "the point") -> Floats:
-        return self._place(point, what)[0]
+        return self.place_in_cell(point, what)[0]
 
     def border(self, centre: ArrayLike, radius: float, spacing: float) -> tuple[Floats, Floats]:
         mesh, (x, y) = self._mesh, as_point(centre, "centre")[:2].tolist()
@@ -159,7 +159,7 @@ class MeshNavigation(Navigation):
         return out[0, :count], out[1, :count]
 
     def run(self, starts: ArrayLike, steps: ArrayLike) -> Floats:
-        origins, cells = self._locate(starts)
+        origins, cells = self.locate(starts)
         moves = as_points(steps, "steps")
         if len(moves) != len(cells):
             raise InputError(f"{len(cells)} starts do not pair with {len(moves)} steps")
@@ -169,11 +169,13 @@ class MeshNavigation(Navigation):
 
     def router(self, start: ArrayLike, max_length: float = math.inf) -> Router:
         max_length = as_number(max_length, "max_length", 0, math.inf)
-        return MeshRouter(self._network, self._locate, self._place(start, "the start"), max_length)
+        return MeshRouter(
+            self.network, self.locate, self.place_in_cell(start, "the start"), max_length
+        )
 
     def path(self, start: ArrayLike, goal: ArrayLike) -> Path | None:
-        origin, end = self._place(start, "the start"), self.place(goal, "the goal")
-        return MeshRouter(self._network, self._locate, origin, math.inf, goal=end).to(end).path(0)
+        origin, end = self.place_in_cell(start, "the start"), self.place(goal, "the goal")
+        return MeshRouter(self.network, self.locate, origin, math.inf, goal=end).to(end).path(0)
 
     def _bake(self, layout: Layout, body: Body, earlier: Baked | None) -> Baked:
         tiling = self._tiling(layout, body, earlier)
@@ -193,16 +195,28 @@ class MeshNavigation(Navigation):
     def _tiling(self, layout: Layout, body: Body, earlier: Baked | None) -> Tiling:
         return earlier.tiling.following(layout) if earlier else Tiling.of(layout, body)
 
-    def _locate(self, points: ArrayLike, leeway: Leeway | None = None) -> tuple[Floats, Ints]:
+    def locate(self, points: ArrayLike, leeway: Leeway | None = None) -> tuple[Floats, Ints]:
+        """As `snap`, but with the cell of each point, or NONE."""
         grounded = self._level.ground(points)
         located, cells = np.empty(grounded.shape), np.empty(len(grounded), np.int32)
         find = nearest_points if len(cells) > FEW else few_nearest_points
         find(self._mesh, self._walls, grounded, leeway or self._snapping, located, cells)
         return located, cells
 
-    def _place(self, point: ArrayLike, what: str) -> tuple[Floats, int]:
+    def locate_distinct(
+        self, points: Floats, reach: float, circle: tuple[float, float, float]
+    ) -> tuple[Floats, Ints]:
+        """What `nearest` finds for (n, 3) points in a circle, each place once, and the cells."""
+        leeway = _ignoring_walls(as_number(reach, "reach", 0), math.inf)
+        found, cells = np.empty(points.shape), np.empty(len(points), np.int32)
+        out = (found, cells, np.zeros(2 << len(points).bit_length(), np.int32))
+        count = distinct_nearest(self._mesh, self._walls, points, leeway, circle, out)
+        return found[:count], cells[:count]
+
+    def place_in_cell(self, point: ArrayLike, what: str) -> tuple[Floats, int]:
+        """As `place`, but with the point's cell."""
         given = as_point(point, what)
-        located, cells = self._locate(given[None])
+        located, cells = self.locate(given[None])
         if cells[0] != NONE:
             return located[0], int(cells[0])
         body = f"a body of radius {self.radius:g}"
@@ -210,7 +224,7 @@ class MeshNavigation(Navigation):
             raise InputError(f"{what} {in_words(given)}: the level has no room for {body}")
         reach = 4 * self._snapping.reach
         while True:
-            nearest, cells = self._locate(
+            nearest, cells = self.locate(
                 given, Leeway(reach, math.inf, math.inf, 1.0, math.inf, 0.0)
             )
             if cells[0] != NONE and math.dist(nearest[0], located[0]) <= reach:
@@ -224,7 +238,7 @@ class MeshNavigation(Navigation):
         """A link that a change of the level has covered is nothing to warn of."""
         links = self._level.links
         points = self._level.ground([end for link in links for end in (link.start, link.end)])
-        landings, cells = self._locate(points)
+        landings, cells = self.locate(points)
         usable = (cells != NONE).reshape(-1, 2).all(axis=1)
         for end in np.flatnonzero((cells == NONE) & warns):
             _log.warning(
@@ -241,54 +255,19 @@ def _ignoring_walls(reach: float, rise: float) -> Leeway:
     return Leeway(reach + FLUSH, rise + FLUSH, rise + FLUSH, _Z_WEIGHT, math.inf, 0.0)
 
 
-def baked_of(navigation: MeshNavigation) -> Baked:
-    """All that was baked for a navigation."""
-    return navigation._baked
-
-
 def mesh_of(navigation: Navigation) -> Mesh:
     """The mesh of a navigation that a level gave."""
     assert isinstance(navigation, MeshNavigation)
-    return baked_of(navigation).network.arrays[0]
+    return navigation.network.arrays[0]
 
 
 def are_alike(one: Navigation, other: Navigation) -> bool:
     """Whether two navigations that levels gave have the same cells and the same open links."""
     assert isinstance(one, MeshNavigation)
     assert isinstance(other, MeshNavigation)
-    (mesh, _, links), (theirs, _, their_links) = network_of(one), network_of(other)
+    (mesh, _, links), (theirs, _, their_links) = one.network.arrays, other.network.arrays
     return (
         np.array_equal(mesh.points, theirs.points)
         and np.array_equal(mesh.corners, theirs.corners)
         and np.array_equal(links.lengths, their_links.lengths)
     )
-
-
-def network_of(navigation: MeshNavigation) -> tuple[Mesh, Turns, Links]:
-    """What the kernels that search a navigation take."""
-    return baked_of(navigation).network.arrays
-
-
-def locate(navigation: MeshNavigation, points: ArrayLike) -> tuple[Floats, Ints]:
-    """As `snap`, but with the cell of each point, or NONE."""
-    return navigation._locate(points)
-
-
-def locate_distinct(
-    navigation: MeshNavigation, points: Floats, reach: float, circle: tuple[float, float, float]
-) -> tuple[Floats, Ints]:
-    """What `nearest` finds for (n, 3) points within a circle, each place once, and their cells."""
-    walls, network = navigation._walls, navigation._network
-    leeway = _ignoring_walls(as_number(reach, "reach", 0), math.inf)
-    found, cells = np.empty(points.shape), np.empty(len(points), np.int32)
-    out = (found, cells, np.zeros(2 << len(points).bit_length(), np.int32))
-    count = distinct_nearest(network.arrays[0], walls, points, leeway, circle, out)
-    return found[:count], cells[:count]
-
-
-def routers_from(
-    navigation: MeshNavigation, point: Floats, what: str
-) -> tuple[Floats, Callable[[float, float], Router]]:
-    """As `place`, but with a function that starts a search there. See `located.departure`."""
-    start, find = navigation._place(point, what), navigation._locate
-    return start[0], functools.partial(MeshRouter, baked_of(navigation).network, find, start)

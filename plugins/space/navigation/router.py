@@ -125,9 +125,10 @@ class MeshRouter(Router):
         self._idle: list[_Search] = []
 
     def to(self, targets: ArrayLike) -> Routes:
-        return self._to_cells(*self._locate(targets))
+        return self.to_cells(*self._locate(targets))
 
-    def _to_cells(self, points: Floats, cells: Ints) -> Routes:
+    def to_cells(self, points: Floats, cells: Ints) -> Routes:
+        """As `to`, for points that are known to lie in these cells of the mesh."""
         lengths, windows = np.empty(len(cells)), np.empty(len(cells), dtype=np.int32)
         try:
             current = self._idle.pop()
@@ -142,8 +143,3 @@ class MeshRouter(Router):
         frontier = self._network.borrow(larger_than)
         reset(frontier, *self._start)
         return _Search(self._network, frontier)
-
-
-def routes_to_cells(router: MeshRouter, points: Floats, cells: Ints) -> Routes:
-    """As `router.to`, for points that are known to lie in these cells of its mesh."""
-    return router._to_cells(points, cells)

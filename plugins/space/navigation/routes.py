@@ -63,7 +63,6 @@ class Routes:
     def __init__(self, lengths: Floats, traced: Callable[[], tuple[Floats, Ints]]) -> None:
         self.lengths = read_only(lengths)
         self._count, self._trace = len(lengths), traced
-        self._price: Callable[[Routes], Floats] | None = None
 
     def __len__(self) -> int:
         return self._count
@@ -76,7 +75,7 @@ class Routes:
     @cached_property
     def costs(self) -> Floats:
         """(n,): the `cost` of each, or infinity. With no costs in play, they are the lengths."""
-        return self.lengths if self._price is None else read_only(self._price(self))
+        return self.lengths
 
     @cached_property
     def detoured(self) -> Bools:
@@ -155,12 +154,6 @@ class Routes:
 def arrays_of(routes: Routes) -> Traced:
     """The points and the offsets, for a kernel to read."""
     return routes._traced
-
-
-def with_costs(routes: Routes, price: Callable[[Routes], Floats]) -> Routes:
-    """Give routes whose `costs` nobody has read yet a function that works those out."""
-    routes._price = price
-    return routes
 
 
 def through(first: Path, onward: Routes) -> Routes:

@@ -157,20 +157,16 @@ class WaypointNavigation(Navigation):
             f"the nearest valid point is {in_words(self.nearest(point, 0.0)[0][0])}"
         )
 
-
-def priced_router(
-    navigation: WaypointNavigation,
-    start: Floats,
-    max_length: float,
-    price: Callable[[Routes], Floats],
-) -> Router:
-    """A search for the cheapest routes, given what each of a batch of routes costs."""
-    ends = navigation.points[navigation.edges]
-    lengths = np.linalg.norm(ends[:, 1] - ends[:, 0], axis=1)
-    edges = Routes(lengths, lambda: (ends.reshape(-1, 3), firsts_of([2] * len(ends))))
-    rates = (price(edges) + FLUSH) / (lengths + FLUSH)
-    by_edge = dict(zip(map(tuple, navigation.edges.tolist()), rates.tolist(), strict=True))
-    return _WaypointRouter(navigation, navigation._level, start, max_length, by_edge)
+    def priced_router(
+        self, start: Floats, max_length: float, price: Callable[[Routes], Floats]
+    ) -> Router:
+        """A search for the cheapest routes, given what each of a batch of routes costs."""
+        ends = self.points[self.edges]
+        lengths = np.linalg.norm(ends[:, 1] - ends[:, 0], axis=1)
+        edges = Routes(lengths, lambda: (ends.reshape(-1, 3), firsts_of([2] * len(ends))))
+        rates = (price(edges) + FLUSH) / (lengths + FLUSH)
+        by_edge = dict(zip(map(tuple, self.edges.tolist()), rates.tolist(), strict=True))
+        return _WaypointRouter(self, self._level, start, max_length, by_edge)
 
 
 class _WaypointRouter(Router):

@@ -14,7 +14,7 @@ from outwit.plugins.space.formats.sublevels import sublevels_of
 from outwit.plugins.space.geometry.frame import Frame
 from outwit.plugins.space.geometry.points import Floats
 from outwit.plugins.space.geometry.shapes import Rows
-from outwit.plugins.space.level.level import Level, Reading, layout_of
+from outwit.plugins.space.level.level import Level, Reading, internals_of
 from outwit.plugins.space.survey.gaps import gaps_of
 from outwit.plugins.space.survey.islands import Islands
 from outwit.plugins.space.survey.ledges import Ledge, ledges_of
@@ -70,7 +70,8 @@ class Survey:
             "read": [{"source": s, "count": n, "read_as": kind} for s, kind, n in readings if kind],
             "ignored": [{"source": s, "count": n} for s, kind, n in readings if not kind],
             "bounds": [*corners.min(axis=0).tolist(), *corners.max(axis=0).tolist()],
-            "obstacle_area": shapely.union_all(layout_of(level).footprints).area / square,
+            "obstacle_area": shapely.union_all(internals_of(level).geometry.layout.footprints).area
+            / square,
             "walkable_area": float(self.island_areas.sum()) / square,
             "radius": self.radius,
             "islands": len(self.island_areas),

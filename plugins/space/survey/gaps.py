@@ -7,7 +7,7 @@ import shapely
 
 from outwit.plugins.space.geometry.points import Floats, unit
 from outwit.plugins.space.geometry.shapes import cross
-from outwit.plugins.space.level.level import Level, rim_of
+from outwit.plugins.space.level.level import Level, internals_of
 from outwit.plugins.space.navigation.baking.outlines import Outline
 from outwit.plugins.space.navigation.mesh_navigation import mesh_of
 
@@ -19,7 +19,7 @@ _ONE_PLACE = 1.0
 
 def gaps_of(level: Level, radius: float) -> tuple[Floats, Floats]:
     """The middle and the width of each passage that is too narrow for the radius, widest first."""
-    navigation, rims = level.navigation(0.0), 2 * rim_of(level)
+    navigation, rims = level.navigation(0.0), 2 * internals_of(level).geometry.wall_margin
     reach = max(2 * radius - rims, 0.0)
     corners, crossings = _crossings(Outline.of(mesh_of(navigation)), reach)
     middles, widths = corners + crossings / 2, np.hypot(crossings[:, 0], crossings[:, 1])

@@ -11,7 +11,7 @@ from outwit.plugins.space.geometry.shapes import Rows, cross
 from outwit.plugins.space.level.level import Level
 from outwit.plugins.space.navigation import MeshNavigation
 from outwit.plugins.space.navigation.baking.mesh import NONE, open_cells
-from outwit.plugins.space.navigation.mesh_navigation import baked_of, locate, mesh_of
+from outwit.plugins.space.navigation.mesh_navigation import mesh_of
 
 
 class Islands:
@@ -29,7 +29,7 @@ class Islands:
         navigation = level.navigation(radius)
         assert isinstance(navigation, MeshNavigation)
         self.level, self.radius, self.navigation = level, radius, navigation
-        mesh, islands = mesh_of(navigation), baked_of(navigation).network.islands
+        mesh, islands = mesh_of(navigation), navigation.network.islands
         cells = open_cells(mesh)
         self.triangles: Floats = mesh.points[mesh.corners.reshape(-1, 3)[cells]]
         self.planes: Floats = mesh.planes[cells]
@@ -45,7 +45,7 @@ class Islands:
 
     def at(self, points: ArrayLike) -> Rows:
         """The island that each point is on, or NONE."""
-        return np.asarray(self._by_cell[locate(self.navigation, points)[1]])
+        return np.asarray(self._by_cell[self.navigation.locate(points)[1]])
 
     def point_on(self, island: int) -> Floats:
         """A point well within an island."""

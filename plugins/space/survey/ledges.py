@@ -14,7 +14,7 @@ import shapely
 
 from outwit.plugins.space.geometry.points import Floats
 from outwit.plugins.space.level.level import Level
-from outwit.plugins.space.meshes.level import MeshLevel, terrain_of
+from outwit.plugins.space.meshes.level import MeshLevel
 from outwit.plugins.space.navigation.baking.mesh import NONE
 from outwit.plugins.space.survey.islands import Islands
 
@@ -56,7 +56,7 @@ def ledges_of(islands: Islands) -> list[Ledge]:
 
 def _with_step(level: Level, step_height: float) -> Level:
     if isinstance(level, MeshLevel):
-        terrain = attrs.evolve(terrain_of(level), step_height=step_height)
+        terrain = attrs.evolve(level.terrain, step_height=step_height)
         return MeshLevel(terrain, level.frame).changed(level.obstacles)
     parts = (level.floors, level.obstacles, level.links)
     return Level(*parts, step_height=step_height, headroom=level.headroom)

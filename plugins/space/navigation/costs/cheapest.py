@@ -31,11 +31,11 @@ from outwit.plugins.space.navigation.costs.smoothing import (
     write_route,
 )
 from outwit.plugins.space.navigation.costs.view import NO_VIEW, View, view_within
-from outwit.plugins.space.navigation.mesh_navigation import MeshNavigation, locate, network_of
+from outwit.plugins.space.navigation.mesh_navigation import MeshNavigation
 from outwit.plugins.space.navigation.routes import Path, Routes, Traced, arrays_of
 from outwit.plugins.space.navigation.searching.frontier import OVERFLOWED
 from outwit.plugins.space.navigation.service import Navigation, Router
-from outwit.plugins.space.navigation.waypoints import WaypointNavigation, priced_router
+from outwit.plugins.space.navigation.waypoints import WaypointNavigation
 
 _FIRST_CAPACITY, _MOST_CAPACITY = 1 << 13, 1 << 25
 _POINTS_PER_ROUTE = 16
@@ -113,7 +113,7 @@ def _search(
     if isinstance(navigation, MeshNavigation):
         return _Search(navigation, cost_map, start, max_length, box, goal).improve
     assert isinstance(navigation, WaypointNavigation)
-    router = priced_router(navigation, start, max_length, cost_map.costs)
+    router = navigation.priced_router(start, max_length, cost_map.costs)
     return lambda _, targets: cost_map.priced(router.to(targets))
 
 
@@ -129,7 +129,7 @@ class _Search:
         box: Box,
         goal: Floats | None,
     ) -> None:
-        self._navigation, self._network = navigation, network_of(navigation)
+        self._navigation, self._network = navigation, navigation.network.arrays
         self._cost_map, self._box = cost_map, box
         self._start, self._goal, self._max_length = start, goal, max_length
         self._idle: list[Graph] = []
@@ -141,7 +141,7 @@ class _Search:
         is_dear = costs > field.least * shortest.lengths + FLUSH
         if not is_dear.any():
             return self._cost_map.priced(shortest)
-        points, cells = locate(self._navigation, targets)
+        points, cells = self._navigation.locate(targets)
         bounds = np.where(is_dear & (cells != NONE), costs, 0.0)
         given = (points, cells, bounds, *arrays_of(shortest))
         lengths, offsets = shortest.lengths.copy(), np.empty(len(shortest) + 1, np.int32)
@@ -178,7 +178,7 @@ class _Search:
             goal, bound = self._goal.tolist(), bounds.item(0) + spacing
         aims = (*goal, _OVERSHOOT * self._max_length, bound, spacing)
         graph = new_graph(mesh, capacity + len(links.cells), aims)
-        [start], [cell] = locate(self._navigation, self._start)
+        [start], [cell] = self._navigation.locate(self._start)
         boundaries = self._cost_map.areas.boundaries
         begin((mesh, links), field, graph, boundaries, int(cell), tuple(start.tolist()))
         return graph

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
@@ -9,8 +10,9 @@ import attrs
 import numpy as np
 import shapely
 
+from outwit.plugins.space.geometry.caching import cached_property
 from outwit.plugins.space.geometry.grid import Grid, build_grid
-from outwit.plugins.space.geometry.points import Bools, Floats
+from outwit.plugins.space.geometry.points import Bools, Floats, read_only
 from outwit.plugins.space.geometry.shapes import as_shapes, convex_pieces, edges_of
 from outwit.plugins.space.navigation.costs.field import (
     RADIUS,
@@ -20,7 +22,7 @@ from outwit.plugins.space.navigation.costs.field import (
     view_surcharges,
 )
 from outwit.plugins.space.navigation.costs.view import NO_VIEW, View
-from outwit.plugins.space.navigation.routes import Path, Routes, Traced, arrays_of, with_costs
+from outwit.plugins.space.navigation.routes import Path, Routes, Traced, arrays_of
 from outwit.plugins.space.sight import Sight
 
 # A route's exposure is priced from samples this many metres apart; farther if it is very long.
@@ -128,7 +130,7 @@ class CostMap:
 
     def priced(self, routes: Routes) -> Routes:
         """The same routes, with their costs."""
-        return with_costs(routes, self.costs)
+        return _PricedRoutes(routes, self)
 
     def priced_path(self, path: Path) -> Path:
         """The same path, with its cost."""
@@ -139,3 +141,15 @@ def as_routes(path: Path) -> Routes:
     """A batch of one."""
     traced = Traced(np.array(path.points), np.array([0, len(path.points)], np.int32))
     return Routes(np.array([path.length]), lambda: traced)
+
+
+class _PricedRoutes(Routes):
+    """Routes whose costs a cost map works out when they are first read."""
+
+    def __init__(self, routes: Routes, cost_map: CostMap) -> None:
+        super().__init__(routes.lengths, functools.partial(arrays_of, routes))
+        self.detoured, self._cost_map = routes.detoured, cost_map
+
+    @cached_property
+    def costs(self) -> Floats:
+        return read_only(self._cost_map.costs(self))
