@@ -7,6 +7,8 @@ docstrings. This lays those out as Markdown, to be read beside the other pages.
 import importlib
 import inspect
 import re
+import shutil
+import tempfile
 from pathlib import Path
 
 import attrs
@@ -124,7 +126,14 @@ def page(package, path):
 
 def pages():
     """The text of each page, by its path."""
-    package = griffe.load("outwit", search_paths=[FOLDER.parents[1]], allow_inspection=False)
+    with tempfile.TemporaryDirectory() as site:  # griffe wants the folders as they are installed.
+        for name in ("", "core", "plugins"):
+            source = FOLDER.parents[1] / (name or "outwit")
+            skipped = shutil.ignore_patterns("__pycache__", "core", "plugins")
+            shutil.copytree(source, Path(site, "outwit", name), ignore=skipped)
+        package = griffe.load(
+            "outwit", search_paths=[site], try_relative_path=False, allow_inspection=False
+        )
     return {FOLDER / f"{path.rpartition('.')[2]}.md": page(package, path) for path in MODULES}
 
 

@@ -5,7 +5,13 @@ to do. Start from `Toolkit`.
 """
 
 import importlib
+import os
 from typing import TYPE_CHECKING
+
+# In a checkout, `core`, `plugins` and the other subpackages lie beside this folder, not in it.
+_PARENT = os.path.dirname(__path__[0])
+if not os.path.isdir(f"{__path__[0]}/core") and os.path.isfile(f"{_PARENT}/setup.py"):
+    __path__.append(_PARENT)
 
 if TYPE_CHECKING:
     from outwit.core.errors import (
@@ -83,7 +89,7 @@ _MODULES = {
 }
 _HOMES = {name: module for module, names in _MODULES.items() for name in names.split()}
 
-__version__ = "0.1.0"
+__version__ = "0.3.0"
 
 __all__ = [
     "VETO",

@@ -11,6 +11,8 @@ import shapely
 from outwit.plugins.cover import Floor, Level, Obstacle
 
 ROOT = Path(__file__).resolve().parents[1]
+FOLDERS = ("cli", "core", "outwit/commands", "plugins", "providers", "scorers")
+SOURCES = sorted(path for folder in FOLDERS for path in (ROOT / folder).rglob("*.py"))
 DATA = Path(os.environ.get("OUTWIT_DATA", ROOT.parent / "shared" / "data"))
 
 needs_data = pytest.mark.skipif(

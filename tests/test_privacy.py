@@ -2,9 +2,8 @@
 
 import ast
 
-from tests.data import ROOT
+from tests.data import ROOT, SOURCES
 
-FOLDERS = ("core", "plugins", "providers", "scorers", "cli", "outwit/commands")
 # These two use private parts of numba on purpose, and fall back to its public ways.
 NUMBAS = {"plugins/space/kernels/cache.py", "plugins/space/kernels/compiler.py"}
 # The standard library has these public in spite of their names.
@@ -39,6 +38,5 @@ def kept_by(mine):
 
 
 def test_no_module_uses_the_underscore_members_of_another():
-    paths = [path for folder in FOLDERS for path in (ROOT / folder).rglob("*.py")]
-    found = {p.relative_to(ROOT).as_posix(): trespasses(p.read_text("utf-8")) for p in paths}
+    found = {p.relative_to(ROOT).as_posix(): trespasses(p.read_text("utf-8")) for p in SOURCES}
     assert {path: names for path, names in found.items() if names and path not in NUMBAS} == {}
