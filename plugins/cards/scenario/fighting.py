@@ -11,7 +11,7 @@ from outwit.plugins.cards.rules.position import PHASES
 from outwit.plugins.cards.scenario.references import References
 from outwit.plugins.cards.scenario.tables import SEATS, CardScenario, Reference
 from outwit.plugins.cards.virtual import combat
-from outwit.plugins.cards.virtual.state import State, set_granted
+from outwit.plugins.cards.virtual.state import State
 
 
 def declare_combat(scenario: CardScenario, state: State, references: References) -> None:
@@ -60,7 +60,7 @@ def _check_move(
     """
     now, bare = state.copy(), state.copy()
     bare.effects = ()
-    set_granted(bare, ())
+    bare.layers.grant(())
     faults = []
     for each in (now, bare):
         each.tapped = each.tapped.difference(fighters)

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 
-from outwit.plugins.cards.cardfiles.card import Ability, Card, Group
+from outwit.plugins.cards.cardfiles.card import Card, Group
+from outwit.plugins.cards.virtual.triggers import EventTriggers
 
 
 class Roster:
@@ -20,7 +21,7 @@ class Roster:
         attachments: The auras and the equipment.
         sources: The cards other than lands that can be tapped for mana.
         statics: Each static effect: its card, its group, and the keyword that it needs or "".
-        triggers: For each event, the abilities that it can trigger, by card.
+        triggers: For each event, the abilities that it can trigger.
     """
 
     def __init__(
@@ -37,7 +38,7 @@ class Roster:
             if kind.is_aura or any("attach" in each.hints for each in kind.abilities)
         ]
         self.statics: list[tuple[int, Group, str]] = []
-        self.triggers: dict[str, dict[int, list[Ability]]] = {}
+        self.triggers: dict[str, EventTriggers] = {}
         gainable = _gainable([*cards.values(), *keywords.values()], given) if keywords else set()
         for card, kind in listed:
             self._add(card, kind, "")
@@ -49,8 +50,9 @@ class Roster:
     def _add(self, card: int, kind: Card, keyword: str) -> None:
         self.statics += [(card, group, keyword) for group in kind.statics]
         for ability in kind.triggers.values():
-            by_card = self.triggers.setdefault(ability.occasion.events[0], {})
-            by_card.setdefault(card, []).append(ability)
+            if (event := ability.occasion.events[0]) not in self.triggers:
+                self.triggers[event] = EventTriggers(event)
+            self.triggers[event].add(card, ability)
 
 
 def _gainable(cards: Iterable[Card], given: Iterable[str]) -> set[str]:

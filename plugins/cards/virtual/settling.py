@@ -5,7 +5,7 @@ from __future__ import annotations
 from outwit.plugins.cards.rules.moves import Ids, Question, Slot
 from outwit.plugins.cards.rules.position import Effect, StackItem
 from outwit.plugins.cards.virtual.run import Run
-from outwit.plugins.cards.virtual.state import State, set_granted
+from outwit.plugins.cards.virtual.state import State
 
 
 def settle(match: State) -> bool:
@@ -21,7 +21,7 @@ def settle(match: State) -> bool:
             return True
         match.drew_from_nothing = (False, False)
     at_risk = match.creatures(0) + match.creatures(1)
-    if not (match.effects or match.granted):
+    if not (match.effects or match.layers.granted):
         at_risk = [c for c in at_risk if c in match.damage or match.cards[c].traits.toughness <= 0]
     dying = [
         (card, match.traits(card).toughness > 0)
@@ -114,11 +114,11 @@ def apply_statics(match: State) -> None:
     cards' own, so that a card can grant the keyword.
     """
     statics = [e for e in match.roster.statics if match.is_where_it_works(e[0], e[1].occasion.zone)]
-    if not (statics or match.granted):
+    if not (statics or match.layers.granted):
         return
     granted: list[Effect] = []
     for of_keywords in (False, True) if match.pool.keywords else (False,):
-        set_granted(match, tuple(granted))
+        match.layers.grant(tuple(granted))
         for card, group, keyword in statics:
             seat, turns = match.where[card][0], group.occasion.turns
             if bool(keyword) != of_keywords or (turns and match.active ^ seat not in turns):
@@ -134,4 +134,4 @@ def apply_statics(match: State) -> None:
                     break
                 granted += [Effect(*e[:3], "source", 0) for e in run.effects_of(clause, subjects)]
                 run.previous = tuple(subjects)
-    set_granted(match, tuple(granted))
+    match.layers.grant(tuple(granted))

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
-from typing import Any, Self
+from collections.abc import Callable, Iterator
+from typing import Self
 
 import attrs
 
-from outwit.plugins.cards.cardfiles.card import INHERITED, UNKNOWN, Ability, Card, Traits
-from outwit.plugins.cards.cardfiles.clause import Clause, Filter
+from outwit.plugins.cards.cardfiles.card import UNKNOWN, Ability, Card, Traits
+from outwit.plugins.cards.cardfiles.clause import Filter
 from outwit.plugins.cards.cardfiles.pool import CardPool
 from outwit.plugins.cards.rules.moves import Ids, Move, Question
 from outwit.plugins.cards.rules.position import (
@@ -23,7 +23,8 @@ from outwit.plugins.cards.rules.position import (
     StackItem,
     shuffled,
 )
-from outwit.plugins.cards.virtual.prevention import is_prevented, reduction
+from outwit.plugins.cards.virtual import prevention
+from outwit.plugins.cards.virtual.layers import EffectLayers
 from outwit.plugins.cards.virtual.roster import Roster
 
 IN_PLAY = ("field", "lands")
@@ -34,10 +35,8 @@ _PLAIN_FIELDS = tuple(
 )
 # A card in one of these is in no player's list. A token that has left play is "gone".
 _UNLISTED = ("stack", "gone")
-_DEPARTURES = ("when dies", "when leaves")
 _ANY_DAMAGE = ("player_damaged", "when damages_player")
 _PLAYER_DAMAGE = (_ANY_DAMAGE, (*_ANY_DAMAGE, "combat_damaged", "when combat_damages_player"))
-_ANYTHING = Clause()
 
 
 class Unanswered(Exception):
@@ -54,10 +53,11 @@ class State:
         viewer: The seat whose knowledge this is. A card that it draws unseen is `UNKNOWN`.
         bias: For each seat, the playability of all that it has played here.
         mana: For each seat, the mana in its pool.
-        granted: The effects of static abilities, which are worked out from the rest.
+        layers: The effects of static abilities, and the traits that cards have under all effects.
         doomed: The creatures that deathtouch has damaged since deaths were last checked.
         leaving: The controller of each permanent that has left play since then.
         paused: For a step that awaits an answer: the state before it, the step and the answers.
+        answers: What `ask` returns, in order, before it raises `Unanswered`.
         witnessed: For each clause that is being checked, by its place, the phrases of its effects
             that have changed something.
     """
@@ -104,10 +104,9 @@ class State:
         self.damage = {piece.id: piece.damage for piece in pieces if piece.damage}
         self.known = {piece.id: piece.known for piece in pieces if piece.known}
         self.bias = (0.0, 0.0)
-        self.granted: tuple[Effect, ...] = ()
+        self.layers = EffectLayers((), {})
         self.question: Question | None = None
-        self._traits: dict[int, Traits] = {}
-        self._answers: Iterator[Move] = iter(())
+        self.answers: Iterator[Move] = iter(())
         self.doomed: frozenset[int] = frozenset()
         self.leaving: dict[int, int] = {}
         self.horizon: tuple[int, int, str] | None = None
@@ -128,7 +127,7 @@ class State:
         duplicate.zones = [self.zones[0].copy(), self.zones[1].copy()]
         duplicate.where, duplicate.life = self.where.copy(), self.life.copy()
         duplicate.damage, duplicate.known = self.damage.copy(), self.known.copy()
-        duplicate._traits = self._traits.copy()
+        duplicate.layers = EffectLayers(self.layers.granted, self.layers.cache.copy())
         return duplicate
 
     @property
@@ -205,27 +204,18 @@ class State:
 
     def traits(self, card: int) -> Traits:
         """A card's current traits, with all effects."""
-        if not (self.effects or self.granted):
+        if not (self.effects or self.layers.granted):
             return self.cards[card].traits
-        if (traits := self._traits.get(card)) is None:
-            traits = self._traits[card] = self._traits_under(card, (*self.granted, *self.effects))
+        if (traits := self.layers.cache.get(card)) is None:
+            traits = self.layers.cache[card] = self.layers.apply(self, card, self.effects)
         return traits
 
     def lasting_traits(self, card: int) -> Traits:
         """A card's traits without its temporary effects."""
-        if not (self.effects or self.granted):
+        if not (self.effects or self.layers.granted):
             return self.cards[card].traits
         lasting = [effect for effect in self.effects if effect.until in ("gone", "source")]
-        return self._traits_under(card, (*self.granted, *lasting))
-
-    def _traits_under(self, card: int, effects: tuple[Effect, ...]) -> Traits:
-        traits = self.cards[card].traits
-        player = ~self.where[card][0] if self.is_in_play(card) else 0
-        for kind, subject, value, until, _ in effects:
-            applies = subject == card or (subject == player and kind in INHERITED)
-            if applies and until != "next_turn":
-                traits = traits.under(kind, value)
-        return traits
+        return self.layers.apply(self, card, lasting)
 
     def toughness_left(self, card: int) -> int:
         """How much more damage kills a creature."""
@@ -235,7 +225,7 @@ class State:
         """The effects of one kind that now hold for a player or a card."""
         return [
             effect
-            for effect in (*self.granted, *self.effects)
+            for effect in (*self.layers.granted, *self.effects)
             if effect.kind == kind and effect.subject == subject and effect.until != "next_turn"
         ]
 
@@ -257,7 +247,7 @@ class State:
     def set_effects(self, effects: tuple[Effect, ...]) -> None:
         """Replace the continuous effects. A permanent whose change of control ends goes back."""
         ended = [e for e in self.effects if e.kind == "control_change" and e not in effects]
-        self.effects, self._traits = effects, {}
+        self.effects, self.layers.cache = effects, {}
         for effect in ended:
             if self.is_in_play(card := effect.subject):
                 others = self.rules_on(card, "control_change")
@@ -275,7 +265,7 @@ class State:
             self._place(card, seat, zone)
             self._leave_combat(card)
             self.sick |= {card}
-            self._traits = {}
+            self.layers.cache = {}
 
     def move(
         self, card: int, zone: str, on_top: bool = True, controller: int | None = None
@@ -416,7 +406,9 @@ class State:
         """Let a card deal damage to a creature or a player, less what is prevented."""
         if subject > 0 and not (self.is_in_play(subject) and self.cards[subject].is_creature):
             return
-        if amount <= 0 or (amount := self._unprevented(source, subject, amount, in_combat)) <= 0:
+        if amount > 0:
+            amount = prevention.unprevented(self, source, subject, amount, in_combat)
+        if amount <= 0:
             return
         keywords = self.traits(source).keywords
         if subject < 0:
@@ -431,40 +423,9 @@ class State:
         if "lifelink" in keywords:
             self.gain_life(self.where[source][0], amount)
 
-    def _unprevented(self, source: int, subject: int, amount: int, in_combat: bool) -> int:
-        """How much of the damage gets through. It uses up shields."""
-        if self.is_shielded(source, subject, in_combat):
-            return 0
-        if rules := self._rules_of(subject):
-            if self.controller(source) != self.controller(subject):
-                amount -= reduction(rules)
-            for shield in self.rules_on(subject, "prevent_next"):
-                if amount > 0 and shield in self.effects:
-                    self.end_effect(shield)
-                    if (amount := amount - shield.value) < 0:
-                        self.set_effects((*self.effects, shield._replace(value=-amount)))
-        return amount
-
     def is_shielded(self, source: int, subject: int, in_combat: bool = False) -> bool:
         """Whether all damage from the source to the subject would be prevented."""
-        dealer, rules = self.traits(source), self._rules_of(subject)
-        if subject > 0 and self.traits(subject).is_protected_from(dealer):
-            return True
-        if not (rules or dealer.rules):
-            return False
-        filters = (value for kind, value in rules if kind == "not_creature_damageable")
-        return is_prevented(dealer.rules, rules, subject < 0, in_combat) or (
-            self.cards[source].is_creature
-            and any(self.passes_filter(each, source, source) for each in filters)
-        )
-
-    def _rules_of(self, subject: int) -> tuple[tuple[str, Any], ...]:
-        if subject > 0:
-            return self.traits(subject).rules
-        effects = (e for e in self.granted + self.effects if e.until != "next_turn")
-        return tuple(
-            [(effect.kind, effect.value) for effect in effects if effect.subject == subject]
-        )
+        return prevention.is_shielded(self, source, subject, in_combat)
 
     def trigger(
         self,
@@ -477,8 +438,8 @@ class State:
         """Let a card's abilities trigger, if it has any for the event."""
         if event in self.roster.triggers:
             seat = self.where[card][0] if seat is None else seat
-            for ability in self.roster.triggers[event].get(card, ()):
-                self._queue(ability, StackItem(0, card, seat, "", about=about, noted=noted))
+            item = StackItem(0, card, seat, "", about=about, noted=noted)
+            self.triggers += self.roster.triggers[event].of_card(self, item)
 
     def announce(self, event: str, seat: int | None, about: Ids = (), amount: int = 0) -> None:
         """Trigger the abilities that wait for an event, which concerns a seat and any cards.
@@ -486,59 +447,12 @@ class State:
         An ability of the hint `when` says in its `watch` which of those it is for. Any other
         triggers for its controller's seat, or if `seat` is None.
         """
-        if event not in self.roster.triggers:
-            return
-        size = self.traits(about[0])[:2] if event in _DEPARTURES else (0, 0)
-        for card, abilities in self.roster.triggers[event].items():
-            for ability in abilities:
-                for holder in self._holders(card, ability.occasion.zone, event):
-                    item = StackItem(0, card, holder, "", about=about, noted=(*size, amount))
-                    if event.startswith("when ") and seat is not None:
-                        item = item._replace(player=~seat)
-                        if self._is_watching(ability.occasion.watch or _ANYTHING, item):
-                            self._queue(ability, item)
-                    elif seat in (None, holder):
-                        self._queue(ability, item)
-
-    def _holders(self, card: int, zone: str, event: str) -> list[int]:
-        """The seats for which a card's triggered ability now works."""
-        if self.is_where_it_works(card, zone):
-            return [self.where[card][0]]
-        if event in _DEPARTURES and card in self.leaving and not zone:
-            return [self.leaving[card]]  # Cards that leave together see each other leave.
-        return [~e.subject for e in self.effects if e.kind == "triggers" and e.value == card]
-
-    def _is_watching(self, watch: Clause, item: StackItem) -> bool:
-        if watch.players and ~item.player ^ item.controller not in watch.players:
-            return False
-        if not item.about:
-            return True
-        card, (seat, zone) = item.about[0], self.where[item.about[0]]
-        if watch.fixed:
-            is_meant = (
-                card == item.card if watch.fixed == ["self"] else card in self.hosts(item.card)
-            )
-        else:
-            is_meant = watch.self_ok or card != item.card
-        return (
-            is_meant
-            and (not watch.zones or zone in watch.zones)
-            and (not watch.sides or seat ^ item.controller in watch.sides)
-            and all(test(self, card, item.card) for test in watch.tests)
-        )
-
-    def _queue(self, ability: Ability, item: StackItem) -> None:
-        occasion, seat = ability.occasion, item.controller
-        if occasion.turns and self.active ^ seat not in occasion.turns:
-            return
-        if ability.keyword and ability.keyword not in self.traits(item.card).keywords:
-            return
-        if all(holds(self, seat) for holds in occasion.demands.values()):
-            self.triggers += (item._replace(ability=ability.name),)
+        if event in self.roster.triggers:
+            self.triggers += self.roster.triggers[event].of_all(self, seat, about, amount)
 
     def ask(self, question: Question) -> Move:
         """The answer to a question in the middle of a step."""
-        if (answer := next(self._answers, None)) is None:
+        if (answer := next(self.answers, None)) is None:
             self.question = question
             raise Unanswered
         return answer
@@ -554,7 +468,7 @@ class State:
             in_front = zone == "library" and on_top
             self.zones[seat][zone] = (card, *cards) if in_front else (*cards, card)
         self.where[card] = (seat, zone)
-        self._traits.pop(card, None)
+        self.layers.cache.pop(card, None)
 
     def _leave_combat(self, card: int) -> None:
         if self.attackers:
@@ -568,16 +482,6 @@ class State:
             return item._replace(targets=slots)
 
         self.stack = tuple(without(item) if item.targets else item for item in self.stack)
-
-
-def set_granted(state: State, effects: tuple[Effect, ...]) -> None:
-    """Replace the effects that static abilities grant."""
-    state.granted, state._traits = effects, {}
-
-
-def supply_answers(state: State, answers: Iterable[Move]) -> None:
-    """Set the answers that `state.ask` returns, in order, before it raises `Unanswered`."""
-    state._answers = iter(answers)
 
 
 def _ends_with(effect: Effect, card: int) -> bool:

@@ -15,7 +15,7 @@ from outwit.plugins.cards.virtual.casting import (
     target_slots,
 )
 from outwit.plugins.cards.virtual.run import Run
-from outwit.plugins.cards.virtual.state import State, Unanswered, supply_answers
+from outwit.plugins.cards.virtual.state import State, Unanswered
 
 _Step = Callable[[State], None]
 _INDEX = {phase: index for index, phase in enumerate(PHASES)}
@@ -89,7 +89,7 @@ def _attempt(
 ) -> None:
     """Run a step that may ask questions. If one has no answer yet, keep what a rerun needs."""
     before = before or match.copy()
-    supply_answers(match, answers)
+    match.answers = iter(answers)
     try:
         step(match)
     except Unanswered:

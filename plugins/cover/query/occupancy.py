@@ -1,0 +1,32 @@
+"""The tests that a spot must pass whatever the pipeline, besides having a route."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from outwit.plugins.agents.markers import Group
+from outwit.plugins.cover.query.allies import AllySpots
+from outwit.plugins.cover.query.hazards import in_spheres, spheres_of
+from outwit.plugins.cover.query.knowledge import SquadView
+from outwit.plugins.space.geometry.points import Bools, Floats
+from outwit.plugins.space.level.markers import Hazard
+
+
+class Occupancy(NamedTuple):
+    """The places where an agent of this radius may not stop. `hazards` are those that it avoids."""
+
+    radius: float
+    hazards: Group[Hazard] | None
+    squad: SquadView | None
+    ally_spots: AllySpots
+
+    def filters(self, points: Floats) -> dict[str, Bools]:
+        """Which points pass each test, by the name of the refusal that a failure gets."""
+        filters = {}
+        if self.hazards:
+            filters["in a hazard"] = ~in_spheres(points, self.radius, spheres_of(self.hazards))
+        if self.squad is not None:
+            filters["reserved"] = self.squad.is_free(points)
+        if self.ally_spots.reserved:
+            filters["an ally's"] = self.ally_spots.is_free(points, self.radius)
+        return filters
