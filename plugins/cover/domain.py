@@ -27,14 +27,15 @@ from outwit.plugins.cover.hide_and_seek.episode import Episode, hide_and_seek
 from outwit.plugins.cover.hide_and_seek.options import CoverOptions
 from outwit.plugins.cover.inspector_map import map_of
 from outwit.plugins.cover.query.candidates import Candidate, Candidates, joined, taken
-from outwit.plugins.cover.query.context import CoverContext, own_filters, release
+from outwit.plugins.cover.query.context import CoverContext, internals_of
 from outwit.plugins.cover.query.settings import CoverSettings
 from outwit.plugins.cover.query.spot import HidingSpot, as_spots
 from outwit.plugins.cover.scenario import Scenario
 from outwit.plugins.space.formats.loading import LevelHooks
 from outwit.plugins.space.geometry.frame import Frame, direction_to_file
 from outwit.plugins.space.geometry.points import Bools, in_words
-from outwit.plugins.space.level.level import internals_of
+from outwit.plugins.space.geometry.tolerances import ON, WELD
+from outwit.plugins.space.level.level import internals_of as level_internals
 
 
 class Cover(Domain[CoverContext, Candidates]):
@@ -77,14 +78,21 @@ class Cover(Domain[CoverContext, Candidates]):
         return taken(batch, rows)
 
     def accepts(self, context: CoverContext, candidates: Candidates) -> dict[str, Bools]:
-        return {
-            "no route": context.routes(candidates).reachable,
-            **own_filters(context, candidates),
-        }
+        internals, positions = internals_of(context), candidates.positions
+        filters = {"no route": context.routes(candidates).reachable}
+        filters |= internals.occupancy.filters(positions)
+        if context.area is not None:
+            offsets = positions - context.centre
+            filters["area"] = np.hypot(offsets[:, 0], offsets[:, 1]) <= context.search_radius + ON
+        if internals.services.doors and internals.services.waypoints is None:
+            # The agent's routes lead through the doors that it may open, but it cannot stop in one.
+            standing = context.level.navigation(context.agent.radius, context.agent.height)
+            filters["in a shut door"] = standing.nearest(positions, WELD, WELD)[1]
+        return filters
 
     def finish(self, context: CoverContext, choices: Sequence[Choice]) -> Sequence[Choice]:
         spots = as_spots(context, choices) if choices else []
-        release(context)
+        internals_of(context).release()
         return spots
 
     def to_json(self, choice: Choice) -> dict[str, Any]:
@@ -127,7 +135,7 @@ class Cover(Domain[CoverContext, Candidates]):
         plot_replay(Episode(pipelines[0], options, seed), title, path)
 
     def to_position(self, context: CoverContext, candidates: Sequence[Candidate]) -> PositionRows:
-        level = internals_of(context.level).lineage.file_name or "one with no file"
+        level = level_internals(context.level).lineage.file_name or "one with no file"
         return [("Level", [level])]
 
     def to_map(self, context: CoverContext, candidates: Sequence[Candidate]) -> Map:

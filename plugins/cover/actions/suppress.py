@@ -8,7 +8,7 @@ from attrs.validators import ge
 
 from outwit import Action, Choice, derive_rng
 from outwit.plugins.cover.actions.progress import Progress
-from outwit.plugins.cover.query.context import CoverContext, level_sight
+from outwit.plugins.cover.query.context import CoverContext, internals_of
 from outwit.plugins.cover.query.firing import far_cover
 from outwit.plugins.cover.query.peeking import SIDES
 from outwit.plugins.cover.query.spot import HidingSpot
@@ -107,5 +107,6 @@ def _way_out(context: CoverContext, spot: HidingSpot, head: Floats) -> Lean | No
 def _best(context: CoverContext, origins: Floats, aims: Floats) -> int | None:
     """The first shot that is clear; or else the first that is clear up to the target's cover."""
     if not (is_clear := context.can_hit(origins, aims)).any():
-        is_clear = context.can_hit(origins, far_cover(level_sight(context), origins, aims))
+        unmasked = internals_of(context).services.sight
+        is_clear = context.can_hit(origins, far_cover(unmasked, origins, aims))
     return int(is_clear.argmax()) if is_clear.any() else None

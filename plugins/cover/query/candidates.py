@@ -76,7 +76,7 @@ class Candidates:
         return Candidates(positions, normals, self._has_z)
 
 
-def as_given(candidates: Candidates) -> Floats:
+def points_of(candidates: Candidates) -> Floats:
     """The points that a batch was made from: (n, 2) if they were left to find their floor."""
     positions = as_points(candidates.positions, "positions", widths=(2, 3))
     return positions if candidates._has_z else positions[:, :2]
@@ -98,7 +98,7 @@ def joined(batches: Sequence[Candidates], level: Level, navigation: Navigation) 
             raise InputError(f"expected Candidates.from_points(...), got {quote(batch)}")
     normals = [as_points(batch.normals, "normals") for batch in batches]
     cells = cells_of(batches[0], navigation) if len(batches) == 1 else None
-    places = [cells.points] if cells else [level.ground(as_given(batch)) for batch in batches]
+    places = [cells.points] if cells else [level.ground(points_of(batch)) for batch in batches]
     for its_places, its_normals in zip(places, normals, strict=True):
         if len(its_places) != len(its_normals):
             raise InputError(

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import itertools
 import math
 from collections.abc import Mapping, Sequence
 from typing import Any, cast
@@ -11,22 +10,26 @@ import attrs
 import numpy as np
 from numpy.typing import ArrayLike
 
-from outwit import Context, GameDataError, InputError, quote, unknown
+from outwit import Context, InputError, quote
 from outwit.core.saving.forms import saved
 from outwit.plugins.agents.actor import Actor, body_heights
-from outwit.plugins.agents.costs import KnownThreats, cost_map_of, minds_threats
 from outwit.plugins.agents.markers import Surroundings
 from outwit.plugins.agents.perception import Senses, Whereabouts
 from outwit.plugins.agents.perception.trails import combined
 from outwit.plugins.agents.scene import Services
-from outwit.plugins.agents.subjects import BUILT_IN, Subject
-from outwit.plugins.cover.query import detours, facts, firing, hazards, peeking, pursuit
+from outwit.plugins.agents.subjects import Subject
+from outwit.plugins.cover.query import facts, firing, hazards, peeking
 from outwit.plugins.cover.query.allies import NO_ALLY_SPOTS, AllySpots
-from outwit.plugins.cover.query.candidates import Candidates, as_given, cells_of
-from outwit.plugins.cover.query.clearance import clearance
-from outwit.plugins.cover.query.exposure import exposure
-from outwit.plugins.cover.query.knowledge import Knowledge, SquadView, navigation_for
-from outwit.plugins.cover.query.settings import CoverSettings, Stance, costs_in_force, longest_route
+from outwit.plugins.cover.query.candidates import Candidates
+from outwit.plugins.cover.query.knowledge import Knowledge, SquadView
+from outwit.plugins.cover.query.occupancy import Occupancy
+from outwit.plugins.cover.query.patterns import nearest_distances
+from outwit.plugins.cover.query.routing import pursuit
+from outwit.plugins.cover.query.routing.clearance import clearance
+from outwit.plugins.cover.query.routing.exposure import exposure
+from outwit.plugins.cover.query.routing.finder import RouteFinder
+from outwit.plugins.cover.query.settings import CoverSettings, Stance, longest_route
+from outwit.plugins.cover.query.subjects import SubjectLookup
 from outwit.plugins.space.geometry.caching import cached_property
 from outwit.plugins.space.geometry.points import (
     Bools,
@@ -36,22 +39,42 @@ from outwit.plugins.space.geometry.points import (
     as_points,
     read_only,
 )
-from outwit.plugins.space.geometry.tolerances import ON, WELD
-from outwit.plugins.space.kernels import brief
 from outwit.plugins.space.level.level import Level
-from outwit.plugins.space.navigation import Navigation, Path, Router, Routes, located
-from outwit.plugins.space.navigation.costs import CheapestRouter, CostMap
+from outwit.plugins.space.navigation import Navigation, Routes, located
 from outwit.plugins.space.sight import Hits, Sight
 from outwit.plugins.space.sight.adapters import hazy, masked
 from outwit.plugins.space.sight.service import as_segments
 
-# Each search that a context keeps holds memory in proportion to the level.
-_MOST_SEARCHES = 32
-# The routes of this many batches are kept, which is enough to hold the winner's.
-_MOST_BATCHES = 4
-_FEWEST_CANDIDATES = 16
-# How far from a subject that cannot be stood on, such as a crate, the agent may stand, in metres.
-_BESIDE = 2.0
+# `around` gives no view fewer candidates than this.
+_MIN_CANDIDATES = 16
+
+
+@attrs.define(eq=False)
+class ContextInternals:
+    """The parts behind a `CoverContext`, which are open to outwit's own code.
+
+    A view that `about` or `around` makes shares them with its root, apart from the `cache`.
+
+    Attributes:
+        root: For a view, the context that the agent took; otherwise None.
+        cache: The answers that depend on which threats this context or view has.
+    """
+
+    services: Services
+    routing: RouteFinder
+    subjects: SubjectLookup
+    occupancy: Occupancy
+    root: CoverContext | None = None
+    cache: dict[str, Any] = attrs.field(factory=dict)
+
+    def without_cache(self, root: CoverContext | None) -> ContextInternals:
+        """A copy that has this root and an empty cache."""
+        return ContextInternals(self.services, self.routing, self.subjects, self.occupancy, root)
+
+    def release(self) -> None:
+        """Free the path searches once a decision is made, since each is as large as the level."""
+        self.routing.clear()
+        self.cache.clear()
 
 
 @saved()
@@ -93,24 +116,25 @@ class CoverContext(Context):
     start: Floats = attrs.field(init=False)
     sight: Sight = attrs.field(init=False)
     navigation: Navigation = attrs.field(init=False)
-    _new_router: located.RouterFactory = attrs.field(init=False, repr=False)
-    _memo: dict[Any, Any] = attrs.field(init=False, factory=dict, repr=False)
-    # For a view that `about` or `around` made: the context that has the agent's routes.
-    _whole: CoverContext | None = attrs.field(init=False, default=None, repr=False)
+    _internals: ContextInternals = attrs.field(init=False, repr=False)
 
     def __attrs_post_init__(self) -> None:
-        mask = self.settings.navmesh_area_mask
-        navigation, start, router = navigation_for(
-            self._services, self.agent, self._footing, mask, self.world
+        settings, services, agent, world = self.settings, self._services, self.agent, self.world
+        area_mask = settings.navmesh_area_mask
+        routing = RouteFinder(services, agent, self._footing, area_mask, world, self._costs)
+        sight = masked(services.sight, settings.occluder_mask)
+        if settings.occluder_mask is not None:
+            sight.clear([], [])  # Refuse an unknown layer now, so that no component is blamed.
+        avoided = world.hazards if settings.avoid_hazards else None
+        occupancy = Occupancy(agent.radius, avoided, self.squad, self._ally_spots)
+        subjects = SubjectLookup(self._named, world)
+        internals = ContextInternals(services, routing, subjects, occupancy)
+        vars(self).update(
+            start=routing.start, sight=sight, navigation=routing.navigation, _internals=internals
         )
-        sight = masked(self._services.sight, self.settings.occluder_mask)
-        if self.settings.occluder_mask is not None:
-            sight.clear([], [])  # An unknown layer is the pipeline's fault, not a component's.
-        start = read_only(start.copy())
-        vars(self).update(start=start, sight=sight, navigation=navigation, _new_router=router)
 
     def __getstate__(self) -> dict[str, Any]:
-        return {**vars(self), "_memo": {}}
+        return vars(self) | {"_internals": self._internals.without_cache(self._internals.root)}
 
     @property
     def level(self) -> Level:
@@ -170,25 +194,21 @@ class CoverContext(Context):
         if self.senses is None:
             count = len(self.threats)
             return Whereabouts(self.threat_positions, np.full(count, 1 / max(count, 1)))
-        if (key := f"whereabouts {as_number(ahead, 'ahead', 0)}") not in self._memo:
-            self._memo[key] = combined(self._knowledge.forecasts, ahead)
-        return cast("Whereabouts", self._memo[key])
+        if (key := f"whereabouts {as_number(ahead, 'ahead', 0)}") not in self._internals.cache:
+            self._internals.cache[key] = combined(self._knowledge.forecasts, ahead)
+        return cast("Whereabouts", self._internals.cache[key])
 
     # Subjects and facts.
 
     def known_subjects(self) -> Mapping[str, Subject]:
-        whole = self._whole or self
-        return facts.Lazy((*BUILT_IN, *whole._named, *whole.world.subject_names), whole.subject)
+        return facts.LazyMapping(self._internals.subjects.names, self.subject)
 
     def known_facts(self) -> Mapping[str, Any]:
         return facts.facts_of(self)
 
     def subject(self, name: str) -> Subject:
         """The actors and places of this name, which may be none. An unknown name is refused."""
-        whole = self._whole or self
-        if (found := whole._memo.get(key := f"subject {name}")) is None:
-            found = whole._memo[key] = whole._gather(name)
-        return cast("Subject", found)
+        return self._internals.subjects.find(self._internals.root or self, name)
 
     def about(
         self, *, threats: str = "threats", target: str = "target", allies: str = "allies"
@@ -199,7 +219,7 @@ class CoverContext(Context):
         """
         if (threats, target, allies) == ("threats", "target", "allies"):
             return self
-        if (view := self._memo.get(key := f"about {threats, target, allies}")) is None:
+        if (view := self._internals.cache.get(key := f"about {threats, target, allies}")) is None:
             changes: dict[str, Any] = {"threats": self.threats}
             if threats != "threats":
                 known = self._knowledge.of(tuple(self.subject(threats)))
@@ -212,7 +232,7 @@ class CoverContext(Context):
             if allies != "allies":
                 side = tuple(self.subject(allies))
                 changes |= {"allies": side, "_ally_spots": self._ally_spots.of(side, self.allies)}
-            view = self._memo[key] = self._view(changes)
+            view = self._internals.cache[key] = self._view(changes)
         return cast("CoverContext", view)
 
     def around(self, subject: str, radius: float | None = None) -> list[CoverContext]:
@@ -224,38 +244,18 @@ class CoverContext(Context):
             return [self if radius is None else self._view({"area": (self.centre, radius)})]
         places, _ = self.places_of(self.subject(subject))
         radius, count = radius or self.settings.effective_radius, self.candidate_count
-        count = max(count // max(len(places), 1), min(count, _FEWEST_CANDIDATES))
+        count = max(count // max(len(places), 1), min(count, _MIN_CANDIDATES))
         return [self._view({"area": (at, radius), "candidate_count": count}) for at in places]
 
     def places_of(self, subject: Subject) -> tuple[Floats, Bools]:
         """Where the agent could stand at each member, or within 2 m; and for which it can."""
-        if (found := self._memo.get(subject)) is None:
-            places, found = self.navigation.snap(subject.positions)
-            if False in found.tolist():
-                beside = self.navigation.nearest(places[~found], _BESIDE, self.level.headroom)
-                places[~found], found[~found] = beside
-            found = self._memo[subject] = read_only(places), read_only(found)
-        return cast("tuple[Floats, Bools]", found)
-
-    def _gather(self, name: str) -> Subject:
-        world, own = self.world, self._named.get(name)
-        if name == "leader":
-            return own or Subject([self.squad.leader] if self.squad else [])
-        if name in BUILT_IN:
-            members = getattr(self, name)
-            return Subject(members if isinstance(members, tuple) else filter(None, [members]))
-        if name in world.subject_names:
-            groups = (world.landmarks, world.zones, world.areas)
-            parts = list(filter(None, (own, *(each.subjects.get(name) for each in groups))))
-            return parts[0] if len(parts) == 1 else Subject(itertools.chain(*parts))
-        if own is None:
-            raise GameDataError(unknown("subject", name, self.known_subjects()))
-        return own
+        return self._internals.subjects.places(subject, self.navigation)
 
     def _view(self, changes: dict[str, Any]) -> CoverContext:
         view, state = object.__new__(type(self)), vars(self)
         fields = {field.name: state[field.name] for field in attrs.fields(type(self))}
-        vars(view).update(fields, **changes, _memo={}, _whole=self._whole or self)
+        internals = self._internals.without_cache(self._internals.root or self)
+        vars(view).update(fields, **changes, _internals=internals)
         return view
 
     # Where to look.
@@ -271,7 +271,7 @@ class CoverContext(Context):
     def is_vacant(self, points: Floats) -> Bools:
         """Which of (n, 3) points may be a spot: no hazard is there, and no ally holds it."""
         is_vacant = np.ones(len(points), np.bool_)
-        for passes in _vacancies(self, points).values():
+        for passes in self._internals.occupancy.filters(points).values():
             is_vacant &= passes
         return is_vacant
 
@@ -288,8 +288,8 @@ class CoverContext(Context):
     @cached_property
     def max_route(self) -> float:
         """The longest route that the settings allow, plus the way to any area or `destinations`."""
-        if self._whole is not None:
-            return self._whole.max_route
+        if (root := self._internals.root) is not None:
+            return root.max_route
         longest = longest_route(self.settings)
         extra = 0.0 if self.area is None else math.dist(self.start, self.area[0])
         for name in self.settings.destinations:
@@ -380,7 +380,7 @@ class CoverContext(Context):
         """
         posts = list(self.ally_posts) if allies == "posts" else None
         bodies = firing.bodies_of(() if allies == "none" else self.allies, posts)
-        return firing.clear_shots(level_sight(self), bodies, *as_segments(origins, targets))
+        return firing.clear_shots(self._services.sight, bodies, *as_segments(origins, targets))
 
     def firing_lines(
         self, points: Floats, stance: Stance | None = None, *, allies: firing.Allies = "posts"
@@ -431,16 +431,7 @@ class CoverContext(Context):
 
         It is the cheapest under the agent's costs. All calls share one search from the agent.
         """
-        if self._whole is not None:
-            return self._whole.routes(candidates)
-        # A provider may have edited its batch since it last asked, so the points are compared too.
-        content = as_floats(candidates.positions, "positions", "points").tobytes()
-        known = self._memo.get("routes", ())
-        if not known or known[-1][0] is not candidates or known[-1][1] != content:
-            found = (candidates, content, self._find_routes(candidates))
-            known = self._memo["routes"] = (*known[1 - _MOST_BATCHES :], found)
-        routes: Routes = known[-1][2]
-        return routes
+        return self._internals.routing.routes(self._internals.root or self, candidates)
 
     def threat_route_lengths(self, threat: int, candidates: Candidates, limit: float) -> Floats:
         """How far `threats[threat]`, were it the agent's size, has to walk to each candidate.
@@ -450,15 +441,8 @@ class CoverContext(Context):
         feet, limit = self.threat_positions[threat], as_number(limit, "limit", 0, math.inf)
         if not len(candidates):
             return np.empty(0)
-        router = self._memo.get(key := f"threat {threat} within {limit}")
-        if router is None:
-            navigation = self._services.navigation(self.agent, self.level)
-            [start], [is_walkable] = navigation.snap(feet)
-            if not is_walkable:
-                return self.distances(candidates, feet[None])
-            router = navigation.router(start, limit)
-            if len(self._memo) < _MOST_SEARCHES:
-                self._memo[key] = router
+        if (router := self._internals.routing.threat_router(feet, limit)) is None:
+            return self.distances(candidates, feet[None])
         return np.array(router.to(candidates.positions).lengths)
 
     def pursuit(self, times: Floats) -> tuple[Floats, Bools]:
@@ -469,12 +453,13 @@ class CoverContext(Context):
         times = as_floats(times, "times")
         if times.ndim != 1 or not math.isfinite(sum(seconds := times.tolist())):
             raise InputError(f"times: expected a list of finite numbers, got {quote(times)}")
-        if (found := self._memo.get(key := f"pursuit {seconds}")) is None:
+        if (found := self._internals.cache.get(key := f"pursuit {seconds}")) is None:
             threats, eyes = self.threats, self.threat_eyes
             head = self.start + (0.0, 0.0, self.heights()[0])
             is_watching = pursuit.watching(threats, eyes, head, self.sight_through_smoke)
-            future = pursuit.future_eyes(threats, eyes, is_watching, self._router(), times)
-            found = self._memo[key] = read_only(future), read_only(is_watching)
+            router = self._internals.routing.shortest_router(self._internals.root or self)
+            future = pursuit.future_eyes(threats, eyes, is_watching, router, times)
+            found = self._internals.cache[key] = read_only(future), read_only(is_watching)
         return cast("tuple[Floats, Bools]", found)
 
     def exposure(self, routes: Routes, spacing: float) -> Floats:
@@ -484,23 +469,6 @@ class CoverContext(Context):
         """
         return exposure(routes, spacing, self.sight_through_smoke, self.threat_eyes, self.heights())
 
-    def _find_routes(self, candidates: Candidates) -> Routes:
-        router = self._router()
-        if cells := cells_of(candidates, self.navigation):
-            found = located.routes_to(router, cells)
-        else:
-            found = router.to(as_given(candidates))
-        if (cost_map := self._cost_map) is not None:
-            if (cheapest := self._memo.get("cheapest")) is None:
-                cheapest = self._memo["cheapest"] = CheapestRouter(
-                    self.navigation, cost_map, router, self.start, self.max_route, self._reach
-                )
-            router, found = cheapest, cheapest.improve(found, as_given(candidates))
-        if self.settings.routing == "detour":
-            targets = self.level.ground(as_given(candidates))
-            return detours.with_detours(self, router, targets, found, cost_map)
-        return found
-
     def clearance(self, routes: Routes, distance: float, places: ArrayLike | None = None) -> Floats:
         """Each route's nearest approach to a threat, or to `places`, as a share of `distance`.
 
@@ -509,96 +477,11 @@ class CoverContext(Context):
         points = self.threat_positions if places is None else as_points(places, "places")
         return clearance(routes, points, as_number(distance, "distance", 0))
 
-    @cached_property
-    def _cost_map(self) -> CostMap | None:
-        costs, threats = costs_in_force(self.settings, self._costs), None
-        if minds_threats(costs):
-            reach, heights = self.settings.near_threat_distance, self.heights("standing")
-            threats = KnownThreats(
-                self.threat_positions, self.threat_eyes, reach, self.sight_through_smoke, heights
-            ).nearest(self.start)
-        return cost_map_of(costs, self.world, self.agent.height or self.level.headroom, threats)
-
-    @property
-    def _reach(self) -> float:
-        """How far from the agent most candidates are."""
-        return float(self.search_radius + self.max_route - longest_route(self.settings))
-
-    def _router(self) -> Router:
-        """The one search for the shortest routes from the agent."""
-        if self._whole is not None:
-            return self._whole._router()
-        if (router := self._memo.get("router")) is None:
-            router = self._memo["router"] = self._new_router(float(self.max_route), self._reach)
-        return cast("Router", router)
-
 
 def _rows(points: list[Any]) -> Floats:
     return read_only(np.array(points) if points else np.empty((0, 3)))
 
 
-def nearest_distances(points: Floats, others: Floats) -> Floats:
-    """The distance from each point to the nearest of the others."""
-    points = as_points(points, "positions")
-    nearest = np.empty(len(points))
-    _nearest_distances(points, as_points(others), nearest)
-    return nearest
-
-
-@brief
-def _nearest_distances(points: Floats, others: Floats, nearest: Floats) -> None:
-    for row in range(len(points)):
-        least = math.inf
-        for other in range(len(others)):
-            dx, dy = others[other, 0] - points[row, 0], others[other, 1] - points[row, 1]
-            least = min(least, dx * dx + dy * dy + (others[other, 2] - points[row, 2]) ** 2)
-        nearest[row] = math.sqrt(least)
-
-
-def paths_to(context: CoverContext, positions: Floats) -> list[Path | None]:
-    """The route to each of some candidates. A lone winner's was most likely traced to score it."""
-    for batch, content, routes in context._memo.get("routes", ()) if len(positions) == 1 else ():
-        row, rest = divmod(content.find(positions.tobytes()), positions.nbytes)
-        if not rest and cells_of(batch, context.navigation):
-            return [routes.path(row)]
-    routes = context.routes(Candidates(positions, positions))
-    return [routes.path(row) for row in range(len(positions))]
-
-
-def own_filters(context: CoverContext, candidates: Candidates) -> dict[str, Bools]:
-    """What every choice must pass, besides having a route."""
-    filters, services = _vacancies(context, candidates.positions), context._services
-    if context.area is not None:
-        offsets = candidates.positions - context.centre
-        filters["area"] = np.hypot(offsets[:, 0], offsets[:, 1]) <= context.search_radius + ON
-    if services.doors and services.waypoints is None:
-        standing = context.level.navigation(context.agent.radius, context.agent.height)
-        filters["in a shut door"] = standing.nearest(candidates.positions, WELD, WELD)[1]
-    return filters
-
-
-def _vacancies(context: CoverContext, points: Floats) -> dict[str, Bools]:
-    filters = {}
-    if context.settings.avoid_hazards and context.world.hazards:
-        spheres = hazards.spheres_of(context.world.hazards)
-        filters["in a hazard"] = ~hazards.in_spheres(points, context.agent.radius, spheres)
-    if context.squad is not None:
-        filters["reserved"] = context.squad.is_free(points)
-    if context._ally_spots.reserved:
-        filters["an ally's"] = context._ally_spots.is_free(points, context.agent.radius)
-    return filters
-
-
-def cost_map_in(context: CoverContext) -> CostMap | None:
-    """The weights that the agent's routes are found by, if there are any."""
-    return context._cost_map
-
-
-def level_sight(context: CoverContext) -> Sight:
-    """Rays that every layer stops. A bullet takes no notice of the `occluder_mask`."""
-    return context._services.sight
-
-
-def release(context: CoverContext) -> None:
-    """Let go of the searches, whose memory is the size of the level, once a decision is made."""
-    context._memo.clear()
+def internals_of(context: CoverContext) -> ContextInternals:
+    """The searches, services and caches behind a context."""
+    return context._internals

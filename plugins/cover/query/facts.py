@@ -21,7 +21,7 @@ _T = TypeVar("_T")
 _Context = Any
 
 
-class Lazy(Mapping[str, _T]):
+class LazyMapping(Mapping[str, _T]):
     """A mapping whose values are worked out when they are asked for."""
 
     def __init__(self, names: Iterable[str], find: Callable[[str], _T]) -> None:
@@ -44,7 +44,7 @@ class Lazy(Mapping[str, _T]):
 
 def facts_of(context: _Context) -> Mapping[str, Any]:
     """The agent's `data`, and behind it the facts that always exist."""
-    built_in = Lazy((*_OF_THE_AGENT, *_OF_EACH), functools.partial(_fact, context))
+    built_in = LazyMapping((*_OF_THE_AGENT, *_OF_EACH), functools.partial(_fact, context))
     return ChainMap(context.agent.data, built_in)  # type: ignore[arg-type]
 
 
@@ -57,7 +57,7 @@ def _fact(context: _Context, name: str) -> Any:
 def _subjects(context: _Context) -> Mapping[str, Any]:
     """Each subject, by its member that is nearest to the agent."""
     subjects = context.known_subjects()
-    return Lazy(subjects, lambda name: _members_near(subjects[name], context.start[None])[0])
+    return LazyMapping(subjects, lambda name: _members_near(subjects[name], context.start[None])[0])
 
 
 def _nearest(context: _Context, batch: Candidates) -> Sequence[Mapping[str, Any]]:
@@ -68,7 +68,7 @@ def _nearest(context: _Context, batch: Candidates) -> Sequence[Mapping[str, Any]
     def member(row: int, name: str) -> dict[str, Any]:
         return members(name)[row]
 
-    return [Lazy(subjects, functools.partial(member, row)) for row in range(len(batch))]
+    return [LazyMapping(subjects, functools.partial(member, row)) for row in range(len(batch))]
 
 
 def _members_near(subject: Subject, points: Floats) -> list[dict[str, Any]]:

@@ -10,14 +10,10 @@ import numpy as np
 
 from outwit.core.saving.forms import saved
 from outwit.plugins.agents.actor import Actor
-from outwit.plugins.agents.markers import Surroundings
 from outwit.plugins.agents.perception import Senses, Sighting, Watcher, in_sight, latest
 from outwit.plugins.agents.perception.noticing import Noticing
 from outwit.plugins.agents.perception.trails import Forecast
-from outwit.plugins.agents.scene import Mask, Services
 from outwit.plugins.space.geometry.points import Bools, Floats
-from outwit.plugins.space.navigation import Navigation
-from outwit.plugins.space.navigation.located import RouterFactory, departure
 from outwit.plugins.space.sight import Sight
 
 
@@ -102,15 +98,3 @@ class Knowledge:
         if self.senses is not None:
             return [each is not None and each.is_in_sight for each in self.sightings]
         return in_sight(sight, self.eye, self.view_range, self.threats)
-
-
-def navigation_for(
-    services: Services, actor: Actor, feet: Floats, mask: Mask, world: Surroundings
-) -> tuple[Navigation, Floats, RouterFactory]:
-    """An actor's paths under an area mask, the point that they start from, and its router."""
-    navigation = services.navigation(actor, world.level)
-    start, router = departure(navigation, feet, "the agent at")
-    if not (closed := services.closed_areas(actor, feet, mask, world)):
-        return navigation, start, router
-    navigation = services.navigation(actor, world.level, closed)
-    return navigation, *departure(navigation, start, "the agent at")

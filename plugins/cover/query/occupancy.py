@@ -1,4 +1,4 @@
-"""The tests that a spot must pass whatever the pipeline, besides having a route."""
+"""The places that are ruled out as spots because a hazard or an ally is there."""
 
 from __future__ import annotations
 

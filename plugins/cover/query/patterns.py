@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from outwit import InputError
-from outwit.plugins.space.geometry.points import as_number, as_point
+from outwit.plugins.space.geometry.points import as_number, as_point, as_points
 from outwit.plugins.space.kernels import brief
 from outwit.plugins.space.sight.cone import is_in_cone
 
@@ -86,3 +86,21 @@ def _ring_pattern(
     radii, angles = radii[ring], (place + 0.5 * (ring % 2)) * math.tau / sizes[ring]
     spans = np.stack((-np.minimum(radii, jitter), 2 * jitter / radii))
     return np.stack((radii, angles - jitter / radii)), spans
+
+
+def nearest_distances(points: Floats, others: Floats) -> Floats:
+    """The distance from each point to the nearest of the others."""
+    points = as_points(points, "positions")
+    nearest = np.empty(len(points))
+    _nearest_distances(points, as_points(others), nearest)
+    return nearest
+
+
+@brief
+def _nearest_distances(points: Floats, others: Floats, nearest: Floats) -> None:
+    for row in range(len(points)):
+        least = math.inf
+        for other in range(len(others)):
+            dx, dy = others[other, 0] - points[row, 0], others[other, 1] - points[row, 1]
+            least = min(least, dx * dx + dy * dy + (others[other, 2] - points[row, 2]) ** 2)
+        nearest[row] = math.sqrt(least)

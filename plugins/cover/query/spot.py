@@ -9,7 +9,8 @@ import numpy as np
 
 from outwit import Choice
 from outwit.core.saving.forms import saved
-from outwit.plugins.cover.query.context import CoverContext, paths_to
+from outwit.plugins.cover.query.candidates import Candidates
+from outwit.plugins.cover.query.context import CoverContext, internals_of
 from outwit.plugins.cover.query.peeking import SIDES
 from outwit.plugins.cover.query.settings import Stance
 from outwit.plugins.space.geometry.points import Floats, same_array
@@ -78,7 +79,7 @@ def as_spots(context: CoverContext, choices: Sequence[Choice]) -> list[HidingSpo
     if not all(seen):
         places, views = context.peeks(positions, np.array(heads))
     spots = []
-    for row, (choice, path) in enumerate(zip(choices, paths_to(context, positions), strict=True)):
+    for row, (choice, path) in enumerate(zip(choices, _paths_to(context, positions), strict=True)):
         left, right, over = (False,) * 3 if seen[row] else views[:, row].tolist()
         assert path is not None, "the domain's filter lets no spot without a route be chosen"
         spots.append(
@@ -93,3 +94,11 @@ def as_spots(context: CoverContext, choices: Sequence[Choice]) -> list[HidingSpo
             )
         )
     return spots
+
+
+def _paths_to(context: CoverContext, positions: Floats) -> list[Path | None]:
+    """The route to each position. A lone winner's route is usually cached from its scoring."""
+    if len(positions) == 1 and (path := internals_of(context).routing.cached_path(positions[0])):
+        return [path]
+    routes = context.routes(Candidates(positions, positions))
+    return [routes.path(row) for row in range(len(positions))]

@@ -18,7 +18,7 @@ from outwit.plugins.agents.costs import as_costs, cost_map_of, minds_threats
 from outwit.plugins.agents.scheduling import Query
 from outwit.plugins.agents.subjects import NamedSubjects, Subject, members_of, stand_in
 from outwit.plugins.agents.world import World
-from outwit.plugins.cover.query.context import CoverContext, cost_map_in
+from outwit.plugins.cover.query.context import CoverContext, internals_of
 from outwit.plugins.cover.query.knowledge import Knowledge
 from outwit.plugins.cover.query.settings import MAX_SEARCH_RADIUS, costs_in_force
 from outwit.plugins.cover.tactics.conduct import Conduct
@@ -139,7 +139,8 @@ class Questions:
         costs = costs_in_force(self.pipeline.settings, self.costs and as_costs(self.costs))
         if minds_threats(costs) and member.watcher.threats.given:
             with contextlib.suppress(InputError):  # The agent is where it cannot stand.
-                return cost_map_in(self.context())
+                context = self.context()
+                return internals_of(context).routing.cost_map(context)
         return cost_map_of(
             costs, world, member.walker.body.actor.height or world.level.headroom, None
         )

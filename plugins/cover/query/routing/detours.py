@@ -17,7 +17,7 @@ from outwit.plugins.space.navigation.routes import replaced, through
 _SIDESTEPS = (1.0, -1.0, 2.0, -2.0)
 
 
-class _Context(Protocol):
+class DetourContext(Protocol):
     """The members of a `CoverContext` that detours need."""
 
     @property
@@ -33,7 +33,11 @@ class _Context(Protocol):
 
 
 def with_detours(
-    context: _Context, router: Router, targets: Floats, direct: Routes, cost_map: CostMap | None
+    context: DetourContext,
+    router: Router,
+    targets: Floats,
+    direct: Routes,
+    cost_map: CostMap | None,
 ) -> Routes:
     """Each route that is too exposed, replaced by the least exposed one through a hidden point.
 
