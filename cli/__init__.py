@@ -27,6 +27,8 @@ class _Outwit(click.Group):
     """The commands for any domain, and those of plugins. It turns errors into exit statuses."""
 
     def main(self, *args: Any, **kwargs: Any) -> Any:
+        # On Windows click would expand `--solid "Tree*"` to the names of files.
+        kwargs["windows_expand_args"] = False
         with reporting_a_full_disk():
             return super().main(*args, **kwargs)
 

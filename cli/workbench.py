@@ -78,7 +78,6 @@ def tune(
 ) -> None:
     """Fit PIPELINE's weights and parameters to a goal, by playing games. Run it again to resume."""
     from outwit.core.loading.writing import as_text
-    from outwit.core.toolkit import table_of
     from outwit.plugins.lab.executors import executor_for
     from outwit.plugins.lab.series import Series
     from outwit.plugins.lab.tuning import search
@@ -95,8 +94,8 @@ def tune(
     description = f"{players[0].name}, tuned for {_in_words(goal, against)}."
     _check_replaceable(output, description)
     # A pipeline that cannot be written is refused now, before any game is played.
-    as_text(table_of(players[0]), output.suffix)
-    own, *opponents = (table_of(each, file.parent) for each in players)
+    as_text(players[0].to_table(), output.suffix)
+    own, *opponents = (each.to_table(file.parent) for each in players)
     chosen = variables.variables_of(players[0], given["vary"])
     begun = Study(
         pipeline=own,
@@ -117,7 +116,7 @@ def tune(
         except KeyboardInterrupt:
             note(f"Interrupted after {len(tuner.study.trials)} trials. The same command resumes.")
             raise click.exceptions.Exit(INTERRUPTED) from None
-    table = table_of(tuned.pipeline, output.parent)
+    table = tuned.pipeline.to_table(output.parent)
     table = {k: table[k] for k in ("format", "domain")} | {"description": ""} | table
     table["description"] = description
     outwit.write_atomically(output, as_text(table, output.suffix).encode(errors="replace"))

@@ -5,6 +5,7 @@ Each refers to the other, so they share a file. `loading` and `running` do their
 
 from __future__ import annotations
 
+import copy
 import importlib
 import numbers
 import os
@@ -14,20 +15,21 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any, TypeVar
 
-from outwit.core.errors import InputError, quote
+from outwit.core.errors import InputError, OutwitError, quote
 from outwit.core.interfaces.choice import Choice
 from outwit.core.interfaces.components import Action
 from outwit.core.interfaces.context import Context
-from outwit.core.interfaces.decision import Decision, Steps, run_to_end
+from outwit.core.interfaces.decision import Decision, Explanation, Steps, Verdict, run_to_end
+from outwit.core.interfaces.domain import Domain
 from outwit.core.interfaces.hooks import PROJECT
 from outwit.core.loading.catalogue import Catalogue
 from outwit.core.loading.documents import Document, find_document, load_recipe
 from outwit.core.loading.files import read_table
 from outwit.core.loading.offers import discover
 from outwit.core.loading.plugins import Plugin
-from outwit.core.loading.recipe import Layer, Recipe, changed, fallback_recipes
+from outwit.core.loading.recipe import Recipe, changed, fallback_recipes
 from outwit.core.loading.schema import reading
-from outwit.core.loading.writing import Table, recipe_table
+from outwit.core.loading.writing import recipe_table
 from outwit.core.running.profile import Profile, layer_of
 from outwit.core.running.runner import Runner
 
@@ -43,6 +45,9 @@ class Toolkit:
         plugins: Further plugins: modules, or objects, that have `@outwit.hookimpl` functions.
         disable: Entry points, or whole packages, to leave out.
         builtins: The only ones of outwit's own entry points to load; by default, all of them.
+
+    Attributes:
+        catalogue: All that the plugins offered, and which plugin offered it.
     """
 
     def __init__(
@@ -56,7 +61,7 @@ class Toolkit:
         self._disable = (disable,) if isinstance(disable, str) else tuple(disable)
         names = (builtins,) if isinstance(builtins, str) else builtins
         self._builtins = None if names is None else tuple(names)
-        self._catalogue = Catalogue(*discover(self._extra, self._disable, self._builtins))
+        self.catalogue = Catalogue(*discover(self._extra, self._disable, self._builtins))
 
     def __reduce__(self) -> tuple[Any, ...]:
         # Modules do not pickle, so they travel by name.
@@ -66,21 +71,21 @@ class Toolkit:
     @property
     def plugins(self) -> Sequence[Plugin]:
         """Every plugin that was found: its `name`, `package`, `disabled` and `error`."""
-        return tuple(self._catalogue.plugins)
+        return tuple(self.catalogue.plugins)
 
     def find(self, kind: str, name: str, domain: str | None = None) -> Any:
         """What a plugin handed over under `name`, or under `package:name`.
 
         `kind` is a hook's name less its prefix: "scorers" for `outwit_scorers`.
         """
-        return self._catalogue.find(kind, name, domain).item
+        return self.catalogue.find(kind, name, domain).item
 
     def offered(self, kind: str, domain: str | None = None) -> list[Any]:
         """All that plugins handed over of one kind: third parties' first, and then outwit's.
 
         What came from a hook marked `tryfirst` goes before the rest, and `trylast` after.
         """
-        offers = self._catalogue.of_kind(kind, domain)
+        offers = self.catalogue.of_kind(kind, domain)
         offers.sort(key=lambda offer: (offer.priority, offer.plugin.package == PROJECT))
         # A component of several domains is offered once for each.
         return list({(offer.name, id(offer.item)): offer.item for offer in offers}.values())
@@ -109,8 +114,8 @@ class Toolkit:
             document = Document.of_table({"extends": os.fspath(source), **keys}, "pipeline")
         else:
             reference = source if isinstance(source, str) else Path(source)
-            document = find_document(self._catalogue, reference)
-        return Pipeline(self, document.layer.source, load_recipe(self._catalogue, document))
+            document = find_document(self.catalogue, reference)
+        return Pipeline(self, document.layer.source, load_recipe(self.catalogue, document))
 
     def scenario(
         self,
@@ -151,27 +156,28 @@ class Pipeline:
         providers, scorers, actions: The enabled entries, in file order. Each has an `id`, a
             `component`, a `weight`, a `require`, a `curve` and a `when`.
         fallbacks: The pipelines to try while nothing is left, by id.
+        recipe: What it was built from. Its members may change; `to_table` gives the same as data.
     """
 
     def __init__(self, toolkit: Toolkit, name: str, recipe: Recipe) -> None:
-        self.toolkit, self.name = toolkit, name
+        self.toolkit, self.name, self.recipe = toolkit, name, recipe
         self.description, self.domain = recipe.description, recipe.domain
         self.combine = recipe.combine
-        self._runner = runner = Runner(self, runner_of, recipe, catalogue_of(toolkit))
+        self._runner = runner = Runner(self, recipe, toolkit.catalogue, self._explain, self._page)
         self.providers, self.scorers = runner.providers, runner.scorers
         self.actions, self.settings, self.margin = runner.actions, runner.settings, runner.margin
         self._profiles = weakref.WeakKeyDictionary[Profile, Pipeline]()
         self.fallbacks: dict[str, Pipeline] = {
             key: Pipeline(toolkit, f"{name} ({key})", each)
-            for key, each in fallback_recipes(recipe, catalogue_of(toolkit)).items()
+            for key, each in fallback_recipes(recipe, toolkit.catalogue).items()
         }
-        runner.fallbacks = {key: runner_of(each) for key, each in self.fallbacks.items()}
+        runner.fallbacks = {key: each._runner for key, each in self.fallbacks.items()}
 
     def __repr__(self) -> str:
         return f"<Pipeline {self.name}>"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return (Pipeline, (self.toolkit, self.name, self._runner.recipe))
+        return (Pipeline, (self.toolkit, self.name, self.recipe))
 
     def changed(self, profile: Profile) -> Pipeline:
         """The pipeline with a profile's changes made."""
@@ -179,7 +185,7 @@ class Pipeline:
             raise InputError(f"profile: expected an outwit.Profile, got {quote(profile)}")
         if profile not in self._profiles:
             with reading("profile"):
-                recipe = changed(self._runner.recipe, layer_of(profile), catalogue_of(self.toolkit))
+                recipe = changed(self.recipe, layer_of(profile), self.toolkit.catalogue)
             self._profiles[profile] = Pipeline(self.toolkit, self.name, recipe)
         return self._profiles[profile]
 
@@ -214,7 +220,7 @@ class Pipeline:
         It yields the work just done, in candidates times `Cost`, and returns the decision.
         """
         _check_top(top)
-        runner = self._runner if profile is None else runner_of(self.changed(profile))
+        runner = self._runner if profile is None else self.changed(profile)._runner
         return runner.decide(context, top, exhaustive)
 
     def generate(self, context: Context) -> Any:
@@ -228,6 +234,14 @@ class Pipeline:
         """The best `top` of these candidates (None for all that are not vetoed), best first."""
         _check_top(top)
         return self._runner.evaluate(self._runner.bind(context), candidates, top, exhaustive)
+
+    def verdicts(self, context: Context, candidates: Any) -> list[Verdict]:
+        """Every score and veto of each of these candidates, in the order given."""
+        context = self._runner.bind(context)
+        batch = self.domain.join(context, [candidates])
+        evaluation = run_to_end(self._runner.score(context, batch, None, True))
+        totals = dict(evaluation.ranking(None, 0.0))
+        return [evaluation.verdict(row, totals.get(row), None) for row in range(len(batch))]
 
     def one_pass(
         self, context: Context, top: int | None = 1, exhaustive: bool = False
@@ -254,27 +268,26 @@ class Pipeline:
         """
         return self._runner.action(name)
 
+    def to_table(self, folder: Path | None = None) -> dict[str, Any]:
+        """The table of a pipeline file that extends nothing, and gives this pipeline.
 
-def catalogue_of(toolkit: Toolkit) -> Catalogue:
-    """Everything that the toolkit's plugins offered, and who offered it."""
-    return toolkit._catalogue
+        Paths in it are relative to `folder`, or else absolute.
+        """
+        with reading(self.name):
+            return recipe_table(self.recipe, self.toolkit.catalogue, folder)
 
+    def _explain(self, context: Context, fallback: str | None, reason: str | None) -> Explanation:
+        # Other threads may be running this pipeline, so a copy of it is timed.
+        return copy.copy(self)._runner.explain(context, fallback, reason)
 
-def runner_of(pipeline: Pipeline) -> Runner:
-    """What does a pipeline's work, and holds its recipe."""
-    return pipeline._runner
-
-
-def with_layer(pipeline: Pipeline, layer: Layer) -> Pipeline:
-    """The pipeline with a table of changes made. Unlike `Pipeline.changed`, it caches nothing."""
-    recipe = changed(runner_of(pipeline).recipe, layer, catalogue_of(pipeline.toolkit))
-    return Pipeline(pipeline.toolkit, pipeline.name, recipe)
-
-
-def table_of(pipeline: Pipeline, folder: Path | None = None) -> Table:
-    """The pipeline as the table of a file in `folder` that extends nothing."""
-    with reading(pipeline.name):
-        return recipe_table(runner_of(pipeline).recipe, catalogue_of(pipeline.toolkit), folder)
+    def _page(self, decision: Decision, shown_by: Domain | None, command: str | None) -> str:
+        # A game that loads few plugins can still be inspected.
+        reporters = self.toolkit.offered("reporters") or Toolkit().offered("reporters")
+        if not reporters:
+            missing = self.toolkit.catalogue.missing_plugins()
+            raise OutwitError(f"no installed plugin writes reports{missing}")
+        page: str = reporters[0].page(self, decision, shown_by or self.domain, command)
+        return page
 
 
 def _check_top(top: object) -> None:

@@ -23,8 +23,17 @@ NOTE = (
 )
 # outwit makes these and hands them over, so their constructors are not for a game to call.
 HANDED_OVER = {
-    *("Belief", "Clause", "CoverContext", "Decision", "Explanation", "HidingSpot", "Pipeline"),
-    *("Results", "Routes", "Run", "Search", "Terminal"),
+    *(
+        "Belief",
+        "Catalogue",
+        "Clause",
+        "CoverContext",
+        "Decision",
+        "Explanation",
+        "HidingSpot",
+        "Pipeline",
+    ),
+    *("Results", "Routes", "Run", "Search", "Terminal", "Verdict"),
 }
 WIDTH = 100
 

@@ -14,6 +14,7 @@ if not os.path.isdir(f"{__path__[0]}/core") and os.path.isfile(f"{_PARENT}/setup
     __path__.append(_PARENT)
 
 if TYPE_CHECKING:
+    from outwit.core.atomic import write_atomically
     from outwit.core.errors import (
         ComponentError,
         GameDataError,
@@ -28,7 +29,7 @@ if TYPE_CHECKING:
     from outwit.core.interfaces.context import Context
     from outwit.core.interfaces.contracts import blame
     from outwit.core.interfaces.curves import Curve, peaked, rising
-    from outwit.core.interfaces.decision import Decision, Explanation, Steps, run_to_end
+    from outwit.core.interfaces.decision import Decision, Explanation, Steps, Verdict, run_to_end
     from outwit.core.interfaces.domain import Domain
     from outwit.core.interfaces.facts import PerCandidate, find_fact, member_names, member_of
     from outwit.core.interfaces.functions import provider, scorer
@@ -41,12 +42,13 @@ if TYPE_CHECKING:
         derive_uniform,
         seed_or_new,
     )
+    from outwit.core.interfaces.reports import Reporter
+    from outwit.core.loading.catalogue import Catalogue
     from outwit.core.loading.files import (
         read_bytes,
         read_table,
         read_text,
         referenced_path,
-        write_atomically,
     )
     from outwit.core.loading.schema import at_key, convert, reading
     from outwit.core.loading.shapes import Points
@@ -66,6 +68,7 @@ else:
 
 
 _MODULES = {
+    "atomic": "write_atomically",
     "errors": "ComponentError GameDataError InputError OutwitError quote unknown",
     "interfaces.choice": "Choice",
     "interfaces.clock": "as_seconds",
@@ -73,7 +76,7 @@ _MODULES = {
     "interfaces.context": "Context",
     "interfaces.contracts": "blame",
     "interfaces.curves": "Curve peaked rising",
-    "interfaces.decision": "Decision Explanation Steps run_to_end",
+    "interfaces.decision": "Decision Explanation Steps Verdict run_to_end",
     "interfaces.domain": "Domain",
     "interfaces.facts": "PerCandidate find_fact member_names member_of",
     "interfaces.functions": "provider scorer",
@@ -81,7 +84,9 @@ _MODULES = {
     "interfaces.hooks": "hookimpl hookspec",
     "interfaces.maps": "Map PositionRows",
     "interfaces.randomness": "derive_rng derive_seed derive_uniform seed_or_new",
-    "loading.files": "read_bytes read_table read_text referenced_path write_atomically",
+    "interfaces.reports": "Reporter",
+    "loading.catalogue": "Catalogue",
+    "loading.files": "read_bytes read_table read_text referenced_path",
     "loading.schema": "at_key convert reading",
     "loading.shapes": "Points",
     "running.profile": "Profile",
@@ -94,6 +99,7 @@ __version__ = "0.3.0"
 __all__ = [
     "VETO",
     "Action",
+    "Catalogue",
     "Choice",
     "ComponentError",
     "Context",
@@ -114,12 +120,14 @@ __all__ = [
     "PositionRows",
     "Profile",
     "Provider",
+    "Reporter",
     "Scorer",
     "Screen",
     "Span",
     "Steps",
     "Terminal",
     "Toolkit",
+    "Verdict",
     "as_seconds",
     "at_key",
     "blame",

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import importlib
+import html
 import math
 import os
 from collections.abc import Callable, Generator, Mapping, Sequence
@@ -11,7 +11,8 @@ from typing import Any, TypeVar
 
 import attrs
 
-from outwit.core.errors import OutwitError
+from outwit.core.atomic import write_atomically
+from outwit.core.errors import InputError, OutwitError
 from outwit.core.interfaces.choice import Choice
 from outwit.core.interfaces.components import Action
 from outwit.core.interfaces.contracts import blame
@@ -102,7 +103,7 @@ class Decision:
     fallback: str | None
     reason: str | None
     _explain: Callable[[], Explanation] = attrs.field(repr=False)
-    _pipeline: Any = attrs.field(default=None, repr=False, kw_only=True)
+    _page: Callable[..., str] | None = attrs.field(default=None, repr=False, kw_only=True)
 
     @property
     def best(self) -> Choice | None:
@@ -122,17 +123,28 @@ class Decision:
         """Decide again on the same snapshot, exhaustively, and give every score and veto."""
         return self._explain()
 
-    def report(self, path: str | os.PathLike[str]) -> None:
-        """Write the inspector's page for this decision: one .html file that needs nothing else."""
-        if self._pipeline is None:
+    def report(
+        self, path: str | os.PathLike[str], *, shown_by: Any = None, command: str | None = None
+    ) -> None:
+        """Write the inspector's page for this decision: one .html file that needs nothing else.
+
+        Args:
+            path: The file to write.
+            shown_by: A `Domain` that words the candidates in place of the pipeline's own.
+            command: A command line to show, which decides again with the saved pipeline.toml.
+        """
+        if self._page is None:
             raise OutwitError("only a decision that a pipeline made has a report")
-        _inspector().write_report(self._pipeline, self, Path(path))
+        if Path(path).suffix.lower() not in (".html", ".htm"):
+            raise InputError(f"{path}: a report's name must end in .html")
+        write_atomically(path, self._page(self, shown_by, command))
 
     def _repr_html_(self) -> str | None:
-        """The inspector's page, in a notebook."""
-        return None if self._pipeline is None else _inspector().framed_report(self._pipeline, self)
-
-
-def _inspector() -> Any:
-    """The inspector is built on the core, which therefore loads it by name, and only if asked."""
-    return importlib.import_module("outwit.plugins.lab.report.writing")
+        """The inspector's page in a frame of its own, for a notebook."""
+        if self._page is None:
+            return None
+        page = html.escape(self._page(self, None, None))
+        return (
+            '<iframe title="outwit\'s inspector" sandbox="allow-scripts allow-downloads" '
+            f'style="width:100%;height:720px;border:0" srcdoc="{page}"></iframe>'
+        )

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from outwit.core.interfaces.components import Action, Hint, Provider, Scorer
     from outwit.core.interfaces.curves import Curve
     from outwit.core.interfaces.domain import Domain
+    from outwit.core.interfaces.reports import Reporter
 
 PROJECT = "outwit"
 
@@ -56,6 +57,10 @@ class Hooks(Protocol):
     @hookspec
     def outwit_pipelines(self) -> Mapping[str, Path | Mapping[str, Any]]:
         """Return presets by name (`"domain/name"`), each a pipeline file or its table."""
+
+    @hookspec
+    def outwit_reporters(self) -> Iterable[Reporter]:
+        """Return reporters. The first that `Toolkit.offered` gives is used."""
 
     @hookspec
     def outwit_commands(self) -> Iterable[click.Command | click.Option]:

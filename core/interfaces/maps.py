@@ -42,6 +42,9 @@ class Map:
         y_down: Whether y grows down the page.
         storeys: The height of each storey, lowest first. A `storey` is an index into these.
         view: Points that the page starts by showing. By default it shows all that is drawn.
+
+    Attributes:
+        drawing: What has been drawn, for a `Reporter`. Its members may change.
     """
 
     def __init__(
@@ -52,8 +55,8 @@ class Map:
         view: ArrayLike | None = None,
     ) -> None:
         self._flip = np.array([1.0, 1.0 if y_down else -1.0])
-        self._drawing = Drawing([float(height) for height in storeys])
-        self._drawing.view = None if view is None else self._points(view, "view")
+        self.drawing = Drawing([float(height) for height in storeys])
+        self.drawing.view = None if view is None else self._points(view, "view")
 
     def area(
         self,
@@ -71,7 +74,7 @@ class Map:
         """
         rings = [self._points(each, "outlines") for each in outlines]
         shape = {"rings": rings, "storeys": [int(each) for each in storeys], "ground": is_ground}
-        self._drawing.shapes.append(_labelled(label, colour) | shape)
+        self.drawing.shapes.append(_labelled(label, colour) | shape)
 
     def actor(
         self,
@@ -83,7 +86,7 @@ class Map:
         storey: int = 0,
     ) -> None:
         """Mark a character or a piece. `facing` is a unit vector."""
-        self._drawing.actors.append(_labelled(label, colour) | self._pose(at, facing, storey))
+        self.drawing.actors.append(_labelled(label, colour) | self._pose(at, facing, storey))
 
     def mark(
         self,
@@ -95,14 +98,14 @@ class Map:
         storey: int = 0,
     ) -> None:
         """Mark a place with a hollow diamond, through which a candidate there still shows."""
-        self._drawing.marks.append(_labelled(label, colour) | self._pose(at, facing, storey))
+        self.drawing.marks.append(_labelled(label, colour) | self._pose(at, facing, storey))
 
     def candidate(
         self, at: ArrayLike, *, route: ArrayLike = (), note: str = "", storey: int = 0
     ) -> None:
         """Mark the next candidate. Its route and its note are shown while it is selected."""
         places = {"at": self._points([at], "at")[0], "route": self._points(route, "route")}
-        self._drawing.candidates.append(places | {"note": str(note), "storey": int(storey)})
+        self.drawing.candidates.append(places | {"note": str(note), "storey": int(storey)})
 
     def heat(self, batch: Any, at: ArrayLike, side: float, *, storeys: ArrayLike = 0) -> None:
         """Colour squares of this side by the scores of a batch, a candidate for each centre."""
@@ -112,8 +115,8 @@ class Map:
         if not 0 < side < np.inf:
             raise InputError(f"side: expected a length above 0, got {quote(side)}")
         storey = np.broadcast_to(storeys, len(centres)).astype(int).tolist()
-        self._drawing.squares = {"side": float(side), "at": centres, "storey": storey}
-        self._drawing.heat_batch = batch
+        self.drawing.squares = {"side": float(side), "at": centres, "storey": storey}
+        self.drawing.heat_batch = batch
 
     def _pose(self, at: ArrayLike, facing: ArrayLike | None, storey: int) -> dict[str, Any]:
         ahead = None if facing is None else self._points([facing], "facing")[0]
@@ -127,11 +130,6 @@ class Map:
             raise InputError(f"{what}: expected finite (x, y) points, got {quote(points)}")
         flat: list[list[float]] = ((array[:, :2] * self._flip).round(3) + 0.0).tolist()
         return flat
-
-
-def drawing_of(chart: Map) -> Drawing:
-    """What has been drawn on the map."""
-    return chart._drawing
 
 
 def _labelled(label: str, colour: str) -> dict[str, Any]:

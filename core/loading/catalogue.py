@@ -14,7 +14,12 @@ from outwit.core.loading.plugins import Plugin, normalise
 
 @attrs.frozen
 class Catalogue:
-    """Everything that a toolkit's plugins handed over."""
+    """Everything that a toolkit's plugins handed over, for tools that list or check it.
+
+    Attributes:
+        plugins: As `Toolkit.plugins`.
+        offers: Each object, as `item`, with its `kind`, `name`, `domain` and `plugin`.
+    """
 
     plugins: Sequence[Plugin]
     offers: Sequence[Offer]

@@ -15,6 +15,7 @@ from outwit.core.interfaces.components import KINDS, RESERVED_KEYS, domains_of
 from outwit.core.interfaces.curves import Curve
 from outwit.core.interfaces.domain import Domain
 from outwit.core.interfaces.hooks import PROJECT
+from outwit.core.interfaces.reports import Reporter
 from outwit.core.loading import shapes
 from outwit.core.loading.plugins import (
     HOOK_PREFIX,
@@ -149,6 +150,8 @@ def _named(kind: str, item: Any) -> list[tuple[str, str | None, Any]]:
     if kind == "curves":
         _check_class(kind, item, Curve, needs=("shape",), reserved=("shape",))
         return [(item.shape, None, item)]
+    if kind == "reporters" and not isinstance(item, Reporter):
+        raise InputError(f"outwit_reporters returned {quote(item)}, not a Reporter instance")
     if kind in KINDS:
         _check_class(kind, item, KINDS[kind], needs=("name", "domain"), reserved=RESERVED_KEYS)
     name = getattr(item, "name", type(item).__name__)

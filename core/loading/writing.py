@@ -114,7 +114,11 @@ class _Writer:
             shape = getattr(value, "shape", type(value).__name__)
             return {"shape": self._reference("curves", shape, type(value)), **self._fields(value)}
         if isinstance(value, Path):
-            return Path(os.path.relpath(value, self.folder) if self.folder else value).as_posix()
+            try:
+                value = Path(os.path.relpath(value, self.folder)) if self.folder else value
+            except ValueError:  # On Windows, no relative path leads to another drive.
+                value = value.absolute()
+            return value.as_posix()
         if isinstance(value, enum.Enum):
             return value.value
         if attrs.has(type(value)):

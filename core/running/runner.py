@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import copy
 import functools
 import itertools
 from collections.abc import Callable, Generator, Sequence
@@ -38,18 +37,19 @@ class Runner:
 
     Args:
         pipeline: The public face of this runner, which a domain's `decide` is given.
-        runner_of: Gives the runner of such a pipeline.
+        explain, page: The pipeline's methods behind a decision's `explain` and `report`.
     """
 
     def __init__(
         self,
         pipeline: AnyPipeline,
-        runner_of: Callable[[AnyPipeline], Runner],
         recipe: Recipe,
         catalogue: Catalogue,
+        explain: Callable[..., Explanation],
+        page: Callable[..., str],
     ) -> None:
         self.pipeline, self.recipe, self.domain = pipeline, recipe, recipe.domain
-        self._runner_of, self._catalogue = runner_of, catalogue
+        self._catalogue, self._explain, self._page = catalogue, explain, page
         self.providers = _enabled(recipe.providers)
         self.scorers = _enabled(recipe.scorers)
         self.actions = _enabled(recipe.actions)
@@ -70,9 +70,6 @@ class Runner:
         self._scoped = {entry.id for entry in self.providers if entry.when or subject_of(entry)}
         has_bonus = type(self.domain).score_bonus is not Domain.score_bonus
         self._can_score_one = self.plan.is_plain and not has_filters(self.domain) and not has_bonus
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return (self._runner_of, (self.pipeline,))
 
     def bind(self, context: Context) -> Context:
         """The context with this pipeline's settings."""
@@ -148,15 +145,13 @@ class Runner:
             may_draw = self.domain.draws_actions
             action = pick_action(runner.actions, runner.action, context, best, may_draw=may_draw)
             if choices or (action and not runner.providers):
-                explain = functools.partial(runner.explain, context, fallback, None)
-                return Decision(
-                    choices, action, context, fallback, None, explain, pipeline=self.pipeline
-                )
+                explain = functools.partial(runner._explain, context, fallback, None)
+                return Decision(choices, action, context, fallback, None, explain, page=self._page)
             prefix = f"with the fallback {fallback!r}, " if fallback else ""
             failures.append((prefix, runner, found))
         reason = "; ".join(prefix + each.why_none(found) for prefix, each, found in failures)
-        explain = functools.partial(runner.explain, context, None, reason)
-        return Decision([], action, context, None, reason, explain, pipeline=self.pipeline)
+        explain = functools.partial(runner._explain, context, None, reason)
+        return Decision([], action, context, None, reason, explain, page=self._page)
 
     def choose(self, context: Context, top: int | None, exhaustive: bool) -> Steps[Any]:
         """The choices of the domain's `decide`."""
@@ -177,18 +172,16 @@ class Runner:
         return found.source.why_none() if isinstance(found, Choices) else "the search found none"
 
     def explain(self, context: Context, fallback: str | None, reason: str | None) -> Explanation:
-        """Choose again, exhaustively, and time each component."""
-        # Other threads may be running this pipeline, so a copy of it is timed.
-        timed = self._runner_of(copy.copy(self.pipeline))
-        timings = timed.timings = {}
+        """Choose again, exhaustively, and time each component. Call it on an unshared runner."""
+        self.timings = {}
         # A fresh context has nothing cached, so each component is timed doing its own work.
-        found = run_to_end(timed.choose(context.with_settings(self.settings), None, True))
+        found = run_to_end(self.choose(context.with_settings(self.settings), None, True))
         if isinstance(found, Choices):
             verdicts = found.source.verdicts(self.margin)
         else:
             verdicts = [self._verdict(each) for each in found]
         is_search = bool(verdicts) and not isinstance(found, Choices)
-        return Explanation(verdicts, timings, fallback, reason, self.recipe.combine, is_search)
+        return Explanation(verdicts, self.timings, fallback, reason, self.recipe.combine, is_search)
 
     def _verdict(self, choice: Choice) -> Verdict:
         """The verdict on a choice that a search found."""

@@ -20,7 +20,7 @@ from outwit.core.loading.recipe import Entry, Fallback, Layer, Recipe, Selection
 from outwit.core.loading.schema import convert, fields_of
 from outwit.core.running.profile import Profile
 from outwit.core.saving.forms import Fields, Form, arguments_of, saved
-from outwit.core.toolkit import Pipeline, Toolkit, runner_of
+from outwit.core.toolkit import Pipeline, Toolkit
 
 for _class in (Recipe, Entry, Condition, Selection, Fallback, Profile):
     saved()(_class)
@@ -47,9 +47,7 @@ def pipeline_forms(toolkit: Toolkit | None = None) -> list[Form]:
         return toolkit.find("domains", fields["name"])
 
     return [
-        Form(
-            Pipeline, lambda each: {"name": each.name, "recipe": runner_of(each).recipe}, pipeline
-        ),
+        Form(Pipeline, lambda each: {"name": each.name, "recipe": each.recipe}, pipeline),
         Form(Domain, lambda each: {"name": each.name}, domain, class_of=lambda _: Domain),
         Form(Component, _take_component, _make_component, label=_label),
         Form(Curve, _parameters, _construct, label=_label),

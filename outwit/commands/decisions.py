@@ -77,9 +77,7 @@ def decide(
     if plot:
         pipeline.domain.plot(decision, plot)
     if report:
-        from outwit.plugins.lab.report.writing import SAVED_PIPELINE, write_report
-
-        write_report(pipeline, decision, report, shown_by, _command_with(SAVED_PIPELINE))
+        decision.report(report, shown_by=shown_by, command=_command_with("pipeline.toml"))
     _print_decision(shown_by or pipeline.domain, decision, explain=explain, as_json=as_json)
     for file in filter(None, (plot, report)):
         note(f"Wrote {file}")

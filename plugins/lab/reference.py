@@ -8,23 +8,21 @@ from typing import Any
 
 import attrs
 
-from outwit import Hint, InputError, OutwitError, Scorer, Toolkit, unknown
+from outwit import Catalogue, Hint, InputError, OutwitError, Scorer, Toolkit, unknown
 from outwit.core.interfaces.components import Component
 from outwit.core.interfaces.context import name_of
-from outwit.core.loading.catalogue import Catalogue
 from outwit.core.loading.conditions import when_table
 from outwit.core.loading.offers import Offer
 from outwit.core.loading.plugins import summary_of
 from outwit.core.loading.recipe import Entry
 from outwit.core.loading.schema import construct, fields_of
-from outwit.core.toolkit import catalogue_of, runner_of
 
 _PARAMETER = re.compile(r"^    (\w+): ", re.MULTILINE)
 
 
 def listing(toolkit: Toolkit, kind: str, domain: str | None = None) -> list[dict[str, Any]]:
     """A row for each plugin, or for each offer of one kind."""
-    catalogue = catalogue_of(toolkit)
+    catalogue = toolkit.catalogue
     if domain is not None and not any(offer.domain == domain for offer in catalogue.offers):
         catalogue.find("domains", domain)
     if kind != "plugins":
@@ -40,7 +38,7 @@ def listing(toolkit: Toolkit, kind: str, domain: str | None = None) -> list[dict
 
 def descriptions(toolkit: Toolkit, name: str, domain: str | None = None) -> list[dict[str, Any]]:
     """The documentation of each thing, of any kind, that a name means."""
-    catalogue = catalogue_of(toolkit)
+    catalogue = toolkit.catalogue
     places = dict.fromkeys(
         (o.kind, o.domain) for o in catalogue.offers if domain in (None, o.domain)
     )
@@ -79,7 +77,7 @@ def _row(toolkit: Toolkit, offer: Offer) -> dict[str, Any]:
         "plugin": offer.plugin.name,
         "package": offer.plugin.package,
         "summary": summary,
-        "shadowed_by": _shadowed_by(catalogue_of(toolkit), offer),
+        "shadowed_by": _shadowed_by(toolkit.catalogue, offer),
     }
 
 
@@ -104,7 +102,7 @@ def _details(toolkit: Toolkit, offer: Offer) -> dict[str, Any]:
         }
         for section in ("providers", "scorers", "actions"):
             details[section] = [_entry(section, entry) for entry in getattr(pipeline, section)]
-        fallbacks = [each for each in runner_of(pipeline).recipe.fallbacks if each.enabled]
+        fallbacks = [each for each in pipeline.recipe.fallbacks if each.enabled]
         changes = {each.id: [layer.table for layer in each.layers] for each in fallbacks}
         return details | {"fallbacks": changes}
     if offer.kind == "domains":

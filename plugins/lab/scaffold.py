@@ -13,7 +13,6 @@ from pathlib import Path
 import outwit
 from outwit import InputError, quote
 from outwit.core.loading.plugins import normalise
-from outwit.core.toolkit import catalogue_of
 
 _FILES = {
     "pyproject.toml.in": "pyproject.toml",
@@ -61,7 +60,7 @@ def write_plugin(folder: Path) -> tuple[Path, str]:
         raise InputError(f"{folder}: it exists already, and is left as it is")
     # The built-in presets keep their names.
     short = module.removeprefix("outwit_")
-    if catalogue_of(outwit.Toolkit()).matches("pipelines", f"outwit:cover/{short}"):
+    if outwit.Toolkit().catalogue.matches("pipelines", f"outwit:cover/{short}"):
         short += "_plugin"
     words = {"package": package, "module": module, "short": short, "version": outwit.__version__}
     try:

@@ -46,6 +46,7 @@ class MemoryAI:
 
     Attributes:
         time_left: The seconds until it flips, while it is thinking.
+        has_passed: Whether its last flip was a deliberate pass. `Session` counts these.
     """
 
     def __init__(
@@ -65,7 +66,7 @@ class MemoryAI:
         self._pending_flip: (
             tuple[list[Hashable], list[Hashable], Callable[[Any], object]] | None
         ) = None
-        self._passed = False
+        self.has_passed = False
 
     @property
     def memory(self) -> dict[Hashable, Hashable]:
@@ -105,7 +106,7 @@ class MemoryAI:
         flip = decision.perform()
         if not isinstance(flip, Flip) or flip.slot not in context.face_down:
             raise blame(decision.action, f"returned {quote(flip)}, not a Flip of a face-down slot")
-        self._passed = flip.passes
+        self.has_passed = flip.passes
         return flip.slot
 
     def think(
@@ -187,11 +188,6 @@ class MemoryAI:
             if is_one or (last is not None and last[0] == turned_up)
             else list(turned_up)
         )
-
-
-def has_passed(ai: MemoryAI) -> bool:
-    """Whether the AI's last flip was a deliberate pass. `Session` counts these for a stalemate."""
-    return ai._passed
 
 
 def _corners_of(slots: list[Any]) -> tuple[Hashable, ...]:

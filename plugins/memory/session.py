@@ -16,7 +16,7 @@ from outwit import (
     quote,
     seed_or_new,
 )
-from outwit.plugins.memory.ai import MemoryAI, has_passed
+from outwit.plugins.memory.ai import MemoryAI
 
 Slot = tuple[int, int]
 MAX_CARDS = 10_000
@@ -130,7 +130,7 @@ class Session:
                 ai.removed(second)
         else:
             self.face_down = sorted([*self.face_down, first, second], key=lambda slot: slot[::-1])
-            passed = self.turn in self.ais and has_passed(self.ais[self.turn])
+            passed = self.turn in self.ais and self.ais[self.turn].has_passed
             self._idle_turns, self._passes = self._idle_turns + 1, self._passes + 1 if passed else 0
             self.turn = (self.turn + 1) % len(self.scores)
         return (first, second), one == other

@@ -24,7 +24,7 @@ from outwit.plugins.setgame.board import Board, Deck
 from outwit.plugins.setgame.cards import Card
 from outwit.plugins.setgame.context import FoundSet, SetContext
 from outwit.plugins.setgame.playing import KEY, drawn, play_set
-from outwit.plugins.setgame.session import Session, play_to_the_end
+from outwit.plugins.setgame.session import Session
 from outwit.plugins.setgame.tiers import SetSettings
 
 # A person gets this many seconds to notice that the board has changed.
@@ -99,7 +99,7 @@ class SetGame(Domain[SetContext, list[FoundSet]]):
         session = Session(
             pipelines, seed=seed, time_limit=options.time_limit, rubber_band=options.rubber_band
         )
-        play_to_the_end(session)
+        session.play_to_the_end()
         left = len(session.board.cards) + len(session.board.deck)
         metrics = {"seconds": session.time, "cards_left": left, "cleared": left == 0}
         return Outcome.of_scores(session.scores, metrics)

@@ -111,6 +111,13 @@ class Session:
                 return
             left -= due
 
+    def play_to_the_end(self) -> None:
+        """Play a game with no person in it, jumping from each event to the next."""
+        for _ in range(_MAX_EVENTS_PER_GAME):
+            if self.next_event == math.inf:
+                break
+            self._step(self.next_event)
+
     def _step(self, dt: float) -> None:
         if dt >= self.time_limit - self.time:
             self.time, self.state = self.time_limit, "over"
@@ -157,11 +164,3 @@ class Session:
         self._scan(seat)
         if cards:
             self.claim(seat, cards)
-
-
-def play_to_the_end(session: Session) -> None:
-    """Play a game with no person in it, jumping from each event to the next."""
-    for _ in range(_MAX_EVENTS_PER_GAME):
-        if session.next_event == math.inf:
-            break
-        session._step(session.next_event)

@@ -1,5 +1,7 @@
 import json
+import os
 import sys
+from types import SimpleNamespace
 from xml.etree import ElementTree
 
 import pytest
@@ -225,3 +227,13 @@ def test_find_takes_allies_and_subjects(folder):
     assert [each["position"] for each in choices] == [[7, 6, 0], [1, 6, 0]]
     assert "NAME=X,Y" in outwit(f"{line} --subject 7,6", 2).stderr
     assert "'dor'" in outwit(line.replace("door=", "dor="), 2).stderr
+
+
+def test_a_pattern_is_not_expanded_on_windows(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "trees.tsx").touch()
+    monkeypatch.setattr(sys, "argv", ["outwit", "show", "tree*"])
+    monkeypatch.setattr("click.core.os", SimpleNamespace(**vars(os) | {"name": "nt"}))
+    with pytest.raises(SystemExit):
+        main()
+    assert "unknown name 'tree*'" in capsys.readouterr().err

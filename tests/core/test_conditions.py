@@ -16,7 +16,6 @@ from hypothesis import strategies as st
 import outwit
 from outwit import VETO, Cost, InputError
 from outwit.core.loading.writing import as_text
-from outwit.core.toolkit import table_of
 from tests.toys import numbers, table_scorer
 
 
@@ -320,7 +319,7 @@ def test_all_of_it_survives_writing_and_pickling(toy_toolkit):
             {"id": "plain", "replace": ["scorers"], "combine": "sum", "scorers": ["tenths"]}
         ],
     )
-    written = toy_toolkit.pipeline(tomllib.loads(as_text(table_of(pipeline))))
+    written = toy_toolkit.pipeline(tomllib.loads(as_text(pipeline.to_table())))
     for copy in (written, pickle.loads(pickle.dumps(pipeline))):
         plain = copy.fallbacks["plain"]
         assert (copy.combine, copy.scorers) == ("product", pipeline.scorers)

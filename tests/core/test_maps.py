@@ -3,14 +3,13 @@ import math
 import pytest
 
 import outwit
-from outwit.core.interfaces.maps import drawing_of
 
 
 @pytest.mark.parametrize(("y_down", "y"), [(False, -2), (True, 2)])
 def test_points_lose_their_z_and_y_runs_down_the_page(y_down, y):
     chart = outwit.Map(y_down=y_down)
     chart.candidate((1, 2, 9), route=[(0, 0), (1, 2)])
-    (drawn,) = drawing_of(chart).candidates
+    (drawn,) = chart.drawing.candidates
     assert (drawn["at"], drawn["route"]) == ([1, y], [[0, 0], [1, y]])
 
 

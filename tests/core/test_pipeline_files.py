@@ -4,7 +4,7 @@ import tomllib
 import pytest
 
 import outwit
-from outwit.core.loading.files import write_atomically
+from outwit import write_atomically
 from tests.toys import Counting, Tenths
 
 BASE = """format = 1

@@ -6,7 +6,6 @@ import pytest
 
 import outwit
 from outwit.core.loading.writing import as_text
-from outwit.core.toolkit import table_of
 from tests import toys
 
 CURVE = """
@@ -192,7 +191,7 @@ def test_a_plugins_curve_is_used_and_written_by_its_name(install, tmp_path):
     def scored(curve):
         toolkit = outwit.Toolkit([toys], ["outwit"])
         pipeline = toolkit.pipeline("numbers/big", scorers=[{"use": "tenths", "curve": curve}])
-        (tmp_path / "copy.toml").write_text(as_text(table_of(pipeline)))
+        (tmp_path / "copy.toml").write_text(as_text(pipeline.to_table()))
         assert toolkit.pipeline(tmp_path / "copy.toml").scorers == pipeline.scorers
         return dict(toys.ranking(pipeline))
 
@@ -209,3 +208,21 @@ def test_builtins_leaves_out_outwits_other_plugins_but_no_third_partys(install):
     assert [each.name for each in toolkit.plugins if each.package == "outwit"] == ["memory"]
     with pytest.raises(outwit.InputError, match="builtins: unknown plugin 'memry'; did you mean"):
         outwit.Toolkit(builtins=["memry"])
+
+
+def test_a_plugins_reporter_replaces_the_inspector_which_serves_any_toolkit(tmp_path):
+    class Plain(outwit.Reporter):
+        def page(self, pipeline, decision, shown_by, command):
+            return f"{pipeline.name} in {shown_by.name}"
+
+        @outwit.hookimpl
+        def outwit_reporters(self):
+            return [self]
+
+    def report(toolkit):
+        pipeline = toolkit.pipeline("memory/hard")
+        pipeline.run(toolkit.scenario(pipeline)).report(tmp_path / "page.html")
+        return (tmp_path / "page.html").read_text("utf-8")
+
+    assert report(outwit.Toolkit([Plain()])) == "memory/hard in memory"
+    assert "<script" in report(outwit.Toolkit(builtins=["memory", "memory_actions"]))

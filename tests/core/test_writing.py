@@ -1,5 +1,6 @@
 import enum
 import json
+import ntpath
 from pathlib import Path
 
 import attrs
@@ -7,7 +8,6 @@ import pytest
 
 import outwit
 from outwit.core.loading.writing import as_text
-from outwit.core.toolkit import table_of
 from outwit.plugins.lab.reference import listing
 from tests import toys
 from tests.data import ROOT
@@ -24,7 +24,7 @@ def parts(pipeline):
 @pytest.mark.parametrize("source", [*PRESETS, ROOT / "tests/samples/pipeline-1.toml"])
 def test_a_written_pipeline_loads_as_the_same(toolkit, tmp_path, source, suffix):
     pipeline, path = toolkit.pipeline(source), tmp_path / f"copy{suffix}"
-    path.write_text(as_text(table_of(pipeline, tmp_path), suffix))
+    path.write_text(as_text(pipeline.to_table(tmp_path), suffix))
     assert "extends" not in path.read_text()
     assert parts(toolkit.pipeline(path)) == parts(pipeline)
 
@@ -74,7 +74,27 @@ def test_parameters_of_any_kind_and_a_fallbacks_changes_are_written(tmp_path):
         scorers=scorers,
         fallbacks=fallbacks,
     )
-    table = json.loads(as_text(table_of(pipeline, tmp_path), ".json"))
+    table = json.loads(as_text(pipeline.to_table(tmp_path), ".json"))
     assert (table["description"], table["scorers"][-1]["book"]) == ("Odd.", "books/a.txt")
-    copy = toolkit.pipeline(json.loads(as_text(table_of(pipeline), ".json")))
+    copy = toolkit.pipeline(json.loads(as_text(pipeline.to_table(), ".json")))
     assert parts(copy) == parts(pipeline)
+
+
+def test_a_path_on_another_drive_is_written_whole(tmp_path, monkeypatch):
+    @attrs.frozen
+    class Reads(outwit.Scorer):
+        name, domain = "reads", "numbers"
+        book: Path = Path()
+
+        def score(self, context, candidates):
+            return [0] * len(candidates)
+
+    class Plugin:
+        @outwit.hookimpl
+        def outwit_scorers(self):
+            return [Reads]
+
+    toolkit = outwit.Toolkit([toys, Plugin()], builtins=[])
+    pipeline = toolkit.pipeline(domain="numbers", scorers=[Reads(tmp_path / "a.txt")])
+    monkeypatch.setattr("os.path.relpath", lambda *_: ntpath.relpath("C:/a.txt", "D:/"))
+    assert pipeline.to_table(tmp_path)["scorers"][0]["book"] == (tmp_path / "a.txt").as_posix()

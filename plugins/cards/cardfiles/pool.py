@@ -92,11 +92,15 @@ class CardPool:
                 self.sets.setdefault(card_set.name, []).extend(names)
 
     def __getitem__(self, name: str) -> Card:
-        if (card := self._cards.get(name) or self._find(name)) is None:
+        if (card := self._cards.get(name) or self.get(name)) is None:
             if _name_key(name) in map(_name_key, self.unfinished):
                 raise InputError(f"{quote(name)} is marked needs_hints: write its effects first")
             raise InputError(unknown("card", name, {each.name for each in self._cards.values()}))
         return card
+
+    def get(self, name: str) -> Card | None:
+        """The card of this name, or None where `pool[name]` would raise."""
+        return self._cards.get(_name_key(name))
 
     def __iter__(self) -> Iterator[Card]:
         cards = {card for card in self._cards.values() if not card.facts.is_token}
@@ -132,9 +136,6 @@ class CardPool:
             self._filters[restrictions] = clause.tests
         return self._filters[restrictions]
 
-    def _find(self, name: str) -> Card | None:
-        return self._cards.get(_name_key(name))
-
     def _load(self, source: Source, scripts: Mapping[str, Script]) -> list[Card]:
         cards: dict[str, Card] = {}
         with reading("the table of cards" if isinstance(source, Mapping) else Path(source)):
@@ -147,12 +148,12 @@ class CardPool:
             for kind, tables in (("token", document.tokens), ("card", document.cards)):
                 for index, table in enumerate(tables):
                     with reading(_title(kind, index, table)):
-                        card = read_card(table, self._vocabulary, self._find, kind == "token")
+                        card = read_card(table, self._vocabulary, self.get, kind == "token")
                         if _name_key(card.name) in cards:
                             raise InputError("it is in the file twice; rename or remove one")
                     if not table.get("needs_hints"):
                         cards[_name_key(card.name)] = self._with_script(card, scripts)
-                    elif not self._find(card.name):
+                    elif not self.get(card.name):
                         self.unfinished[card.name] = card
             self._cards |= cards | {card.name: card for card in cards.values()}
             for card in [*cards.values(), *self.keywords.values()]:
@@ -164,7 +165,7 @@ class CardPool:
     def _with_script(self, card: Card, scripts: Mapping[str, Script]) -> Card:
         """The card with its script. A reprint keeps the script and the examples that it had."""
         script, examples = scripts.get(card.name), card.examples
-        known = self._find(card.name)
+        known = self.get(card.name)
         if known and (known.facts, known.written) == (card.facts, card.written):
             script, examples = script or known.script, examples or known.examples
         needs_hints = card.groups or card.facts.is_token
@@ -191,11 +192,6 @@ def _read(source: Source) -> _File:
 
 def _title(kind: str, index: int, table: Mapping[str, Any]) -> str:
     return f"{kind} {quote(table['name'])}" if table.get("name") else f"{kind}s[{index}]"
-
-
-def find_card(pool: CardPool, name: str) -> Card | None:
-    """The card of this name, or None where `pool[name]` would raise."""
-    return pool._find(name)
 
 
 _INSTALLED = weakref.WeakKeyDictionary[Toolkit, CardPool]()

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
-from outwit.plugins.cards.cardfiles.pool import CardPool, find_card
+from outwit.plugins.cards.cardfiles.pool import CardPool
 from outwit.plugins.cards.decks.sections import Section, section_named
 
 _LONGEST = 400
@@ -54,7 +54,7 @@ def split_line(line: str, pool: CardPool) -> CardLine:
         copies, rest = end[1], rest[: end.start()]
     # A name may itself hold "(" or "//", so take the longest that is a card, or else the shortest.
     cuts = [cut for cut in range(1, len(rest) + 1) if _ANNOTATIONS.match(rest, cut)] or [0]
-    cut = next((cut for cut in reversed(cuts) if find_card(pool, rest[:cut])), cuts[0])
+    cut = next((cut for cut in reversed(cuts) if pool.get(rest[:cut])), cuts[0])
     section = Section.SIDEBOARD if start["sideboard"] else _section_in(rest[cut:])
     return CardLine(int(copies) if copies else None, rest[:cut].strip(), rest[cut:], section)
 

@@ -7,7 +7,7 @@ import os
 from pathlib import Path
 
 from outwit import InputError, quote, read_text, reading, unknown
-from outwit.plugins.cards.cardfiles.pool import CardPool, find_card
+from outwit.plugins.cards.cardfiles.pool import CardPool
 from outwit.plugins.cards.decks.sections import DeckList, Section
 from outwit.plugins.cards.decks.structured import find_csv_header, read_csv, read_xml
 from outwit.plugins.cards.decks.text import read_lines
@@ -35,7 +35,7 @@ def load_deck(pool: CardPool, source: str | os.PathLike[str]) -> list[str]:
         if section is Section.COMMANDER:
             warning = f"{place}: {quote(name)} is left out, since these rules have no commander"
             deck_list.warnings.append(warning)
-        elif section is Section.EXTRAS and find_card(pool, name):
+        elif section is Section.EXTRAS and pool.get(name):
             deck_list.warnings.append(f"{place}: {quote(name)} is left out, as a token or the like")
         elif section is Section.MAIN:
             with reading(f"{path}: {place}"):

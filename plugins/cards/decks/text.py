@@ -6,7 +6,7 @@ import difflib
 import re
 
 from outwit import quote
-from outwit.plugins.cards.cardfiles.pool import CardPool, find_card
+from outwit.plugins.cards.cardfiles.pool import CardPool
 from outwit.plugins.cards.decks.lines import CardLine, split_line
 from outwit.plugins.cards.decks.sections import (
     DeckList,
@@ -58,7 +58,7 @@ class _Reader:
         elif self._section is Section.METADATA and not _is_section_heading(line):
             # Arena's "Name Mono Red", or Forge's "Name=Mono Red". A card ends the metadata.
             card = split_line(line, self._pool)
-            if card.copies and find_card(self._pool, card.name):
+            if card.copies and self._pool.get(card.name):
                 self._start(Section.MAIN)
                 self._add(place, card)
         elif not _NO_CARD.fullmatch(line):
@@ -66,7 +66,7 @@ class _Reader:
             if re.match("sideboard ?:", line, re.IGNORECASE):
                 self._start(Section.SIDEBOARD)
             card = split_line(line, self._pool)
-            if find_card(self._pool, card.name) or not self._read_heading(place, line, card):
+            if self._pool.get(card.name) or not self._read_heading(place, line, card):
                 self._add(place, card)
 
     def finish(self) -> DeckList:
@@ -164,7 +164,7 @@ class _Reader:
         entries, start = self._list.entries, self._blocks[-1]
         deck = [each for each in entries[:start] if each.section is Section.MAIN]
         last = [each for each in entries[start:] if each.section is Section.MAIN]
-        cards = [find_card(self._pool, each.name) for each in deck]
+        cards = [self._pool.get(each.name) for each in deck]
         if not any(card and card.is_land for card in cards):
             return
         size, extra = (sum(each.copies for each in part) for part in (deck, last))

@@ -6,7 +6,6 @@ import re
 from collections.abc import Iterable, Mapping
 
 from outwit import InputError, quote
-from outwit.plugins.cards.cardfiles.pool import find_card
 from outwit.plugins.cards.scenario.tables import SEATS, Reference
 from outwit.plugins.cards.virtual.state import State
 
@@ -42,5 +41,5 @@ class References:
             return self._ours[reference] == subject
         if subject < 0:
             return reference == SEATS[~subject]
-        kind = find_card(state.pool, reference) if isinstance(reference, str) else None
+        kind = state.pool.get(reference) if isinstance(reference, str) else None
         return kind is not None and state.cards.get(subject) is kind

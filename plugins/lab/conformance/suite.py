@@ -20,6 +20,7 @@ from outwit import (
     InputError,
     OutwitError,
     Pipeline,
+    Profile,
     Toolkit,
     convert,
     read_table,
@@ -28,9 +29,7 @@ from outwit import (
 from outwit.core.interfaces.components import KINDS, Component, domains_of
 from outwit.core.interfaces.contracts import checked_curve
 from outwit.core.loading.plugins import Plugin, normalise
-from outwit.core.loading.recipe import Layer
 from outwit.core.loading.schema import construct
-from outwit.core.toolkit import catalogue_of, with_layer
 from outwit.plugins.lab.conformance import probes
 from outwit.plugins.lab.reference import documentation_of
 from outwit.plugins.lab.series import Series
@@ -87,7 +86,7 @@ def checks(
     found = [
         _Check(f"plugin {each.name}", functools.partial(_check_plugin, each)) for each in plugins
     ]
-    for offer in (each for each in catalogue_of(toolkit).offers if each.plugin in plugins):
+    for offer in (each for each in toolkit.catalogue.offers if each.plugin in plugins):
         runs: list[Callable[[], None]] = []
         tested: list[Any] = [each for each in given if type(each) is offer.item] or [offer.item]
         if offer.kind in KINDS:
@@ -269,7 +268,7 @@ def _summary(pipeline: Pipeline, file: Path | None, exhaustive: bool = False) ->
 
 def _host(toolkit: Toolkit, domain: str) -> Pipeline:
     """A pipeline to test in: the domain's `default`, its largest preset, or all its providers."""
-    catalogue = catalogue_of(toolkit)
+    catalogue = toolkit.catalogue
     home = catalogue.find("domains", domain).plugin.package
     names = [
         f"{home}:{o.name}"
@@ -285,7 +284,8 @@ def _host(toolkit: Toolkit, domain: str) -> Pipeline:
 
 
 def _with(host: Pipeline, kind: str, entry: dict[str, Any]) -> Pipeline:
-    return with_layer(host, Layer({kind: [entry | {"id": _ID}]}, host.name))
+    changes: dict[str, Any] = {kind: [entry | {"id": _ID}]}
+    return host.changed(Profile(**changes))
 
 
 def _scenarios(pipeline: Pipeline, own: Files) -> list[Path | None]:

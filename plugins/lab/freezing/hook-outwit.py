@@ -26,7 +26,8 @@ _built = subprocess.run(
 )
 if _built.returncode == 0:
     _folder = Path(json.loads(_built.stdout)["folder"])
-    datas += [(str(file), _KERNELS) for file in sorted(_folder.iterdir())]
+    _library = json.loads((_folder / "index.json").read_bytes())["file"]
+    datas += [(str(_folder / name), _KERNELS) for name in ("index.json", _library)]
     # This holds for outwit's own imports. A game that imports numba itself still gets it.
     excludedimports = ["numba", "llvmlite", "outwit.plugins.space.kernels.building"]
 else:

@@ -12,16 +12,13 @@ from typing import Any
 import attrs
 import numpy as np
 
-from outwit import Decision, Domain, InputError, Map, Pipeline, blame, quote, run_to_end
+from outwit import Decision, Domain, InputError, Map, Pipeline, Verdict, blame, quote
 from outwit.core.interfaces.context import name_of
-from outwit.core.interfaces.decision import Verdict
-from outwit.core.interfaces.maps import drawing_of
 from outwit.core.loading.conditions import when_table
 from outwit.core.loading.plugins import summary_of
 from outwit.core.loading.recipe import Entry
 from outwit.core.loading.writing import as_text
 from outwit.core.running.scopes import applies, subject_of
-from outwit.core.toolkit import runner_of, table_of
 from outwit.plugins.lab.report.vetoes import veto_of
 
 _MOST_RANKED, _MOST_VETOED = 2000, 1000
@@ -133,14 +130,11 @@ def _map(pipeline: Pipeline, context: Any, candidates: Sequence[Any]) -> dict[st
         return None
     if not isinstance(chart, Map):
         raise blame(domain, f"returned {quote(chart)} from to_map, not an outwit.Map")
-    drawing, heat = drawing_of(chart), []
+    drawing, heat = chart.drawing, []
     if len(drawing.candidates) != len(candidates):
         raise blame(domain, f"marked {len(drawing.candidates)} of {len(candidates)} candidates")
     if drawing.heat_batch is not None:
-        batch = domain.join(context, [drawing.heat_batch])
-        evaluation = run_to_end(runner_of(pipeline).score(context, batch, None, True))
-        totals = dict(evaluation.ranking(None, 0.0))
-        heat = [evaluation.verdict(row, totals.get(row), None) for row in range(len(batch))]
+        heat = pipeline.verdicts(context, drawing.heat_batch)
     drawn = attrs.asdict(drawing, recurse=False, filter=lambda f, _: f.name != "heat_batch")
     return drawn | {"heat": _scores(pipeline, heat, 4)}
 
@@ -183,7 +177,7 @@ def _template(
     pipeline: Pipeline, fallback: str | None, sliders: Sequence[tuple[str, Sequence[Entry]]]
 ) -> list[str | int]:
     """The pipeline's TOML in pieces, with a slider's number wherever its weight goes."""
-    table = table_of(pipeline)
+    table = pipeline.to_table()
     mark, layers = (
         "@",
         [each for each in table.get("fallbacks", ()) if each["id"] == fallback] + [table],

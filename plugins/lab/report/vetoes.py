@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from outwit import VETO, Pipeline
-from outwit.core.interfaces.decision import Verdict
+from outwit import VETO, Pipeline, Verdict
 from outwit.core.loading.plugins import summary_of
 
 

@@ -13,8 +13,6 @@ from outwit import InputError, Pipeline, Profile, quote, reading, unknown
 from outwit.core.loading.conditions import when_table
 from outwit.core.loading.recipe import Entry
 from outwit.core.loading.schema import fields_of
-from outwit.core.running.profile import layer_of
-from outwit.core.toolkit import with_layer
 
 Value = bool | int | float | str
 # With no range given, a weight may be this many times more or less, and any other number this many.
@@ -121,7 +119,7 @@ def with_values(pipeline: Pipeline, values: Mapping[str, Any]) -> Pipeline:
             changes[section] = value
     for (section, owner), table in entries.items():
         changes.setdefault(section, []).append({"id": owner, **table})
-    return with_layer(pipeline, layer_of(Profile(**changes)))
+    return pipeline.changed(Profile(**changes))
 
 
 def variables_of(pipeline: Pipeline, requests: Sequence[str]) -> tuple[Variable, ...]:

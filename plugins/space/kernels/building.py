@@ -6,6 +6,7 @@ every kernel, and compiles each for the types that it was called with.
 
 from __future__ import annotations
 
+import contextlib
 import json
 import platform
 import tempfile
@@ -20,6 +21,7 @@ import numpy as np
 from outwit import InputError, write_atomically
 from outwit.plugins.space.kernels import prebuilt, progress
 from outwit.plugins.space.kernels.decorators import Kernel, first_calls
+from outwit.plugins.space.kernels.folders import digest
 
 # Processors since 2009. numpy itself needs as much, and it makes `floor` one instruction.
 _BASELINES = {"x86_64": "x86-64-v2", "amd64": "x86-64-v2"}
@@ -64,9 +66,9 @@ def build(exercise: Callable[[], object]) -> Path:
     for number, (kernel, arguments) in enumerate(calls):
         built = kernels.setdefault(kernel.name, {"fingerprint": kernel.digest(), "entries": []})
         built["entries"].append([_symbol(number), prebuilt.types_of(arguments)])
-    module = f"outwit_kernels_{prebuilt.digest(json.dumps(kernels).encode())}"
+    module = f"outwit_kernels_{digest(json.dumps(kernels).encode())}"
     file, code = _compile(pycc, module, calls)
-    index = {"module": module, "file": file, "digest": prebuilt.digest(code), "kernels": kernels}
+    index = {"module": module, "file": file, "digest": digest(code), "kernels": kernels}
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
@@ -75,7 +77,9 @@ def build(exercise: Callable[[], object]) -> Path:
     write_atomically(folder / prebuilt.INDEX, json.dumps(index).encode())
     for older in folder.glob("outwit_kernels_*"):
         if older.name != file:
-            older.unlink()
+            # Windows cannot delete a library that is loaded. The next build does.
+            with contextlib.suppress(PermissionError):
+                older.unlink()
     return folder
 
 

@@ -20,7 +20,7 @@ from outwit.plugins.space.kernels import progress
 _log = logging.getLogger("outwit")
 
 
-def attach_cache(dispatcher: Any, fingerprint: str, folder: Path) -> Any:
+def attach_cache(dispatcher: Any, fingerprint: str, folder: Path) -> None:
     """Give a numba dispatcher our cache. Raises AttributeError if numba has changed inside."""
     # Setting or overriding a member that numba no longer reads would raise nothing.
     for owner, member in (
@@ -32,7 +32,6 @@ def attach_cache(dispatcher: Any, fingerprint: str, folder: Path) -> Any:
         getattr(owner, member)
     dispatcher.py_func.fingerprint, dispatcher.py_func.folder = fingerprint, folder
     dispatcher._cache = _Cache(dispatcher.py_func)
-    return dispatcher
 
 
 @functools.cache

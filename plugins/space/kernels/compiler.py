@@ -1,18 +1,16 @@
-"""What we ask of numba, with a public way to do each thing for which we prefer a private one.
+"""What we ask of numba, and what happens if a later numba drops a private part that we use.
 
 | Private part | Gives | Without it |
 |---|---|---|
 | The options in `_QUICKER` | No reference counting; forced inlining | Slower kernels |
-| `numba.core.caching` | The cache of `cache.py` | `cache=True` |
+| `numba.core.caching` | The cache of `cache.py` | A warning, and each run compiles |
 | An overload's `entry_point` | A call that skips numba's look at the types | A usual call |
 """
 
 from __future__ import annotations
 
 import functools
-import hashlib
 import logging
-import pickle
 import sys
 import types
 from collections.abc import Callable
@@ -23,7 +21,7 @@ import numba
 import numpy as np
 
 from outwit.plugins.space.kernels.fingerprint import fingerprint
-from outwit.plugins.space.kernels.folders import cache_folder
+from outwit.plugins.space.kernels.folders import cache_folder, digest
 
 _log = logging.getLogger("outwit")
 
@@ -45,14 +43,14 @@ def compile_kernel(
     function.__qualname__ += "" if releases_gil else "_brief"
     if numba.config.DISABLE_JIT:
         return function
-    key = fingerprint(source, options)
+    dispatcher, key = numba.njit(function, **options), fingerprint(source, options)
     try:
         from outwit.plugins.space.kernels.cache import attach_cache
 
-        return attach_cache(numba.njit(function, **options), key, _folder())
-    except (ImportError, AttributeError, TypeError) as error:
-        _log.debug("Using the cache of numba %s itself: %s", numba.__version__, error)
-        return _with_public_cache(function, key, options)
+        attach_cache(dispatcher, key, _folder())
+    except (ImportError, AttributeError, TypeError):
+        _warn_uncached()
+    return dispatcher
 
 
 def entry_for(dispatcher: Any, arguments: tuple[Any, ...]) -> Callable[..., Any]:
@@ -61,14 +59,7 @@ def entry_for(dispatcher: Any, arguments: tuple[Any, ...]) -> Callable[..., Any]
     if not hasattr(dispatcher, "compile"):
         return entry
     kinds = tuple(map(numba.typeof, arguments))
-    try:
-        dispatcher.compile(kinds)
-    except (EOFError, pickle.UnpicklingError):
-        # numba's own cache raises if it is damaged. This empties it.
-        dispatcher.recompile()
-        dispatcher.compile(kinds)
-    except OSError:  # The code is compiled by now, and could only not be saved.
-        pass
+    dispatcher.compile(kinds)
     return getattr(getattr(dispatcher, "overloads", {}).get(kinds), "entry_point", entry)
 
 
@@ -81,30 +72,16 @@ def _known(options: dict[str, bool]) -> dict[str, bool]:
     return {name: value for name, value in options.items() if hasattr(CPUTargetOptions, name)}
 
 
-def _with_public_cache(function: types.FunctionType, key: str, options: dict[str, Any]) -> Any:
-    """numba names a cache file after its function, so a name that holds the key is never stale."""
-    function.__qualname__ += f"_{key}_{_source_stamp()}"
-    usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(_folder())
-    try:
-        return numba.njit(function, cache=True, **options)
-    except RuntimeError:  # No folder can be written.
-        return numba.njit(function, **options)
-    finally:
-        numba.config.CACHE_DIR = usual
-
-
 @functools.cache
-def _source_stamp() -> str:
-    """Changes with any of our files, since numba's key misses the order of an argument's fields."""
-    files = sorted(Path(__file__).parents[2].rglob("*.py"))
-    return _digest([file.stat().st_mtime_ns for file in files])
+def _warn_uncached() -> None:
+    _log.warning(
+        "outwit cannot cache its kernels with numba %s, so each run compiles them again. "
+        "Upgrade outwit, or run `outwit build-kernels`.",
+        numba.__version__,
+    )
 
 
 @functools.cache
 def _folder() -> Path:
     tools = (__name__, sys.version, numba.__version__, np.__version__, numba.config.BOUNDSCHECK)
-    return cache_folder(numba.config.CACHE_DIR) / f"kernels-{_digest(tools)}"
-
-
-def _digest(value: object) -> str:
-    return hashlib.sha256(repr(value).encode()).hexdigest()[:16]
+    return cache_folder(numba.config.CACHE_DIR) / f"kernels-{digest(repr(tools).encode())}"

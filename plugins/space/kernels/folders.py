@@ -1,5 +1,6 @@
-"""Where outwit keeps what it can make again."""
+"""Where compiled kernels are kept, and under which names."""
 
+import hashlib
 import os
 import sys
 from pathlib import Path
@@ -16,3 +17,8 @@ def cache_folder(parent: str | None = None) -> Path:
     else:
         usual = os.environ.get("XDG_CACHE_HOME") or "~/.cache"
     return Path(os.path.expanduser(parent or usual), "outwit")
+
+
+def digest(data: bytes) -> str:
+    """A short name for some bytes."""
+    return hashlib.sha256(data).hexdigest()[:16]

@@ -7,7 +7,6 @@ fingerprint, and the types of the arguments that each of its entry points was co
 from __future__ import annotations
 
 import functools
-import hashlib
 import importlib.util
 import json
 import logging
@@ -19,7 +18,7 @@ from typing import Any
 
 import numpy as np
 
-from outwit.plugins.space.kernels.folders import cache_folder
+from outwit.plugins.space.kernels.folders import cache_folder, digest
 
 _log = logging.getLogger("outwit")
 
@@ -35,11 +34,6 @@ def build_folder() -> Path:
     """Where `outwit build-kernels` writes, for this Python and this numpy."""
     tools = f"{_FORMAT} {sysconfig.get_config_var('EXT_SUFFIX')} {np.__version__}"
     return cache_folder() / f"built-kernels-{digest(tools.encode())}"
-
-
-def digest(data: bytes) -> str:
-    """A short name for some bytes."""
-    return hashlib.sha256(data).hexdigest()[:16]
 
 
 def types_of(value: Any) -> Any:

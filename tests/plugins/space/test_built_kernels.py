@@ -117,3 +117,19 @@ def test_with_no_compiler_the_command_says_so(tmp_path):
     done = subprocess.run(command, env=environment, capture_output=True, text=True)
     assert done.returncode == 2
     assert "needs a C and C++ compiler" in done.stderr
+
+
+def test_a_build_replaces_one_whose_library_cannot_be_deleted(built):
+    """As on Windows, where the building process has loaded that library."""
+    (built / "mine.py").write_text(KERNELS.replace("FACTOR = 10", "FACTOR = 20"))
+    locked = """
+import os
+def unlink(path, *, usual=os.unlink, **options):
+    if "built-kernels" in str(path) and "outwit_kernels_" in str(path):
+        raise PermissionError(path)
+    usual(path, **options)
+os.unlink = unlink
+"""
+    done = run(built, locked + BUILD)
+    assert done.returncode == 0, done.stderr
+    assert run(built, RATIO).stdout == "15.0 False\n"
