@@ -11,8 +11,17 @@ import click
 
 from outwit.cli.plugins import LoadsPipelines
 from outwit.cli.terminal import ConsoleTerminal, Quit
-from outwit.commands import json_option, note, parse_options, print_json, print_table, say
-from outwit.commands.options import FILE, load_pipelines
+from outwit.commands import (
+    FILE,
+    json_option,
+    note,
+    parse_options,
+    print_json,
+    print_table,
+    say,
+    seed_option,
+)
+from outwit.commands.options import load_pipelines
 
 if TYPE_CHECKING:
     from outwit.plugins.lab import Estimate, Results
@@ -33,7 +42,7 @@ def simulation_options(command: Callable[..., None]) -> Callable[..., None]:
             "--workers", type=click.IntRange(min=1), default=1, help="Local processes to play in."
         ),
         click.option("--scheduler", metavar="ADDRESS", help="A Dask scheduler whose workers play."),
-        click.option("--seed", type=int, default=0, show_default=True, help="For all randomness."),
+        seed_option,
         json_option,
     )
     for option in reversed(options):

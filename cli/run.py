@@ -8,8 +8,8 @@ from typing import Any
 import click
 
 from outwit.cli.plugins import LoadsPipelines
-from outwit.commands import decide, decision_options, note
-from outwit.commands.options import FILE, load_pipelines
+from outwit.commands import FILE, decide, decision_options, note
+from outwit.commands.options import load_pipelines
 
 
 @click.command(cls=LoadsPipelines)

@@ -13,8 +13,8 @@ import click
 import outwit
 from outwit.cli.games import INTERRUPTED, estimate_columns, progress, simulation_options
 from outwit.cli.plugins import LoadsPipelines
-from outwit.commands import note, parse_options, print_json, print_table, say
-from outwit.commands.options import FILE, load_pipelines
+from outwit.commands import FILE, note, parse_options, print_json, print_table, say
+from outwit.commands.options import load_pipelines
 
 if TYPE_CHECKING:
     from outwit.plugins.lab.tuning.search import Tuned

@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 import click
 
 import outwit
-from outwit.commands.options import FILE, json_option
+from outwit.commands.options import FILE, json_option, seed_option
 from outwit.commands.output import note, plain, print_json, print_table, say
 
 _F = TypeVar("_F", bound=Callable[..., Any])
@@ -46,7 +46,7 @@ def decision_options(top: int = 1, plot: str | None = None) -> Callable[[_F], _F
         click.option(
             "--report", type=FILE, metavar="FILE", help="Write a page to inspect it in, as .html."
         ),
-        click.option("--seed", type=int, default=0, show_default=True, help="For all randomness."),
+        seed_option,
         json_option,
     )
 

@@ -13,8 +13,17 @@ import outwit
 from outwit import InputError
 
 FILE = click.Path(path_type=Path, readable=False)
+"""The click type of a file's path. Whatever reads or writes the file reports any fault."""
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 """The decorator that adds `--json` to a command, as the argument `as_json`."""
+seed_option = click.option(
+    "--seed", type=int, default=0, show_default=True, help="For all randomness."
+)
+"""The decorator that adds `--seed`, which is 0 by default."""
+plot_option = click.option(
+    "--plot", type=FILE, metavar="FILE", help="Draw it as .png, .svg or .pdf."
+)
+"""The decorator that adds `--plot FILE`."""
 
 # The key, in a click context's `meta`, of each toolkit option that was given, with its value.
 _GIVEN = "outwit.toolkit_options"

@@ -2,8 +2,10 @@
 
 from outwit.plugins.cards.cardfiles.clause import Clause
 from outwit.plugins.cards.cardfiles.hint import card_hint
+from outwit.plugins.cards.cardfiles.mtgjson import import_set
 from outwit.plugins.cards.cardfiles.pool import CardPool
-from outwit.plugins.cards.cardfiles.sets import CardSet
+from outwit.plugins.cards.cardfiles.sets import CardFiles, CardSet
+from outwit.plugins.cards.checking.summary import card_report
 from outwit.plugins.cards.decks.dealing import deal
 from outwit.plugins.cards.decks.loading import load_deck
 from outwit.plugins.cards.real.match import Match
@@ -21,6 +23,7 @@ __all__ = [
     "PASS",
     "CardAI",
     "CardContext",
+    "CardFiles",
     "CardPool",
     "CardSet",
     "Clause",
@@ -35,8 +38,10 @@ __all__ = [
     "View",
     "VirtualMatch",
     "card_hint",
+    "card_report",
     "choose_lands",
     "deal",
+    "import_set",
     "lawful_blocks",
     "life_worth",
     "load_deck",

@@ -9,10 +9,19 @@ from outwit.plugins.agents.scheduling import Search
 from outwit.plugins.agents.subjects import Subject
 from outwit.plugins.agents.world import World
 from outwit.plugins.cover.baked.file import load_cover
+from outwit.plugins.cover.domain import InFileUnits
+from outwit.plugins.cover.level_tools import (
+    bake_cover,
+    build_kernels,
+    check_cover,
+    plot_path,
+    survey_level,
+)
 from outwit.plugins.cover.query.candidates import Candidates
 from outwit.plugins.cover.query.context import CoverContext
 from outwit.plugins.cover.query.patterns import in_cone, ring_points
 from outwit.plugins.cover.query.spot import HidingSpot
+from outwit.plugins.cover.scenario import checked_context
 from outwit.plugins.cover.tactics import Lean, Shot, Squad, TacticalAgent, Wait, Walk
 from outwit.plugins.cover.warm_up import warm_up
 from outwit.plugins.space.formats.loading import LevelFormat, load_level
@@ -51,6 +60,7 @@ __all__ = [
     "Hazard",
     "HidingSpot",
     "Hits",
+    "InFileUnits",
     "Landmark",
     "Lean",
     "Level",
@@ -80,9 +90,15 @@ __all__ = [
     "Whereabouts",
     "World",
     "Zone",
+    "bake_cover",
+    "build_kernels",
+    "check_cover",
+    "checked_context",
     "in_cone",
     "load_cover",
     "load_level",
+    "plot_path",
     "ring_points",
+    "survey_level",
     "warm_up",
 ]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 import re
 import textwrap
 from collections.abc import Mapping
@@ -65,10 +66,13 @@ class ImportedSet:
         return "\n".join(parts)
 
 
-def import_set(path: Path) -> ImportedSet:
-    """Read a set file, or a plain list of its cards. A card's first printing counts."""
+def import_set(path: str | os.PathLike[str]) -> ImportedSet:
+    """Read an MTGJSON set file, or a plain list of its cards. A card's first printing counts.
+
+    The result's `as_toml()` is a file of cards, and its `left_out` says why any card is not in it.
+    """
     found = ImportedSet()
-    for entry in _entries(path):
+    for entry in _entries(Path(path)):
         if (name := entry["name"]) in found.tables or name in found.left_out:
             continue
         try:

@@ -44,7 +44,7 @@ class UserSet(CardSet):
 
 @attrs.frozen
 class CardFiles:
-    """Files of cards, as a plugin."""
+    """A plugin that adds files of cards to a toolkit, as `--cards` does."""
 
     files: tuple[Path, ...]
 

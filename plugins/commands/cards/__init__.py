@@ -9,8 +9,8 @@ import outwit
 def outwit_commands() -> list[object]:
     import click
 
-    from outwit.commands import ToolkitOption
-    from outwit.plugins.commands.cards.check import FILE, check
+    from outwit.commands import FILE, ToolkitOption
+    from outwit.plugins.commands.cards.check import check
     from outwit.plugins.commands.cards.importing import import_
 
     more_cards = ToolkitOption(
@@ -26,6 +26,6 @@ def outwit_commands() -> list[object]:
 
 
 def _card_files(files: tuple[Path, ...]) -> object:
-    from outwit.plugins.cards.cardfiles.sets import CardFiles
+    from outwit.plugins.cards import CardFiles
 
     return CardFiles(files)

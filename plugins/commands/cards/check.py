@@ -5,18 +5,13 @@ from __future__ import annotations
 import sys
 from collections import Counter
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 import outwit
-from outwit.commands import json_option, print_json, say
+from outwit.commands import FILE, json_option, print_json, say, seed_option
 
-if TYPE_CHECKING:
-    from outwit.plugins.cards import CardPool
-    from outwit.plugins.cards.checking.comparing import Verdict
-
-FILE = click.Path(path_type=Path, readable=False)
 _RESULTS = {"agrees": "agree", "differs": "differ", "linted": "only linted"}
 _RESULTS |= {"passes": "pass their examples", "fails": "fail"}
 
@@ -24,17 +19,15 @@ _RESULTS |= {"passes": "pass their examples", "fails": "fail"}
 @click.command()
 @click.argument("files", nargs=-1, type=FILE, metavar="[FILE]...")
 @click.option("--card", "names", multiple=True, metavar="NAME", help="Check only this card.")
-@click.option("--cards", "more", multiple=True, type=FILE, metavar="FILE", hidden=True)
 @click.option(
     "--positions", type=click.IntRange(min=1), default=40, show_default=True, help="For each card."
 )
 @click.option("--english", is_flag=True, help="Print the hints of all cards, even with no FILE.")
-@click.option("--seed", type=int, default=0, show_default=True, help="For all randomness.")
+@seed_option
 @json_option
 def check(
     files: tuple[Path, ...],
     names: tuple[str, ...],
-    more: tuple[Path, ...],
     positions: int,
     english: bool,
     seed: int,
@@ -47,16 +40,15 @@ def check(
     named, or is in FILE, is also printed in plain English. The exit status is 1 if a card fails,
     and 2 if a file is refused.
     """
-    from outwit.plugins.cards import CardPool
-    from outwit.plugins.cards.checking.comparing import check_card
+    from outwit.plugins.cards import CardPool, card_report
 
-    pool = CardPool(outwit.Toolkit(), files := files + more)
+    pool = CardPool(outwit.Toolkit(), files)
     chosen = [pool[name] for name in names] or (pool.added if files else list(pool))
     unfinished = [] if names else sorted(pool.unfinished)
     if not (chosen or unfinished):
         raise outwit.InputError("there are no cards to check")
     with click.progressbar(chosen, file=sys.stderr, hidden=not sys.stderr.isatty()) as bar:
-        rows = [_row(pool, check_card(pool, card.name, positions, seed), seed) for card in bar]
+        rows = [card_report(pool, card.name, positions, seed) for card in bar]
     counts = Counter(row["result"] for row in rows)
     if as_json:
         totals = {"differences": counts["differs"], "failures": counts["fails"]}
@@ -71,32 +63,6 @@ def check(
         say(f"{len(rows)} checked: {', '.join(summary)}.")
     if counts["differs"] or counts["fails"] or unfinished:
         raise click.exceptions.Exit(1)
-
-
-def _row(pool: CardPool, verdict: Verdict, seed: int) -> dict[str, Any]:
-    from outwit.plugins.cards.cardfiles.english import in_english
-    from outwit.plugins.cards.checking.examples import play_examples
-    from outwit.plugins.cards.checking.silence import silent_effects
-    from outwit.plugins.cards.rules.narration import describe_position
-
-    card, found = pool[verdict.name], verdict.difference
-    faults = play_examples(pool, card) + silent_effects(pool, card.name, seed)
-    passed = "agrees" if verdict.has_script else "passes" if card.examples else "linted"
-    return {
-        "name": card.name,
-        "facts": str(card.facts),
-        "english": in_english(card),
-        "result": "differs" if found else "fails" if faults else passed,
-        "examples": len(card.examples),
-        "faults": faults,
-        "positions_used_in": verdict.uses,
-        "difference": found
-        and {
-            "position": describe_position(found.position),
-            "moves": found.moves,
-            "findings": found.findings,
-        },
-    }
 
 
 def _print_card(row: dict[str, Any]) -> None:

@@ -7,8 +7,7 @@ from pathlib import Path
 import click
 
 import outwit
-from outwit.commands import json_option, print_json, say
-from outwit.plugins.commands.cards.check import FILE
+from outwit.commands import FILE, json_option, print_json, say
 
 
 @click.command("import")
@@ -22,13 +21,12 @@ def import_(source: Path, output: Path, text: bool, as_json: bool) -> None:
     It takes each card's cost, types, size, keywords and plain mana ability. A card with other
     rules is marked needs_hints, and cannot be played until its effects are written.
     """
-    from outwit import write_atomically
-    from outwit.plugins.cards.cardfiles.mtgjson import import_set
+    from outwit.plugins.cards import import_set
 
     if output.is_file():
         raise outwit.InputError(f"{output}: it exists, and may hold your hints; name a new file")
     found = import_set(source)
-    write_atomically(output, found.as_toml(text).encode(errors="replace"))
+    outwit.write_atomically(output, found.as_toml(text).encode(errors="replace"))
     unfinished = sorted(found.texts)
     ready = sorted(found.tables.keys() - found.texts.keys())
     if as_json:

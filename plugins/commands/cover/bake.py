@@ -3,20 +3,12 @@
 from __future__ import annotations
 
 import functools
-from collections import Counter
 from pathlib import Path
 
-import attrs
 import click
 
-import outwit
-from outwit.commands import json_option, note, print_json, say
-from outwit.plugins.commands.cover.level_options import (
-    FILE,
-    LevelSource,
-    level_options,
-    plot_option,
-)
+from outwit.commands import FILE, json_option, note, plot_option, print_json, say
+from outwit.plugins.commands.cover.level_options import LevelSource, level_options
 
 
 @click.command()
@@ -61,62 +53,32 @@ def bake(
     **sizes: float,
 ) -> None:
     """Write LEVEL's cover points as JSON, for an engine to use with no Python."""
-    from outwit import convert
-    from outwit.plugins.cover.baked import file as baked
-    from outwit.plugins.cover.baked.points import BakeSettings, cover_points
+    from outwit.plugins.cover import bake_cover, check_cover
 
-    settings: BakeSettings = convert(sizes, BakeSettings)
     if check:
         by_default = click.core.ParameterSource.DEFAULT
         given = {k: v for k, v in sizes.items() if ctx.get_parameter_source(k) is not by_default}
-        _check(source, output, given, as_json)
+        _print_check(output, check_cover(source.path, output, source.options, **given), as_json)
         return
-    baked.check_target(output)
-    level = source.load()
-    points = cover_points(level, settings)
+    counts = bake_cover(source.path, output, source.options, plot=plot, **sizes)
     if plot:
-        from outwit.plugins.cover.plot import plot_cover
-
-        plot_cover(level, points, plot)
         note(f"Wrote {plot}")
-    baked.write(output, level, points, settings, (source.path, source.options))
-    stances = Counter(each.stance for each in points)
     if as_json:
-        print_json(
-            {"file": str(output), "points": len(points)}
-            | {k: stances[k] for k in ("stand", "crouch")}
-        )
+        print_json({"file": str(output), **counts})
     else:
-        say(f"Wrote {output}: {len(points)} cover points, {stances['crouch']} of them to crouch at")
-    if not points:
+        points, low = counts["points"], counts["crouch"]
+        say(f"Wrote {output}: {points} cover points, {low} of them to crouch at")
+    if not counts["points"]:
         note("No wall beside the walkable area is high enough to hide behind.")
         raise click.exceptions.Exit(1)
 
 
-def _check(source: LevelSource, output: Path, sizes: dict[str, float], as_json: bool) -> None:
-    from outwit.plugins.cover.baked import file as baked
-    from outwit.plugins.space.formats.loading import load_with_options
-
-    file = baked.read(output)
-    if source.options:
-        level = source.load()
-    else:
-        level = load_with_options(source.path, outwit.Toolkit(), file.level_options, output.parent)
-    was = attrs.asdict(file.settings)
-    reasons = [f"its {key} is {was[key]:g}" for key, value in sizes.items() if value != was[key]]
-    if baked.level_hash(level) != file.level_hash:
-        # Options that are given replace all of the file's, and one is easily forgotten.
-        omitted = (
-            sorted(file.level_options.keys() - source.options.keys()) if source.options else []
-        )
-        hint = f", or needs {' and '.join(omitted)} as it was baked with" if omitted else ""
-        reasons.append(f"the level has changed{hint}")
+def _print_check(output: Path, reasons: list[str], as_json: bool) -> None:
     if as_json:
         print_json({"file": str(output), "stale": bool(reasons), "reasons": reasons})
+    elif reasons:
+        say(f"{output} is stale: {', and '.join(reasons)}. Bake it again.")
     else:
-        say(
-            f"{output} is "
-            + (f"stale: {', and '.join(reasons)}. Bake it again." if reasons else "up to date.")
-        )
+        say(f"{output} is up to date.")
     if reasons:
         raise click.exceptions.Exit(1)

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from outwit.commands import json_option, note, print_json, print_table, say
-from outwit.plugins.commands.cover.level_options import LevelSource, level_options, plot_option
+from outwit.commands import json_option, note, plot_option, print_json, print_table, say
+from outwit.plugins.commands.cover.level_options import LevelSource, level_options
 
 if TYPE_CHECKING:
-    from outwit.plugins.space.survey import Survey
+    from outwit.plugins.cover import Level
 
 _MOST_GAPS = 10
 
@@ -22,24 +22,19 @@ _MOST_GAPS = 10
 @json_option
 def inspect(source: LevelSource, radius: float, plot: Path | None, as_json: bool) -> None:
     """Show what LEVEL was read as, and where a body can walk on it."""
-    from outwit.plugins.space.survey import Survey
+    from outwit.plugins.cover import survey_level
 
     level = source.load()
-    survey = Survey(level, radius)
-    if plot:
-        from outwit.plugins.cover.plot import plot_survey
-
-        plot_survey(survey, source.path.name, plot)
-    figures = survey.figures(source.frame_of(level))
+    figures = survey_level(level, radius, source.frame_of(level), plot=plot, title=source.path.name)
     if as_json:
         print_json(figures)
     else:
-        _print_survey(survey, figures, "" if source.in_file_units else " m")
+        _print_survey(level, figures, "" if source.in_file_units else " m")
     if plot:
         note(f"Wrote {plot}")
 
 
-def _print_survey(survey: Survey, figures: dict[str, Any], unit: str) -> None:
+def _print_survey(level: Level, figures: dict[str, Any], unit: str) -> None:
     rows = [
         {
             "in the file": each["source"],
@@ -52,10 +47,10 @@ def _print_survey(survey: Survey, figures: dict[str, Any], unit: str) -> None:
     left, bottom, right, top = figures["bounds"]
     square, gaps = f" square{unit or ' units'}", figures["gaps"]
     say(f"\nSize: {right - left:.6g} x {top - bottom:.6g}{unit}, from ({left:.9g}, {bottom:.9g})")
-    if survey.level.floors:
+    if level.floors:
         say(f"Obstacles: {figures['obstacle_area']:,.1f}{square}")
-    say(f"Walkable at radius {survey.radius:g} m: {figures['walkable_area']:,.1f}{square}")
-    largest = survey.island_areas.max(initial=0) / (survey.island_areas.sum() or 1)
+    say(f"Walkable at radius {figures['radius']:g} m: {figures['walkable_area']:,.1f}{square}")
+    largest = figures["largest_island_share"]
     share = f"; the largest has {largest:.1%}" if figures["islands"] > 1 else ""
     say(f"Islands: {figures['islands']}{share}")
     widest = "; the widest:" if len(gaps) > _MOST_GAPS else ""
@@ -63,7 +58,7 @@ def _print_survey(survey: Survey, figures: dict[str, Any], unit: str) -> None:
     for gap in gaps[:_MOST_GAPS]:
         say(f"  {gap['width']:.2f} m wide at {_point(gap['position'])}")
     if ledges := figures["ledges"]:
-        say(f"Ledges above the step height ({survey.level.step_height:g} m) that separate islands:")
+        say(f"Ledges above the step height ({level.step_height:g} m) that separate islands:")
     for ledge in ledges:
         where, step = _point(ledge["position"]), ledge["step_height"]
         say(f"  {ledge['height']:.2f} m high at {where}; a step_height of {step:g} joins them")

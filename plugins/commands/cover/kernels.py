@@ -15,10 +15,9 @@ def build_kernels(as_json: bool) -> None:
     It needs a C and C++ compiler, and setuptools. The kernels are kept in the cache folder, and
     used for as long as they match outwit's source. PyInstaller's hook runs this by itself.
     """
-    from outwit.plugins.cover.warm_up import use_every_kernel
-    from outwit.plugins.space.kernels.building import build
+    from outwit.plugins import cover
 
-    folder = build(use_every_kernel)
+    folder = cover.build_kernels()
     if as_json:
         print_json({"folder": str(folder)})
     else:

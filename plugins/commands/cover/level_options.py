@@ -1,4 +1,4 @@
-"""The options that the cover commands share: how to read the level, and where to draw it."""
+"""The options that the cover commands share: how to read the level."""
 
 from __future__ import annotations
 
@@ -11,12 +11,11 @@ import attrs
 import click
 
 import outwit
-from outwit.commands import parse_options
+from outwit.commands import FILE, parse_options
 
 if TYPE_CHECKING:
     from outwit.plugins.cover import Frame, Level
 
-FILE = click.Path(path_type=Path, readable=False)
 _OPTIONS = (
     click.argument("path", metavar="LEVEL", type=FILE),
     click.option(
@@ -53,9 +52,6 @@ _OPTIONS = (
         help="Any other option of the level's format.",
     ),
 )
-plot_option = click.option(
-    "--plot", type=FILE, metavar="FILE", help="Draw it as .png, .svg or .pdf."
-)
 _units_option = click.option(
     "--units",
     type=click.Choice(["metres", "file"]),
@@ -75,9 +71,11 @@ class LevelSource:
 
     def load(self, toolkit: outwit.Toolkit | None = None) -> Level:
         """Read the level."""
-        from outwit.plugins.space.formats.loading import load_with_options
+        from outwit.plugins.cover import load_level
 
-        return load_with_options(self.path, toolkit or outwit.Toolkit(), self.options)
+        if taken := sorted(self.options.keys() & {"path", "toolkit"}):
+            raise outwit.InputError(f"--option: {taken[0]!r} is no option of a level's format")
+        return load_level(self.path, toolkit=toolkit, **self.options)
 
     def frame_of(self, level: Level) -> Frame:
         """What converts between the user's points and metres."""

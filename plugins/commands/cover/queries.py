@@ -18,11 +18,12 @@ from outwit.commands import (
     decision_options,
     json_option,
     note,
+    plot_option,
     print_json,
     print_table,
     say,
 )
-from outwit.plugins.commands.cover.level_options import FILE, LevelSource, level_options
+from outwit.plugins.commands.cover.level_options import LevelSource, level_options
 
 _DEFAULT = "cover/default"
 _LOOKS_LIKE_A_POINT = re.compile(r"[-+.\de]+(,[-+.\de]+){1,2}")
@@ -109,10 +110,7 @@ def find(
     **options: Any,
 ) -> None:
     """Find the best hiding spots on LEVEL. Threats face the agent, and allies a threat."""
-    from outwit import reading
-    from outwit.plugins.cover import Actor, TacticalAgent, World
-    from outwit.plugins.cover.domain import InFileUnits
-    from outwit.plugins.cover.scenario import checked_context
+    from outwit.plugins.cover import Actor, InFileUnits, TacticalAgent, World, checked_context
 
     toolkit = outwit.Toolkit()
     loaded, level = toolkit.pipeline(pipeline), source.load(toolkit)
@@ -135,7 +133,7 @@ def find(
     hider.allies = [facing_nearest(each, threats) for each in allies]
     for name, place in subjects:
         hider.subjects.setdefault(name, []).append(frame.to_world(place))
-    with reading(source.path):
+    with outwit.reading(source.path):
         context = checked_context(hider)
     decide(loaded, context, shown_by=InFileUnits(frame), **options)
 
@@ -144,7 +142,7 @@ def find(
 @click.option("--from", "start", type=_Point(), required=True, help="Where the path starts.")
 @click.option("--to", "goal", type=_Point(), required=True, help="Where it ends.")
 @level_options
-@click.option("--plot", type=FILE, metavar="FILE", help="Draw the path as .png, .svg or .pdf.")
+@plot_option
 @json_option
 def path(
     source: LevelSource,
@@ -155,18 +153,16 @@ def path(
     as_json: bool,
 ) -> None:
     """Find the shortest path between two points of LEVEL."""
-    from outwit import reading
-
     loaded = source.load()
     navigation, frame = loaded.navigation(radius), source.frame_of(loaded)
     ends = [frame.to_world(each) for each in (start, goal)]
-    with reading(source.path):
+    with outwit.reading(source.path):
         found = navigation.path(*ends)
     points = frame.to_file(found.points).tolist() if found else []
     if plot:
-        from outwit.plugins.cover.plot import plot_path
+        from outwit.plugins.cover import plot_path
 
-        plot_path(loaded, loaded.ground(ends), found, plot)
+        plot_path(loaded, ends[0], ends[1], plot, radius)
         note(f"Wrote {plot}")
     if as_json:
         print_json({"length": found and found.length, "points": points})
