@@ -14,7 +14,7 @@ import shapely
 import outwit
 from benchmarks.report import run
 from outwit.plugins.cover import Actor, Shot, TacticalAgent, World, load_level
-from outwit.plugins.cover.hide_and_seek.options import Arena
+from outwit.plugins.cover.hide_and_seek.arena import Arena
 from tests.data import DATA
 
 # The presets were fitted on other levels, such as arena, Berlin_0_256, dragonscave and nav_test.
@@ -36,12 +36,12 @@ def contacts_on(level, count, seed=0):
     """The places of the agent, the threat and the ally, in each contact."""
     arena, rng, found = Arena.of(level), np.random.default_rng(seed), []
     while len(found) < count:
-        at = arena.anywhere(rng)
+        at = arena.random_point(rng)
         angle, reach = rng.uniform(0, math.tau), rng.uniform(8, 20)
         wanted = at + (reach * math.cos(angle), reach * math.sin(angle), 0)
         [threat], [is_walkable] = level.navigation(0.4).nearest([wanted], 0.0)
         if is_walkable and level.sight.clear(at + EYES, threat + EYES)[0]:
-            found.append((at, threat, arena.around(rng, at, 2.0, 6.0)))
+            found.append((at, threat, arena.random_point_near(rng, at, 2.0, 6.0)))
     return found
 
 

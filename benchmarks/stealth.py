@@ -9,7 +9,7 @@ from benchmarks.peer import Peer
 from benchmarks.report import run
 from benchmarks.timing import best, milliseconds
 from outwit.plugins.cover import Actor, Senses, Squad, TacticalAgent, World, load_level
-from outwit.plugins.cover.hide_and_seek.options import Arena
+from outwit.plugins.cover.hide_and_seek.arena import Arena
 from tests.data import DATA, town
 from tests.stealth import Manhunt, guard_in
 
@@ -54,7 +54,7 @@ def whereabouts(level, is_asked):
     guards = [guard_in(world, player, Actor(middle, view_range=15)) for _ in range(3)]
     Squad(guards)
     for guard in guards:
-        guard.patrol([arena.around(rng, middle, 15, 35) for _ in range(8)])
+        guard.patrol([arena.random_point_near(rng, middle, 15, 35) for _ in range(8)])
         if is_asked:
             guard.inform(player, middle)
 

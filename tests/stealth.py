@@ -49,12 +49,12 @@ class Manhunt:
 
     def _stage(self, seed):
         arena, rng, self.world = self.arena, self.rng, World(self.arena.level, seed=seed)
-        start = arena.anywhere(rng)
-        post = arena.around(rng, start, 6, 12)
+        start = arena.random_point(rng)
+        post = arena.random_point_near(rng, start, 6, 12)
         self.runner = TacticalAgent(self.world, Actor(start), preset("cover/default"))
         self.player, self.guards = self.runner.actor, []
         for _ in range(3):
-            at = arena.around(rng, post, 0.8, 3)
+            at = arena.random_point_near(rng, post, 0.8, 3)
             actor = Actor(at, start - at + (1e-6, 0, 0), view_range=15)
             self.guards.append(guard_in(self.world, self.player, actor, "cover/search"))
         Squad(self.guards)
@@ -74,7 +74,7 @@ class Manhunt:
         return any(guard.can_see(self.player) for guard in self.guards)
 
     def _run(self):
-        self.runner.move_to(self.arena.around(self.rng, self.player.position, 25, 40))
+        self.runner.move_to(self.arena.random_point_near(self.rng, self.player.position, 25, 40))
 
     def search(self, guard, is_first):
         guard.reposition(guard.pipeline)

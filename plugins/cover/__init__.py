@@ -19,7 +19,7 @@ from outwit.plugins.cover.level_tools import (
 )
 from outwit.plugins.cover.query.candidates import Candidates
 from outwit.plugins.cover.query.context import CoverContext
-from outwit.plugins.cover.query.patterns import in_cone, ring_points
+from outwit.plugins.cover.query.geometry import in_cone, ring_points
 from outwit.plugins.cover.query.spot import HidingSpot
 from outwit.plugins.cover.scenario import checked_context
 from outwit.plugins.cover.tactics import Lean, Shot, Squad, TacticalAgent, Wait, Walk

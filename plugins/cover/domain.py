@@ -1,4 +1,4 @@
-"""Tactical cover: the domain itself."""
+"""The cover domain, which tells the pipeline how to batch, filter and show hiding spots."""
 
 from __future__ import annotations
 
@@ -26,7 +26,7 @@ from outwit.plugins.agents.subjects import BUILT_IN
 from outwit.plugins.cover.hide_and_seek.episode import Episode, hide_and_seek
 from outwit.plugins.cover.hide_and_seek.options import CoverOptions
 from outwit.plugins.cover.inspector_map import map_of
-from outwit.plugins.cover.query.candidates import Candidate, Candidates, joined, taken
+from outwit.plugins.cover.query.candidates import Candidate, Candidates, join_batches, take_rows
 from outwit.plugins.cover.query.context import CoverContext, internals_of
 from outwit.plugins.cover.query.settings import CoverSettings
 from outwit.plugins.cover.query.spot import HidingSpot, as_spots
@@ -72,10 +72,10 @@ class Cover(Domain[CoverContext, Candidates]):
         return {"destinations": list(names)} if names else {}
 
     def join(self, context: CoverContext, batches: Sequence[Candidates]) -> Candidates:
-        return joined(batches, context.level, context.navigation)
+        return join_batches(batches, context.level, context.navigation)
 
     def take(self, batch: Candidates, rows: NDArray[np.intp]) -> Candidates:
-        return taken(batch, rows)
+        return take_rows(batch, rows)
 
     def accepts(self, context: CoverContext, candidates: Candidates) -> dict[str, Bools]:
         internals, positions = internals_of(context), candidates.positions
@@ -148,15 +148,15 @@ class Cover(Domain[CoverContext, Candidates]):
 
 
 def _destination_of(provider: Provider) -> str | None:
-    """A provider's subject, unless that is the agent, or a built-in one that it has by default."""
+    """The subject that a provider is aimed at; None for the agent or for a built-in default."""
     field = attrs.fields_dict(type(provider)).get("subject")
     name = getattr(provider, "subject", None)
-    is_usual = name == "agent" or (name in BUILT_IN and field and name == field.default)
-    return name if isinstance(name, str) and not is_usual else None
+    is_default = name == "agent" or (name in BUILT_IN and field and name == field.default)
+    return name if isinstance(name, str) and not is_default else None
 
 
 class InFileUnits(Cover):
-    """The cover domain, printing positions in the coordinates of the level's file."""
+    """The cover domain, but printing positions in the coordinates of the level's file."""
 
     def __init__(self, frame: Frame) -> None:
         self._frame = frame
@@ -165,8 +165,10 @@ class InFileUnits(Cover):
 
     def to_json(self, choice: Choice) -> dict[str, Any]:
         keys = super().to_json(choice)
-        places = [key for key in keys if key == "path" or key.endswith("position")]
-        keys |= {key: self._frame.to_file(keys[key]) for key in places if keys[key] is not None}
+        position_keys = [key for key in keys if key == "path" or key.endswith("position")]
+        keys |= {
+            key: self._frame.to_file(keys[key]) for key in position_keys if keys[key] is not None
+        }
         return keys | {"normal": direction_to_file(self._frame, keys["normal"])}
 
     def to_text(self, candidate: Candidate) -> str:

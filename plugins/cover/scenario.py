@@ -24,8 +24,8 @@ from outwit.plugins.space.level.level import Level
 from outwit.plugins.space.level.markers import Sun
 
 _log = logging.getLogger("outwit")
-# The seconds for which an agent with senses has looked at a scenario.
-_LONG_LOOK = 60.0
+# An agent with senses is taken to have watched the scenario for this many seconds.
+_OBSERVATION_TIME = 60.0
 
 
 @attrs.frozen(kw_only=True)
@@ -45,7 +45,7 @@ class _NoiseTable:
 
 @attrs.frozen(kw_only=True)
 class Scenario(MarkerTables):
-    """A level, as a path or in place, and who and what is in it."""
+    """A level, given as a path or inline, and the actors and markers in that level."""
 
     level: str | LevelTable
     level_options: Mapping[str, Any] = attrs.field(factory=dict)
@@ -60,38 +60,38 @@ class Scenario(MarkerTables):
     noises: tuple[_NoiseTable, ...] = ()
 
     def context(self, pipeline: Pipeline, seed: int, folder: Path) -> CoverContext:
-        """The snapshot that the agent would take."""
+        """Build the scenario's world, and return the agent's snapshot of that world."""
         with at_key("level"):
-            world = World(self._level(pipeline, folder), seed=seed)
+            world = World(self._load_level(pipeline, folder), seed=seed)
         world.add(*self.all_markers())
         world.ambient_light, world.sun = self.ambient_light, self.sun
         agent = TacticalAgent(world, self.agent, pipeline)
         agent.threats, agent.allies = self.threats, self.allies
         for name, given in self.subjects.items():
             with at_key("subjects", name):
-                members = _members(given)
+                members = _subject_members(given)
             agent.subjects[name] = members
         if self.senses is not None:
             with at_key("senses"):
-                agent.senses = _senses(self.senses, pipeline.toolkit, folder)
+                agent.senses = _load_senses(self.senses, pipeline.toolkit, folder)
             self._perceive(agent)
         elif self.beliefs or self.noises:
             raise InputError("beliefs and noises are for an agent with senses; add `senses = {}`")
         return checked_context(agent)
 
     def _perceive(self, agent: TacticalAgent) -> None:
-        """Have the agent notice what is in its view, hear the noises, and hold the beliefs."""
-        systems_of(agent.world).perception.noticing.look(_LONG_LOOK)
+        """Let the agent see what is in view and hear the noises, and give it the listed beliefs."""
+        systems_of(agent.world).perception.noticing.look(_OBSERVATION_TIME)
         for row, noise in enumerate(self.noises):
             with at_key("noises", row):
-                source = None if noise.threat is None else self._threat(noise.threat)
+                source = None if noise.threat is None else self._threat_at(noise.threat)
                 agent.world.noise(noise.position, noise.loudness, source)
         for row, each in enumerate(self.beliefs):
             with at_key("beliefs", row):
-                threat = self._threat(each.threat)
+                threat = self._threat_at(each.threat)
                 agent.inform(threat, each.position, velocity=each.velocity, age=each.age)
 
-    def _threat(self, number: int) -> Actor:
+    def _threat_at(self, number: int) -> Actor:
         if not 0 <= number < len(self.threats):
             count = len(self.threats)
             raise InputError(
@@ -100,7 +100,7 @@ class Scenario(MarkerTables):
             )
         return self.threats[number]
 
-    def _level(self, pipeline: Pipeline, folder: Path) -> Level:
+    def _load_level(self, pipeline: Pipeline, folder: Path) -> Level:
         if isinstance(self.level, str):
             return load_with_options(
                 referenced_path(folder, self.level), pipeline.toolkit, self.level_options, folder
@@ -110,21 +110,21 @@ class Scenario(MarkerTables):
         return self.level.build()
 
 
-def _members(given: Any) -> Any:
-    """A subject in a file: a point, an actor's table, or a list of those."""
+def _subject_members(given: Any) -> Any:
+    """Convert a subject as a file gives it: a point, an actor's table, or a list of those."""
     if isinstance(given, Mapping):
         return convert(given, Actor)
-    return [_members(each) for each in given] if isinstance(given, list) else given
+    return [_subject_members(each) for each in given] if isinstance(given, list) else given
 
 
-def _senses(given: str | Mapping[str, Any], toolkit: Toolkit, folder: Path) -> Senses:
+def _load_senses(given: str | Mapping[str, Any], toolkit: Toolkit, folder: Path) -> Senses:
     if isinstance(given, str):
         return Senses.load(referenced_path(folder, given), toolkit)
     return senses_from(given, toolkit)
 
 
 def checked_context(agent: TacticalAgent) -> CoverContext:
-    """The agent's snapshot, with a warning for a threat whose position looks mistyped."""
+    """The agent's snapshot. It logs a warning for any threat whose position looks mistyped."""
     context = agent.context()
     eyes, (left, bottom, right, top) = context.threat_eyes, context.level.bounds
     for (x, y, _), sees in zip(eyes, context.sight.clear(eyes, eyes), strict=True):

@@ -1,4 +1,4 @@
-"""Getting every kernel ready before a game needs it."""
+"""Compiling or loading every kernel before a game needs it."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ from outwit.plugins.space.geometry.parts import Door, Floor, Link, Obstacle
 from outwit.plugins.space.kernels import FEW, first_calls, share_ready
 from outwit.plugins.space.level.level import Level
 
-# Of the progress that is told; the rest is for baking the level.
+# The share of the reported progress that the kernels take. Baking the level takes the rest.
 _KERNELS_SHARE = 0.95
 
 
@@ -28,40 +28,40 @@ def warm_up(
     *,
     on_progress: Callable[[float], object] | None = None,
 ) -> None:
-    """Do at a loading screen what the first query would otherwise do in the middle of a frame.
+    """Do the slow first-time work at a loading screen, so that no query does it during a frame.
 
-    It compiles the kernels, or loads them if that has been done; and, given a level, bakes its
-    sight and its navigation for a body of this radius. It may run on any thread.
+    This compiles the kernels, or loads them if they are already compiled. Given a level, it also
+    bakes the level's sight, and its navigation for a body of this radius. It may run on any thread.
 
     Args:
         on_progress: Called on the same thread with the share that is done, which rises from 0 to 1.
     """
-    told = -1.0
+    reported = -1.0
 
-    def tell(share: float) -> None:
-        nonlocal told
-        if on_progress is not None and share > told:
-            on_progress(told := share)
+    def report(share: float) -> None:
+        nonlocal reported
+        if on_progress is not None and share > reported:
+            on_progress(reported := share)
 
-    tell(0.0)
-    with first_calls(lambda *_: tell(_KERNELS_SHARE * share_ready())):
-        _use_kernels()
-        _play_a_frame(avoidance=False)
-        _play_a_frame(avoidance=True)
+    report(0.0)
+    with first_calls(lambda *_: report(_KERNELS_SHARE * share_ready())):
+        _use_query_kernels()
+        _use_movement_kernels(avoidance=False)
+        _use_movement_kernels(avoidance=True)
         if level is not None:
             level.sight.clear((1.0, 1.0, 1.0), (8.0, 1.0, 1.0))
             level.navigation(radius)
-    tell(1.0)
+    report(1.0)
 
 
 def use_every_kernel() -> None:
-    """Call each kernel that a game can reach, so that a build ahead of time learns its types."""
+    """Call each kernel that a game can reach, so that an ahead-of-time build learns its types."""
     warm_up()
     _use_mesh_kernels()
 
 
 def _use_mesh_kernels() -> None:
-    """These are for baking a mesh, so `warm_up` needs them only when it is given one."""
+    """Call the kernels that bake a mesh level. `warm_up` needs them only for such a level."""
     from outwit.plugins.space.meshes.level import MeshLevel
     from outwit.plugins.space.meshes.terrain import Terrain
 
@@ -70,8 +70,8 @@ def _use_mesh_kernels() -> None:
     MeshLevel(terrain, Frame()).navigation()
 
 
-def _play_a_frame(*, avoidance: bool) -> None:
-    """An agent that is watched sets off for a ladder, and a crate and a door land."""
+def _use_movement_kernels(*, avoidance: bool) -> None:
+    """Run one frame in which a watched agent heads for a ladder, and two obstacles appear."""
     floors = [Floor(shapely.box(0, 0, 9, 9)), Floor(shapely.box(9, 0, 12, 9), 3)]
     world = World(Level(floors, links=[Link((8, 1), (10, 1))]), threads=False, avoidance=avoidance)
     agent = TacticalAgent(world, Actor((1, 1)))
@@ -83,12 +83,12 @@ def _play_a_frame(*, avoidance: bool) -> None:
     _ = agent.is_threatened
 
 
-def _use_kernels() -> None:
-    yard = Level([Floor(shapely.box(0, 0, 9, 9))], [Obstacle(shapely.box(4, 0, 5, 5))])
-    navigation, near, far = yard.navigation(), (1.0, 1.0, 1.0), (8.0, 1.0, 1.0)
+def _use_query_kernels() -> None:
+    level = Level([Floor(shapely.box(0, 0, 9, 9))], [Obstacle(shapely.box(4, 0, 5, 5))])
+    navigation, near, far = level.navigation(), (1.0, 1.0, 1.0), (8.0, 1.0, 1.0)
     recipe = {"providers": ["navmesh_ring"], "scorers": ["path_safety"]}
     pipeline = Toolkit().pipeline({"domain": "cover", **recipe})
-    agent = TacticalAgent(World(yard), Actor(near[:2]), pipeline)
+    agent = TacticalAgent(World(level), Actor(near[:2]), pipeline)
     agent.threats = [Actor(far[:2])]
     context, spots = agent.context(), Candidates.from_points([far] * (FEW + 1))
     context.exposure(context.routes(spots), 1.0)
@@ -101,18 +101,18 @@ def _use_kernels() -> None:
     navigation.border(near, 3.0, 1.0)
     navigation.run(near, far)
     for points in (spots.positions, spots.positions[:1]):
-        yard.sight.clear(near, points)
-        yard.sight.seen(near, points)
+        level.sight.clear(near, points)
+        level.sight.seen(near, points)
         navigation.snap(points)
-    yard.sight.pierce(near, far)
+    level.sight.pierce(near, far)
     agent.costs = {"in_view": 2}
     agent.move_to(far[:2])
-    _warm_senses(yard, pipeline)
-    yard.sight.view(agent.actor)
+    _use_perception_kernels(level, pipeline)
+    level.sight.view(agent.actor)
 
 
-def _warm_senses(yard: Level, pipeline: Pipeline) -> None:
-    world, threat = World(yard, threads=False), Actor((8, 1))
+def _use_perception_kernels(level: Level, pipeline: Pipeline) -> None:
+    world, threat = World(level, threads=False), Actor((8, 1))
     guard = TacticalAgent(world, Actor((1, 1)), pipeline, senses=Senses())
     guard.threats = [threat]
     world.noise(threat.position, 30, threat)

@@ -1,1 +1,1 @@
-"""Cover points that are worked out ahead of time, for any threat."""
+"""Baked cover: points that are computed ahead of time, without knowing the threats."""

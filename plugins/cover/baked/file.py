@@ -1,4 +1,4 @@
-"""The file of baked cover points."""
+"""Reading and writing the JSON file of baked cover points."""
 
 from __future__ import annotations
 
@@ -42,7 +42,7 @@ class _PointTable(CoverPoint):
 
 @attrs.frozen(kw_only=True)
 class CoverFile:
-    """The file's keys. Its points are in the coordinates of the level's file."""
+    """The contents of a baked cover file. Its points are in the level file's coordinates."""
 
     level: str
     level_options: Mapping[str, Any] = attrs.field(factory=dict)
@@ -53,7 +53,7 @@ class CoverFile:
     points: tuple[_PointTable, ...]
 
     def nodes(self, frame: Frame | None = None) -> list[CoverNode]:
-        """The points in metres, by this frame or else the file's, each named by its id."""
+        """The points as cover nodes in metres, named by id. `frame` defaults to the file's."""
         frame = frame or self.frame
         return [
             CoverNode(frame.to_world(p.position), direction_to_world(frame, p.normal), name=p.id)
@@ -62,9 +62,9 @@ class CoverFile:
 
 
 def load_cover(path: str | os.PathLike[str], level: Level | None = None) -> list[CoverNode]:
-    """The cover nodes in a file from `outwit cover bake`, for `world.add`.
+    """Read the cover nodes in a file from `outwit cover bake`, ready for `world.add`.
 
-    Given the level that they are for, it refuses a file that is stale.
+    If `level` is given, a file that was baked for other geometry is refused as stale.
     """
     file = read(Path(path))
     if level is not None and level_hash(level) != file.level_hash:
@@ -74,7 +74,7 @@ def load_cover(path: str | os.PathLike[str], level: Level | None = None) -> list
 
 @attrs.frozen
 class BakedCover(LevelFormat):
-    """A file from `outwit cover bake`: the level that it names, with its points as cover nodes."""
+    """A file from `outwit cover bake`. It loads as its level, with the points as cover nodes."""
 
     name = "baked_cover"
     suffixes = ()
@@ -103,12 +103,12 @@ class BakedCover(LevelFormat):
 
 
 def read(path: Path) -> CoverFile:
-    """A file of baked cover."""
+    """Read and check a baked cover file."""
     return read_table(path, CoverFile)
 
 
 def check_target(path: Path) -> None:
-    """Refuse to write over another kind of file, such as the level itself."""
+    """Refuse to overwrite a file that is not baked cover, such as the level itself."""
     if path.suffix.lower() != ".json":
         raise InputError(f"{path}: baked cover is JSON, so its name must end in .json")
     keys: Mapping[str, Any] = {}
@@ -127,15 +127,17 @@ def write(
     settings: BakeSettings,
     source: tuple[Path, Mapping[str, Any]],
 ) -> None:
-    """Save points that were baked from a level, which `source` gives as a file and its options."""
+    """Save a level's baked points. `source` is the level's file and its loading options."""
     frame, (file, options) = level.frame, source
     if BakedCover.claims(file):
         raise InputError(f"{file}: this is baked cover; bake the level that it names")
-    head: dict[str, Any] = {
+    header: dict[str, Any] = {
         "format": 1,
-        "level": _reference(file, path),
+        "level": _relative_path(file, path),
         "level_options": {
-            k: _reference(v, path) if k in ("rules", "navmesh") and isinstance(v, str | Path) else v
+            k: _relative_path(v, path)
+            if k in ("rules", "navmesh") and isinstance(v, str | Path)
+            else v
             for k, v in options.items()
         },
         "level_hash": level_hash(level),
@@ -143,8 +145,8 @@ def write(
         "settings": attrs.asdict(settings),
     }
     if sublevels := sublevels_of(level):
-        head["levels"] = [each.as_data(frame) for each in sublevels]
-    # A tenth of a millimetre, in any units.
+        header["levels"] = [each.as_data(frame) for each in sublevels]
+    # Keep enough digits for a tenth of a millimetre, whatever the units.
     digits = 9 if frame.origin else 4 + max(0, int(np.log10(np.max(frame.scale))))
     rows = [
         attrs.asdict(each)
@@ -154,19 +156,21 @@ def write(
     ]
     if sublevels and points:
         positions = np.array([each.position for each in points])
-        for row, position, own in zip(rows, positions, sublevels_at(level, positions), strict=True):
-            within = frame.to_file(position - (*own.origin, 0.0)).round(digits) + 0.0
-            row |= {"level": own.name, "level_position": within.tolist()}
-    # One point a line, so that version control shows which have changed.
+        owners = sublevels_at(level, positions)
+        for row, position, sublevel in zip(rows, positions, owners, strict=True):
+            local = frame.to_file(position - (*sublevel.origin, 0.0)).round(digits) + 0.0
+            row |= {"level": sublevel.name, "level_position": local.tolist()}
+    # Write one point on each line, so that a diff shows which points changed.
     lines = [
-        f"  {json.dumps(key)}: {json.dumps(value, default=str)}," for key, value in head.items()
+        f"  {json.dumps(key)}: {json.dumps(value, default=str)}," for key, value in header.items()
     ]
-    listed = ",\n".join(f"    {json.dumps(row)}" for row in rows)
-    write_atomically(path, "\n".join(["{", *lines, '  "points": [', listed, "  ]", "}\n"]).encode())
+    point_lines = ",\n".join(f"    {json.dumps(row)}" for row in rows)
+    text = "\n".join(["{", *lines, '  "points": [', point_lines, "  ]", "}\n"])
+    write_atomically(path, text.encode())
 
 
 def level_hash(level: Level) -> str:
-    """A digest of the geometry, to a millimetre, whatever its order and however it was saved."""
+    """A hash of the geometry to the millimetre, regardless of its order or file format."""
     frame = level.frame
     numbers = [level.step_height, level.headroom, *np.broadcast_to(frame.scale, 2), frame.y_down]
     origin = frame.centre if isinstance(frame, CentredFrame) else frame.origin or ()
@@ -180,10 +184,10 @@ def level_hash(level: Level) -> str:
     return f"sha256:{hashlib.sha256(b''.join(digests)).hexdigest()}"
 
 
-def _reference(file: str | Path, holder: Path) -> str:
+def _relative_path(file: str | Path, cover_file: Path) -> str:
     try:
         return Path(
-            os.path.relpath(os.path.realpath(file), os.path.realpath(holder.parent))
+            os.path.relpath(os.path.realpath(file), os.path.realpath(cover_file.parent))
         ).as_posix()
-    except ValueError:  # They are on different drives.
+    except ValueError:  # The two files are on different drives.
         return Path(file).absolute().as_posix()

@@ -1,5 +1,5 @@
-"""Hide and seek: cover as a game that `outwit simulate` can measure a pipeline by.
+"""Hide and seek: the game by which `outwit simulate` measures a cover pipeline.
 
-`options` gives the level and the starting places, `seeker` and `searcher` are the opponents, which
-are the same for every pipeline, and `episode` plays one game.
+`episode` plays one game, in the `arena` that the `options` name. The opponents are the same for
+every pipeline: each is a `patrolling_seeker` or a `searching_seeker`.
 """

@@ -1,4 +1,4 @@
-"""Pictures of a whole level: how it was read, and its baked cover."""
+"""Pictures of a whole level: its survey, and its baked cover."""
 
 from __future__ import annotations
 
@@ -10,14 +10,14 @@ import shapely
 from matplotlib.collections import LineCollection
 
 from outwit.plugins.cover.baked.points import CoverPoint
-from outwit.plugins.cover.plot.canvas import INK, Canvas, check_suffix
+from outwit.plugins.cover.plot.canvas import TEXT_COLOUR, Canvas, check_suffix
 from outwit.plugins.space.level.level import Level
 from outwit.plugins.space.level.plan import signs_for
 from outwit.plugins.space.survey import Survey
 
 
 def plot_survey(survey: Survey, name: str, file: Path) -> None:
-    """The level, its walkable islands, its markers, and the gaps and ledges that bar the way."""
+    """Draw the level, its walkable islands, its markers, and the gaps and ledges that block."""
     check_suffix(file)
     level, areas = survey.level, survey.island_areas
     title = f"{name}: {areas.sum():,.0f} m² walkable at radius {survey.radius:g} m"
@@ -31,7 +31,7 @@ def plot_survey(survey: Survey, name: str, file: Path) -> None:
         if chosen.any():
             cells = shapely.polygons(survey.triangles[chosen])
             canvas.fill(cells, label, facecolor=colour, edgecolor="none", zorder=3.5)
-    canvas.signs(signs_for(level.markers, level.ground))
+    canvas.symbols(signs_for(level.markers, level.ground))
     canvas.marks(survey.gaps[0], "gap too narrow", marker="x", color="#d6332b", markersize=5)
     ledges = np.array([each.position for each in survey.ledges])
     canvas.marks(ledges, "ledge too high", marker="v", color="#d6332b", markersize=8)
@@ -39,21 +39,21 @@ def plot_survey(survey: Survey, name: str, file: Path) -> None:
 
 
 def plot_cover(level: Level, points: Sequence[CoverPoint], file: Path) -> None:
-    """The level and its cover points, each with a stroke to the sides that it can lean to."""
+    """Draw the level and its cover points, with a tick on each side that an agent can lean to."""
     check_suffix(file)
     canvas = Canvas(level, np.reshape(level.bounds, (2, 2)), f"{len(points)} cover points")
     size = float(np.clip(250 / (canvas.window[2] - canvas.window[0]), 1, 6))
     for stance, colour in (("stand", "#1565d8"), ("crouch", "#f08a24")):
-        places = np.array([each.position for each in points if each.stance == stance])
+        places = np.array([point.position for point in points if point.stance == stance])
         canvas.marks(places, stance, marker="o", color=colour, markersize=size)
-    strokes, flip = [], -1 if level.frame.y_down else 1
-    for each in points:
-        (x, y, _), (out_x, out_y, _) = each.position, each.normal
-        ways = [
-            0.6 * flip * sign for side, sign in (("left", 1), ("right", -1)) if side in each.lean
+    ticks, flip = [], -1 if level.frame.y_down else 1
+    for point in points:
+        (x, y, _), (out_x, out_y, _) = point.position, point.normal
+        offsets = [
+            0.6 * flip * sign for side, sign in (("left", 1), ("right", -1)) if side in point.lean
         ]
-        strokes += [[(x, y), (x + way * out_y, y - way * out_x)] for way in ways]
-    if strokes:
-        lines = LineCollection(strokes, color=INK, linewidth=size / 4, zorder=5)
+        ticks += [[(x, y), (x + offset * out_y, y - offset * out_x)] for offset in offsets]
+    if ticks:
+        lines = LineCollection(ticks, color=TEXT_COLOUR, linewidth=size / 4, zorder=5)
         canvas.legend["lean"] = canvas.axes.add_collection(lines, autolim=False)
     canvas.save(file)

@@ -1,1 +1,1 @@
-"""One search for cover: its snapshot, its candidates and the spot that it returns."""
+"""A cover query: its snapshot of the world, its candidates and the spot that it returns."""

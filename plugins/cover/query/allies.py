@@ -11,35 +11,35 @@ from outwit.core.saving.forms import saved
 from outwit.plugins.agents.actor import Actor
 from outwit.plugins.space.geometry.points import Bools, Floats
 
-# The least metres between the spots of allies that are not squad mates.
-_SPACING = 1.0
+# The minimum distance between the spots of allies that are not squad mates, in metres.
+_MIN_SPACING = 1.0
 
 
 @saved()
 @attrs.frozen(eq=False)
 class AllySpots:
-    """Where allies are in cover, or heading for it.
+    """The spots that an agent's allies are in or are heading for.
 
     Attributes:
         spots: For each ally, the (x, y, z) of its spot, or None.
-        reserved: Those of the allies outside the agent's squad, which keeps a spacing of its own.
+        reserved: The spots of the allies outside the agent's squad. A squad has its own spacing.
     """
 
     spots: tuple[Floats | None, ...] = ()
     reserved: tuple[Floats, ...] = ()
 
     def is_free(self, points: Floats, radius: float) -> Bools:
-        """Which points leave a body of this radius clear of the reserved spots."""
-        gaps = np.linalg.norm(points[:, None] - np.reshape(self.reserved, (-1, 3)), axis=2)
-        return np.asarray((gaps >= max(_SPACING, 2 * radius)).all(axis=1))
+        """Whether a body of this radius at each point keeps clear of the reserved spots."""
+        distances = np.linalg.norm(points[:, None] - np.reshape(self.reserved, (-1, 3)), axis=2)
+        return np.asarray((distances >= max(_MIN_SPACING, 2 * radius)).all(axis=1))
 
-    def of(self, others: Sequence[Actor], allies: Sequence[Actor]) -> AllySpots:
-        """The spots of other actors, as far as those are among the allies."""
+    def for_actors(self, actors: Sequence[Actor], allies: Sequence[Actor]) -> AllySpots:
+        """The spots of other actors. An actor that is not among the allies has no spot."""
         spots = dict(zip(allies, self.spots, strict=False))
-        return AllySpots(tuple(map(spots.get, others)), self.reserved)
+        return AllySpots(tuple(map(spots.get, actors)), self.reserved)
 
     def posts(self, allies: Sequence[Actor]) -> list[Floats]:
-        """Each ally's spot, or where it stands if it has none."""
+        """Each ally's spot, or its position if it has no spot."""
         spots = dict(enumerate(self.spots))
         return [
             ally.position if (spot := spots.get(row)) is None else spot

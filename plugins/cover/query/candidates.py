@@ -1,4 +1,4 @@
-"""A batch of places that might be hidden in."""
+"""Candidates: the batch of places that providers propose and scorers rate."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ from outwit.plugins.space.navigation import Navigation, located
 @saved()
 @attrs.frozen(unsafe_hash=False)
 class Candidate:
-    """One of a batch: its (x, y, z) `position`, and its cover `normal`."""
+    """One place in a batch: its (x, y, z) `position`, and the `normal` of its cover."""
 
     position: Floats = attrs.field(eq=same_array)
     normal: Floats = attrs.field(eq=same_array)
@@ -29,14 +29,14 @@ class Candidate:
 
 @attrs.frozen(eq=False)
 class Candidates:
-    """Places to rate. Make a batch with `from_points`, and narrow it with a mask or with rows.
+    """Places to rate. Make a batch with `from_points`, and index it with a mask or with rows.
 
-    Before scoring, the pipeline puts each on its floor, and snaps those just off the walkable area.
-    The arrays of the batch that scorers get are read-only.
+    Before scoring, the pipeline puts each place on its floor, and snaps any that lies just off the
+    walkable area. Scorers get a batch whose arrays are read-only.
 
     Attributes:
-        positions: (n, 3), where the agent's feet would be.
-        normals: (n, 3) unit vectors from the cover towards the spot; zero where it is not known.
+        positions: (n, 3): where the agent's feet would be.
+        normals: (n, 3): unit vectors from the cover towards each place, or zero if unknown.
     """
 
     positions: Floats
@@ -77,21 +77,25 @@ class Candidates:
 
 
 def points_of(candidates: Candidates) -> Floats:
-    """The points that a batch was made from: (n, 2) if they were left to find their floor."""
+    """The points that a batch was made from. They are (n, 2) if no z was given."""
     positions = as_points(candidates.positions, "positions", widths=(2, 3))
     return positions if candidates._has_z else positions[:, :2]
 
 
 def cells_of(candidates: Candidates, navigation: Navigation) -> located.Located | None:
-    """The cells of a batch that was snapped to this navigation and has not been edited since."""
-    known = candidates._located
-    return known if known and known.describes(navigation, candidates.positions) else None
+    """A batch's navmesh cells; None unless it was snapped to this mesh and not edited since."""
+    snapped_to = candidates._located
+    return (
+        snapped_to
+        if snapped_to and snapped_to.describes(navigation, candidates.positions)
+        else None
+    )
 
 
-def joined(batches: Sequence[Candidates], level: Level, navigation: Navigation) -> Candidates:
-    """The batches as one, with each place on its floor and snapped to the walkable area.
+def join_batches(batches: Sequence[Candidates], level: Level, navigation: Navigation) -> Candidates:
+    """Concatenate batches, with each place put on its floor and snapped to the walkable area.
 
-    Snapping comes before scoring, so that the place that is rated is the place that is reached.
+    Snapping comes before scoring, so that scorers rate the very place that the agent will reach.
     """
     for batch in batches:
         if not isinstance(batch, Candidates):
@@ -99,28 +103,30 @@ def joined(batches: Sequence[Candidates], level: Level, navigation: Navigation) 
     normals = [as_points(batch.normals, "normals") for batch in batches]
     cells = cells_of(batches[0], navigation) if len(batches) == 1 else None
     places = [cells.points] if cells else [level.ground(points_of(batch)) for batch in batches]
-    for its_places, its_normals in zip(places, normals, strict=True):
-        if len(its_places) != len(its_normals):
+    for batch_places, batch_normals in zip(places, normals, strict=True):
+        if len(batch_places) != len(batch_normals):
             raise InputError(
-                f"{len(its_normals)} normals do not pair with {len(its_places)} points"
+                f"{len(batch_normals)} normals do not pair with {len(batch_places)} points"
             )
     if cells:
-        return _for_scorers(cells.points.copy(), normals[0].copy(), cells)
-    snapped, cells = located.snap(navigation, _end_to_end(places))
-    return _for_scorers(snapped, _end_to_end(normals), cells)
+        return _read_only_batch(cells.points.copy(), normals[0].copy(), cells)
+    snapped, cells = located.snap(navigation, _concatenate(places))
+    return _read_only_batch(snapped, _concatenate(normals), cells)
 
 
-def taken(batch: Candidates, rows: Rows) -> Candidates:
-    """Some rows of a batch that `joined` gave."""
-    known = batch._located
-    cells = known and known.take(rows)
-    return _for_scorers(batch.positions.take(rows, 0), batch.normals.take(rows, 0), cells)
+def take_rows(batch: Candidates, rows: Rows) -> Candidates:
+    """Some rows of a batch that `join_batches` returned, with their navmesh cells."""
+    snapped_to = batch._located
+    cells = snapped_to and snapped_to.take(rows)
+    return _read_only_batch(batch.positions.take(rows, 0), batch.normals.take(rows, 0), cells)
 
 
-def _for_scorers(positions: Floats, normals: Floats, cells: located.Located | None) -> Candidates:
-    """A batch that no scorer can move after the others have rated it."""
+def _read_only_batch(
+    positions: Floats, normals: Floats, cells: located.Located | None
+) -> Candidates:
+    """A batch whose places no scorer can move after other scorers have rated them."""
     return Candidates(read_only(positions), read_only(normals), True, cells)
 
 
-def _end_to_end(arrays: list[Floats]) -> Floats:
+def _concatenate(arrays: list[Floats]) -> Floats:
     return np.concatenate(arrays) if arrays else np.empty((0, 3))

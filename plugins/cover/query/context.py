@@ -1,4 +1,4 @@
-"""The snapshot that cover components read, and the questions that several of them share."""
+"""The snapshot of the world that cover providers and scorers read, and its shared queries."""
 
 from __future__ import annotations
 
@@ -21,9 +21,9 @@ from outwit.plugins.agents.subjects import Subject
 from outwit.plugins.cover.query import facts, firing, hazards, peeking
 from outwit.plugins.cover.query.allies import NO_ALLY_SPOTS, AllySpots
 from outwit.plugins.cover.query.candidates import Candidates
+from outwit.plugins.cover.query.geometry import nearest_distances
 from outwit.plugins.cover.query.knowledge import Knowledge, SquadView
 from outwit.plugins.cover.query.occupancy import Occupancy
-from outwit.plugins.cover.query.patterns import nearest_distances
 from outwit.plugins.cover.query.routing import pursuit
 from outwit.plugins.cover.query.routing.clearance import clearance
 from outwit.plugins.cover.query.routing.exposure import exposure
@@ -80,22 +80,22 @@ class ContextInternals:
 @saved()
 @attrs.frozen(kw_only=True, eq=False, slots=False)
 class CoverContext(Context):
-    """One agent's view of the world at one moment. `TacticalAgent.context()` makes one.
+    """A snapshot of the world as one agent knows it. `TacticalAgent.context()` makes one.
 
-    Any number of runs may share it, on any threads. The arrays that they share are read-only.
+    Any number of runs may share a context, on any threads. Its arrays are read-only.
 
     Attributes:
-        agent: A copy of the actor who decides.
-        allies: Copies of those on its side, its squad among them.
+        agent: A copy of the actor who is deciding.
+        allies: Copies of the actors on the agent's side, squad mates included.
         world: The world's markers and light.
-        squad: Its place in its squad, if it has one.
-        held_spot: The (x, y, z) of the spot that it is in or on its way to, if any.
-        time_in_cover: The seconds that it has been there.
-        position_history: (n, 3): the last few spots that it reached.
-        area: The centre and the radius that the search must keep within, if any.
-        start: The walkable (x, y, z) that its routes start from.
-        sight: Line of sight through the level, under the `occluder_mask`.
-        navigation: Paths for its radius, under the `navmesh_area_mask`.
+        squad: The agent's place in its squad, or None if it has no squad.
+        held_spot: The (x, y, z) of the spot that the agent is in or is heading for, or None.
+        time_in_cover: The seconds that the agent has been in that spot.
+        position_history: (n, 3): the last few spots that the agent reached.
+        area: The centre and radius of the circle that the search is confined to, or None.
+        start: The walkable (x, y, z) that the agent's routes start from.
+        sight: Line of sight through the level, blocked only by the layers in `occluder_mask`.
+        navigation: Paths for the agent's radius, through the areas in `navmesh_area_mask`.
     """
 
     settings: CoverSettings
@@ -138,58 +138,59 @@ class CoverContext(Context):
 
     @property
     def level(self) -> Level:
-        """The level."""
+        """The level as it was when the snapshot was taken."""
         return self.world.level
 
-    # Who it is up against.
+    # Threats and allies.
 
     @cached_property
     def threats(self) -> tuple[Actor, ...]:
-        """Copies of those that it hides from: where they are, or by a setting where last seen."""
+        """Copies of the threats, at their true or last seen positions as `knowledge` says."""
         if self.settings.knowledge == "true_position":
             return self._knowledge.threats
         return self._knowledge.as_last_seen(self.sight_through_smoke)
 
     @cached_property
     def target(self) -> Actor | None:
-        """The nearest threat in sight; else the last that it saw, as it was; else the nearest."""
+        """The nearest visible threat; else the one seen last, as it was then; else the nearest."""
         return self._knowledge.target(self.sight_through_smoke, self.agent, self.threats)
 
     @cached_property
     def threat_positions(self) -> Floats:
-        """(threats, 3): their feet."""
-        return _rows([threat.position for threat in self.threats])
+        """(threats, 3): the position of each threat's feet."""
+        return _as_array([threat.position for threat in self.threats])
 
     @cached_property
     def threat_eyes(self) -> Floats:
-        """(threats, 3): their eyes."""
+        """(threats, 3): the position of each threat's eyes."""
         feet = zip(self.threat_positions.tolist(), self.threats, strict=True)
-        return _rows([(x, y, z + each.eye_height) for (x, y, z), each in feet])
+        return _as_array([(x, y, z + each.eye_height) for (x, y, z), each in feet])
 
     @cached_property
     def ally_positions(self) -> Floats:
-        """(allies, 3): their feet."""
-        return _rows([ally.position for ally in self.allies])
+        """(allies, 3): the position of each ally's feet."""
+        return _as_array([ally.position for ally in self.allies])
 
     @cached_property
     def ally_posts(self) -> Floats:
-        """(allies, 3): the spot that each is in or on its way to, or else its feet."""
-        return _rows(self._ally_spots.posts(self.allies))
+        """(allies, 3): the spot that each ally holds or is heading for, or else its position."""
+        return _as_array(self._ally_spots.posts(self.allies))
 
     @cached_property
     def threats_in_sight(self) -> tuple[Actor, ...]:
-        """The threats that the agent has a line to now; with senses, those that it sees."""
+        """The threats that the agent has line of sight to; with senses, the ones that it sees."""
         return self._knowledge.visible(self.sight_through_smoke)
 
     @property
     def senses(self) -> Senses | None:
-        """The agent's senses. If it has any, `threats` are only what it believes."""
+        """The agent's senses, or None. With senses, `threats` are only the agent's beliefs."""
         return self._knowledge.senses
 
     def whereabouts(self, ahead: float = 0.0) -> Whereabouts:
-        """Where the threats may be, now or some seconds ahead. Each has an equal share.
+        """Where the threats may be, now or `ahead` seconds from now.
 
-        For an agent with no senses, that is just `threat_positions`.
+        Each threat has an equal share of the probability. For an agent with no senses, the places
+        are just `threat_positions`.
         """
         if self.senses is None:
             count = len(self.threats)
@@ -207,48 +208,53 @@ class CoverContext(Context):
         return facts.facts_of(self)
 
     def subject(self, name: str) -> Subject:
-        """The actors and places of this name, which may be none. An unknown name is refused."""
+        """The actors and places of this name, which may be none. An unknown name is an error."""
         return self._internals.subjects.find(self._internals.root or self, name)
 
     def about(
         self, *, threats: str = "threats", target: str = "target", allies: str = "allies"
     ) -> CoverContext:
-        """A view in which subjects stand for the threats, the target or the allies.
+        """A view of this context with other subjects as its threats, target or allies.
 
-        The agent's routes stay as they are. Of a subject, the target is the nearest in sight.
+        For example, `about(threats="cameras").in_view(points)` tests what the cameras see. The
+        agent's routes do not change. The target is the subject's nearest member in sight.
         """
         if (threats, target, allies) == ("threats", "target", "allies"):
             return self
         if (view := self._internals.cache.get(key := f"about {threats, target, allies}")) is None:
             changes: dict[str, Any] = {"threats": self.threats}
             if threats != "threats":
-                known = self._knowledge.of(tuple(self.subject(threats)))
-                changes = {"threats": known.threats, "_knowledge": known}
+                knowledge = self._knowledge.with_threats(tuple(self.subject(threats)))
+                changes = {"threats": knowledge.threats, "_knowledge": knowledge}
             if target != "target":
-                known = self._knowledge.of(tuple(self.subject(target)))
-                changes["target"] = known.target(
-                    self.sight_through_smoke, self.agent, known.threats
+                knowledge = self._knowledge.with_threats(tuple(self.subject(target)))
+                changes["target"] = knowledge.target(
+                    self.sight_through_smoke, self.agent, knowledge.threats
                 )
             if allies != "allies":
-                side = tuple(self.subject(allies))
-                changes |= {"allies": side, "_ally_spots": self._ally_spots.of(side, self.allies)}
+                members = tuple(self.subject(allies))
+                changes |= {
+                    "allies": members,
+                    "_ally_spots": self._ally_spots.for_actors(members, self.allies),
+                }
             view = self._internals.cache[key] = self._view(changes)
         return cast("CoverContext", view)
 
     def around(self, subject: str, radius: float | None = None) -> list[CoverContext]:
-        """A view for each member of a subject, whose `centre` is there.
+        """One view of this context for each member of a subject, with `centre` at that member.
 
-        They share `candidate_count`, down to 16 each. `radius` replaces their `search_radius`.
+        The views divide `candidate_count` among them, down to 16 each. If `radius` is given, it
+        becomes their `search_radius`.
         """
         if subject == "agent":
             return [self if radius is None else self._view({"area": (self.centre, radius)})]
         places, _ = self.places_of(self.subject(subject))
         radius, count = radius or self.settings.effective_radius, self.candidate_count
         count = max(count // max(len(places), 1), min(count, _MIN_CANDIDATES))
-        return [self._view({"area": (at, radius), "candidate_count": count}) for at in places]
+        return [self._view({"area": (place, radius), "candidate_count": count}) for place in places]
 
     def places_of(self, subject: Subject) -> tuple[Floats, Bools]:
-        """Where the agent could stand at each member, or within 2 m; and for which it can."""
+        """A walkable place at or within 2 m of each member, and which members have such a place."""
         return self._internals.subjects.places(subject, self.navigation)
 
     def _view(self, changes: dict[str, Any]) -> CoverContext:
@@ -258,7 +264,7 @@ class CoverContext(Context):
         vars(view).update(fields, **changes, _internals=internals)
         return view
 
-    # Where to look.
+    # The search area.
 
     @property
     def exits(self) -> Floats:
@@ -269,7 +275,7 @@ class CoverContext(Context):
         return hazards.exits(self.navigation, self.start, self.agent.radius, spheres)
 
     def is_vacant(self, points: Floats) -> Bools:
-        """Which of (n, 3) points may be a spot: no hazard is there, and no ally holds it."""
+        """Whether each of (n, 3) points is clear of hazards and of the spots that allies hold."""
         is_vacant = np.ones(len(points), np.bool_)
         for passes in self._internals.occupancy.filters(points).values():
             is_vacant &= passes
@@ -277,52 +283,52 @@ class CoverContext(Context):
 
     @property
     def centre(self) -> Floats:
-        """What providers search around: the agent, or the centre of the area."""
+        """The point that providers search around: the agent's position, or the centre of `area`."""
         return self.start if self.area is None else self.area[0]
 
     @property
     def search_radius(self) -> float:
-        """How far from `centre` providers look."""
+        """How far from `centre` providers look, in metres."""
         return self.settings.effective_radius if self.area is None else self.area[1]
 
     @cached_property
     def max_route(self) -> float:
-        """The longest route that the settings allow, plus the way to any area or `destinations`."""
+        """The settings' limit on a route, plus the distance to any `area` or `destinations`."""
         if (root := self._internals.root) is not None:
             return root.max_route
         longest = longest_route(self.settings)
         extra = 0.0 if self.area is None else math.dist(self.start, self.area[0])
         for name in self.settings.destinations:
-            # An unknown one is refused by the provider that has it, unless its `when` fails.
+            # The provider that is aimed at an unknown name reports it, if that provider runs.
             if name in self.known_subjects():
-                extra = max(extra, self._way_to(self.subject(name)))
+                extra = max(extra, self._extra_route_length(self.subject(name)))
         return longest + extra
 
-    def _way_to(self, subject: Subject) -> float:
-        """Twice the line to the farthest member, or the route to the nearest if that is more."""
+    def _extra_route_length(self, subject: Subject) -> float:
+        """Twice the distance to the farthest member, or the route to the nearest if longer."""
         places, is_walkable = self.places_of(subject)
         if not len(places := places[is_walkable]):
             return 0.0
-        lines = np.linalg.norm(places - self.start, axis=1)
-        nearest = places[lines.argmin()]
-        way = self.navigation.path(self.start, nearest)
-        return max(2 * float(lines.max()), way.length if way else 0.0)
+        distances = np.linalg.norm(places - self.start, axis=1)
+        nearest = places[distances.argmin()]
+        path = self.navigation.path(self.start, nearest)
+        return max(2 * float(distances.max()), path.length if path else 0.0)
 
     @cached_property
     def candidate_count(self) -> int:
-        """`candidates_per_provider`, at the level of detail for the nearest threat."""
+        """`candidates_per_provider`, as `levels_of_detail` sets it for the nearest threat."""
         count, tiers = self.settings.candidates_per_provider, self.settings.levels_of_detail
         if tiers:
-            gap = nearest_distances(self.start[None], self.threat_positions)[0]
+            distance = nearest_distances(self.start[None], self.threat_positions)[0]
             for tier in sorted(tiers, key=lambda tier: tier.beyond):
-                count = tier.candidates_per_provider if gap >= tier.beyond else count
+                count = tier.candidates_per_provider if distance >= tier.beyond else count
         return count
 
     @cached_property
     def cover_nodes(self) -> Candidates:
         """The walkable cover nodes within `max_route`, with their directions as normals."""
         if not (nodes := self.world.cover_nodes):
-            return Candidates(_rows([]), _rows([]))
+            return Candidates(_as_array([]), _as_array([]))
         offsets = nodes.positions - self.start
         near = np.hypot(offsets[:, 0], offsets[:, 1]) <= self.max_route
         positions, walkable = self.navigation.snap(nodes.positions[near])
@@ -331,42 +337,47 @@ class CoverContext(Context):
         )
 
     def walkable(self, points: ArrayLike, reach: float) -> Candidates:
-        """The walkable place nearest each point, if in reach and the search radius, once each."""
+        """Candidates at the nearest walkable place to each point, without duplicates.
+
+        A place is left out if it is over `reach` metres from its point, or outside `search_radius`.
+        """
         circle = (self.centre.item(0), self.centre.item(1), self.search_radius + 1e-9)
         grounded = self.level.ground(points)
         found, cells = located.distinct_nearest(self.navigation, grounded, reach, circle)
         return Candidates(found, np.zeros(found.shape), True, cells)
 
-    # What can be seen.
+    # Line of sight and line of fire.
 
     @cached_property
     def sight_through_smoke(self) -> Sight:
-        """`sight`, with lines through the world's smoke and foliage blocked too."""
+        """Like `sight`, but the world's smoke and foliage also block lines."""
         return hazy(self.sight, self.world.concealment)
 
     def heights(self, stance: Stance | None = None) -> tuple[float, float]:
-        """The agent's head and centre above its feet, by default in the pipeline's stance."""
+        """The heights of the agent's head and centre, by default in the pipeline's stance."""
         return body_heights(self.agent, stance or self.settings.stance)
 
     def in_view(self, points: ArrayLike, heights: Sequence[float] | None = None) -> Bools:
-        """Whether any threat has a line to the agent at each point, whichever way it faces.
+        """Whether a threat would have line of sight to the agent at each point, ignoring cones.
 
-        The lines go to `heights` above each (x, y, z); by default the head and the centre.
+        Rays go to each of the `heights` above each (x, y, z): by default, to the agent's head and
+        centre.
         """
-        lifts = self.heights() if heights is None or not len(heights) else heights
-        return self.sight_through_smoke.seen(self.threat_eyes, points, lifts)
+        ray_heights = self.heights() if heights is None or not len(heights) else heights
+        return self.sight_through_smoke.seen(self.threat_eyes, points, ray_heights)
 
     def peeks(self, points: Floats, heads: Floats | float | None = None) -> tuple[Floats, Bools]:
-        """Leaning left, leaning right and standing up at each point, with the head at `heads`.
+        """Try three ways to peek from each point: leaning left, leaning right and standing up.
 
-        Returns where the feet would be, (3, n, 3), and whether it would see the target, (3, n).
+        `heads` is the height of the agent's head while it leans. Returns where the agent's feet
+        would be, (3, n, 3), and whether the agent would see the target, (3, n).
         """
         return peeking.peeks(
             points,
             self.heights()[0] if heads is None else heads,
             target=self.target,
             lean=self.settings.lean_distance * (-1.0 if self.level.frame.y_down else 1.0),
-            standing=self.agent.eye_height,
+            eye_height=self.agent.eye_height,
             sight=self.sight,
             sight_through_smoke=self.sight_through_smoke,
         )
@@ -374,38 +385,40 @@ class CoverContext(Context):
     def can_hit(
         self, origins: ArrayLike, targets: ArrayLike, *, allies: firing.Allies = "now"
     ) -> Bools:
-        """Whether each line of fire is clear of all that stops bullets, and of allies' bodies.
+        """Whether each line of fire is clear of allies and of everything that stops bullets.
 
-        Allies count where they are "now", at their "posts" (`ally_posts`), or "none" of them does.
+        `allies` says where the allies are taken to be: where they stand "now", or at their "posts"
+        (see `ally_posts`). "none" ignores them.
         """
         posts = list(self.ally_posts) if allies == "posts" else None
-        bodies = firing.bodies_of(() if allies == "none" else self.allies, posts)
+        bodies = firing.body_cylinders(() if allies == "none" else self.allies, posts)
         return firing.clear_shots(self._services.sight, bodies, *as_segments(origins, targets))
 
     def firing_lines(
         self, points: Floats, stance: Stance | None = None, *, allies: firing.Allies = "posts"
     ) -> tuple[Floats, Bools]:
-        """Leaning left, leaning right and standing up at each point, in the stance that it needs.
+        """Try three ways to fire from each point: leaning left, leaning right and standing up.
 
-        Returns where the eyes would be, (3, n, 3), and whether the agent would both see the target
-        and have a line of fire to it, (3, n).
+        By default the agent leans in the stance that hides it there. Returns where its eyes would
+        be, (3, n, 3), and whether it would both see the target and have a line of fire, (3, n).
         """
         heads = np.full(len(points), self.heights(stance or "standing")[0])
         if stance is None and self.settings.stance == "crouching":
             rows = np.flatnonzero(self.in_view(points, self.heights("standing")))
             heads[rows[~self.in_view(points[rows])]] = self.heights()[0]
-        eyes, works = self.peeks(points, heads)
+        eyes, can_fire = self.peeks(points, heads)
         eyes[:2, :, 2] += heads
         eyes[2, :, 2] += self.agent.eye_height
         if self.target is not None:
             aim = self.target.position + (0.0, 0.0, self.target.eye_height)
-            works[works.copy()] = self.can_hit(eyes[works], aim, allies=allies)
-        return eyes, works
+            can_fire[can_fire.copy()] = self.can_hit(eyes[can_fire], aim, allies=allies)
+        return eyes, can_fire
 
     def scan(self, points: Floats, steps: Floats, blocks: str = "sight") -> Hits:
-        """Rays from the height of the agent's centre at each of n points.
+        """Cast k rays from each of n points, at the height of the agent's centre.
 
-        `steps` is (k, 3), or (n, k, 3) to give each point its own. The hits are (n, k).
+        `steps` holds the rays' vectors: (k, 3), or (n, k, 3) to give each point its own. The hits
+        are (n, k).
         """
         origins = (as_points(points) + (0.0, 0.0, self.heights()[1]))[:, None]
         moves = np.atleast_2d(as_floats(steps, "steps"))
@@ -420,23 +433,24 @@ class CoverContext(Context):
         normals = hits.normal.reshape(*shape, 3)
         return Hits(hits.distance.reshape(shape), normals, hits.obstacle.reshape(shape))
 
-    # How far things are.
+    # Distances and routes.
 
     def distances(self, candidates: Candidates, points: Floats) -> Floats:
         """The metres from each candidate to the nearest of (n, 3) points; infinity if n is 0."""
         return nearest_distances(candidates.positions, points)
 
     def routes(self, candidates: Candidates) -> Routes:
-        """The way that the agent would take to each candidate, if it is within `max_route`.
+        """The route that the agent would take to each candidate within `max_route`.
 
-        It is the cheapest under the agent's costs. All calls share one search from the agent.
+        Each route is the cheapest under the agent's costs. All calls share one path search.
         """
         return self._internals.routing.routes(self._internals.root or self, candidates)
 
     def threat_route_lengths(self, threat: int, candidates: Candidates, limit: float) -> Floats:
-        """How far `threats[threat]`, were it the agent's size, has to walk to each candidate.
+        """How far `threats[threat]` has to walk to each candidate, if it is the agent's size.
 
-        It is infinity beyond `limit`, and the straight line for a threat that is off the floor.
+        A length over `limit` is infinity. A threat that is off the floor gets the straight
+        distance.
         """
         feet, limit = self.threat_positions[threat], as_number(limit, "limit", 0, math.inf)
         if not len(candidates):
@@ -446,9 +460,11 @@ class CoverContext(Context):
         return np.array(router.to(candidates.positions).lengths)
 
     def pursuit(self, times: Floats) -> tuple[Floats, Bools]:
-        """Where each threat's eyes will be in so many seconds, (threats, k, 3), and which watch.
+        """Predict where the threats will be after each of k `times`, in seconds.
 
-        Each closes in as fast as it is; one that also sees the agent runs to where that now is.
+        Returns the positions of their eyes, (threats, k, 3), and which threats see the agent now. A
+        threat keeps approaching at its present speed. If it also sees the agent, it runs to where
+        the agent is now.
         """
         times = as_floats(times, "times")
         if times.ndim != 1 or not math.isfinite(sum(seconds := times.tolist())):
@@ -456,29 +472,30 @@ class CoverContext(Context):
         if (found := self._internals.cache.get(key := f"pursuit {seconds}")) is None:
             threats, eyes = self.threats, self.threat_eyes
             head = self.start + (0.0, 0.0, self.heights()[0])
-            is_watching = pursuit.watching(threats, eyes, head, self.sight_through_smoke)
+            is_watching = pursuit.sees_agent(threats, eyes, head, self.sight_through_smoke)
             router = self._internals.routing.shortest_router(self._internals.root or self)
-            future = pursuit.future_eyes(threats, eyes, is_watching, router, times)
+            future = pursuit.predicted_eyes(threats, eyes, is_watching, router, times)
             found = self._internals.cache[key] = read_only(future), read_only(is_watching)
         return cast("tuple[Floats, Bools]", found)
 
     def exposure(self, routes: Routes, spacing: float) -> Floats:
         """The share of each route's length that is in view, sampled at most `spacing` apart.
 
-        A route of no length is as exposed as its point, and a missing one is 0.
+        A route of zero length is as exposed as its one point. A missing route gets 0.
         """
         return exposure(routes, spacing, self.sight_through_smoke, self.threat_eyes, self.heights())
 
     def clearance(self, routes: Routes, distance: float, places: ArrayLike | None = None) -> Floats:
-        """Each route's nearest approach to a threat, or to `places`, as a share of `distance`.
+        """Each route's closest approach to a threat, or to `places`, as a share of `distance`.
 
-        It is at most 1. For one that is already nearer, it is a share of the present distance.
+        The share is at most 1. If a threat is already closer than `distance`, the share is of its
+        present distance.
         """
         points = self.threat_positions if places is None else as_points(places, "places")
         return clearance(routes, points, as_number(distance, "distance", 0))
 
 
-def _rows(points: list[Any]) -> Floats:
+def _as_array(points: list[Any]) -> Floats:
     return read_only(np.array(points) if points else np.empty((0, 3)))
 
 

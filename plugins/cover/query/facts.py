@@ -1,4 +1,4 @@
-"""The facts of a cover context, which `when` tests and `value` rates."""
+"""The built-in facts of a cover query, which a `when` condition or the `value` scorer reads."""
 
 from __future__ import annotations
 
@@ -17,20 +17,20 @@ from outwit.plugins.space.geometry.points import Floats
 from outwit.plugins.space.geometry.tolerances import APART
 
 _T = TypeVar("_T")
-# Always a `CoverContext`, which is built on this file.
+# This is always a `CoverContext`, but importing that class here would make a cycle.
 _Context = Any
 
 
 class LazyMapping(Mapping[str, _T]):
-    """A mapping whose values are worked out when they are asked for."""
+    """A mapping with fixed keys, whose values are computed each time that they are read."""
 
-    def __init__(self, names: Iterable[str], find: Callable[[str], _T]) -> None:
-        self._names, self._find = dict.fromkeys(names), find
+    def __init__(self, names: Iterable[str], compute: Callable[[str], _T]) -> None:
+        self._names, self._compute = dict.fromkeys(names), compute
 
     def __getitem__(self, name: str) -> _T:
         if name not in self._names:
             raise KeyError(name)
-        return self._find(name)
+        return self._compute(name)
 
     def __contains__(self, name: object) -> bool:
         return name in self._names
@@ -43,27 +43,27 @@ class LazyMapping(Mapping[str, _T]):
 
 
 def facts_of(context: _Context) -> Mapping[str, Any]:
-    """The agent's `data`, and behind it the facts that always exist."""
-    built_in = LazyMapping((*_OF_THE_AGENT, *_OF_EACH), functools.partial(_fact, context))
+    """The agent's `data` and the built-in facts. A key of `data` hides a fact of that name."""
+    built_in = LazyMapping((*_AGENT_FACTS, *_CANDIDATE_FACTS), functools.partial(_fact, context))
     return ChainMap(context.agent.data, built_in)  # type: ignore[arg-type]
 
 
 def _fact(context: _Context, name: str) -> Any:
-    if name in _OF_THE_AGENT:
-        return _OF_THE_AGENT[name](context)
-    return PerCandidate(functools.partial(_OF_EACH[name], context))
+    if name in _AGENT_FACTS:
+        return _AGENT_FACTS[name](context)
+    return PerCandidate(functools.partial(_CANDIDATE_FACTS[name], context))
 
 
 def _subjects(context: _Context) -> Mapping[str, Any]:
-    """Each subject, by its member that is nearest to the agent."""
+    """The fact `subjects`: for each subject, the facts of its member nearest the agent."""
     subjects = context.known_subjects()
-    return LazyMapping(subjects, lambda name: _members_near(subjects[name], context.start[None])[0])
+    return LazyMapping(subjects, lambda name: _member_facts(subjects[name], context.start[None])[0])
 
 
 def _nearest(context: _Context, batch: Candidates) -> Sequence[Mapping[str, Any]]:
-    """For each candidate, each subject, by its member that is nearest to that candidate."""
+    """The fact `nearest`: for each candidate and subject, the facts of the nearest member."""
     subjects = context.known_subjects()
-    members = functools.cache(lambda name: _members_near(subjects[name], batch.positions))
+    members = functools.cache(lambda name: _member_facts(subjects[name], batch.positions))
 
     def member(row: int, name: str) -> dict[str, Any]:
         return members(name)[row]
@@ -71,7 +71,8 @@ def _nearest(context: _Context, batch: Candidates) -> Sequence[Mapping[str, Any]
     return [LazyMapping(subjects, functools.partial(member, row)) for row in range(len(batch))]
 
 
-def _members_near(subject: Subject, points: Floats) -> list[dict[str, Any]]:
+def _member_facts(subject: Subject, points: Floats) -> list[dict[str, Any]]:
+    """For each point, the facts of the subject's nearest member."""
     if not subject:
         return [{"count": 0, "distance": None, "data": None}] * len(points)
     members = (subject[row] for row in subject.nearest(points).tolist())
@@ -86,7 +87,7 @@ def _is_held(context: _Context, batch: Candidates) -> Any:
     return context.distances(batch, held) <= APART
 
 
-_OF_THE_AGENT: dict[str, Callable[[_Context], Any]] = {
+_AGENT_FACTS: dict[str, Callable[[_Context], Any]] = {
     "data": lambda context: context.agent.data,
     "time": lambda context: context.time,
     "time_in_cover": lambda context: context.time_in_cover,
@@ -94,7 +95,7 @@ _OF_THE_AGENT: dict[str, Callable[[_Context], Any]] = {
     "is_threatened": lambda context: bool(context.in_view(context.start)[0]),
     "subjects": _subjects,
 }
-_OF_EACH: dict[str, Callable[[_Context, Candidates], Any]] = {
+_CANDIDATE_FACTS: dict[str, Callable[[_Context, Candidates], Any]] = {
     "x": lambda _, batch: batch.positions[:, 0],
     "y": lambda _, batch: batch.positions[:, 1],
     "z": lambda _, batch: batch.positions[:, 2],

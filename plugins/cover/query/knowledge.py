@@ -1,7 +1,8 @@
-"""The parts of a snapshot that a pipeline's settings choose from."""
+"""What an agent knows of its threats and its squad at one moment."""
 
 from __future__ import annotations
 
+import itertools
 import math
 from collections.abc import Sequence
 
@@ -20,13 +21,13 @@ from outwit.plugins.space.sight import Sight
 @saved()
 @attrs.frozen(eq=False)
 class SquadView:
-    """An agent's squad at one moment.
+    """A snapshot of an agent's squad.
 
     Attributes:
         leader: A copy of the leader's actor.
         slot: The agent's place in the formation: 0 for the leader, then 1, 2, ... in order.
         reserved: (n, 3): the spots that the other members hold.
-        spacing: How near to one of those another spot may be.
+        spacing: The minimum distance from a reserved spot to another spot, in metres.
     """
 
     leader: Actor
@@ -35,18 +36,18 @@ class SquadView:
     spacing: float
 
     def is_free(self, points: Floats) -> Bools:
-        """Which points no other member holds."""
-        gaps = np.linalg.norm(points[:, None] - self.reserved, axis=2)
-        return np.asarray((gaps >= self.spacing).all(axis=1))
+        """Whether each point is far enough from every reserved spot."""
+        distances = np.linalg.norm(points[:, None] - self.reserved, axis=2)
+        return np.asarray((distances >= self.spacing).all(axis=1))
 
 
 @saved()
 @attrs.frozen(eq=False)
 class Knowledge:
-    """The threats as they are, the agent's last sighting of each, and where it looks from.
+    """The true state of the threats, the agent's last sighting of each, and the agent's eye.
 
-    For an agent with senses it holds no truth: only the threats that it knows of, as it believes
-    them to be, with a forecast for each.
+    For an agent with senses, `threats` holds beliefs and never the truth: only the threats that the
+    agent knows of, where it believes them to be. Each of those has a forecast.
     """
 
     threats: tuple[Actor, ...]
@@ -58,29 +59,31 @@ class Knowledge:
 
     @classmethod
     def believed(cls, noticing: Noticing, watcher: Watcher, eye: Floats) -> Knowledge:
-        """That of an agent with senses."""
+        """The knowledge of an agent with senses."""
         beliefs = tuple(watcher.beliefs())
         forecasts = tuple(noticing.forecast(watcher, each) for each in beliefs)
         threats = tuple(each.actor for each in beliefs)
         return cls(threats, beliefs, eye, watcher.body.actor.view_range, watcher.senses, forecasts)
 
-    def of(self, others: tuple[Actor, ...]) -> Knowledge:
-        """That of other threats, known just as they are."""
-        return Knowledge(others, (None,) * len(others), self.eye, self.view_range)
+    def with_threats(self, actors: tuple[Actor, ...]) -> Knowledge:
+        """The knowledge from the same eye of other threats, whose true positions are known."""
+        return Knowledge(actors, (None,) * len(actors), self.eye, self.view_range)
 
     def as_last_seen(self, sight: Sight) -> tuple[Actor, ...]:
-        """Each threat that it sees or has seen, where that was."""
+        """Each threat that the agent sees or has seen, at the place where it was last seen."""
         known = zip(self.threats, self._in_sight(sight), self.sightings, strict=True)
         return tuple(
-            threat if now or not then else then.actor for threat, now, then in known if now or then
+            threat if is_visible or not sighting else sighting.actor
+            for threat, is_visible, sighting in known
+            if is_visible or sighting
         )
 
     def visible(self, sight: Sight) -> tuple[Actor, ...]:
-        """The threats that it has a line to now."""
-        return tuple(t for t, seen in zip(self.threats, self._in_sight(sight), strict=True) if seen)
+        """The threats that the agent has line of sight to now."""
+        return tuple(itertools.compress(self.threats, self._in_sight(sight)))
 
     def target(self, sight: Sight, agent: Actor, known: Sequence[Actor]) -> Actor | None:
-        """The threat that matters most. One that is only remembered is taken to face the agent."""
+        """The threat that matters most. A remembered threat is assumed to face the agent."""
         if len(known) == 1 and not any(self.sightings):
             return known[0]
         visible = self.visible(sight)
@@ -91,7 +94,9 @@ class Knowledge:
             return attrs.evolve(last, forward=facing / length) if length else last
         here = agent.position.tolist()
         return min(
-            visible or known, key=lambda t: math.dist(t.position.tolist(), here), default=None
+            visible or known,
+            key=lambda threat: math.dist(threat.position.tolist(), here),
+            default=None,
         )
 
     def _in_sight(self, sight: Sight) -> list[bool]:

@@ -1,4 +1,4 @@
-"""Where an agent can look out from a spot."""
+"""Peeking: leaning or standing up at a spot in order to see the target."""
 
 from __future__ import annotations
 
@@ -13,8 +13,8 @@ from outwit.plugins.space.kernels import brief
 from outwit.plugins.space.sight import Sight
 
 SIDES = ("left", "right", "over")
-# The arrays that `_leans` fills: where the feet, the eyes and the head before the lean are, and
-# what the eyes look at.
+# The arrays that `_peek_points` fills: the feet and the eyes while peeking, the head before
+# peeking, and the target's eyes.
 _FEET, _EYES, _HEAD, _AIM = range(4)
 
 
@@ -24,14 +24,15 @@ def peeks(
     *,
     target: Actor | None,
     lean: float,
-    standing: float,
+    eye_height: float,
     sight: Sight,
     sight_through_smoke: Sight,
 ) -> tuple[Floats, Bools]:
-    """Leaning left, leaning right and standing up: (3, n, 3) feet, and (3, n) sight of the target.
+    """Try leaning left, leaning right and standing up at each of n positions.
 
-    The agent leans `lean` metres with its head at `heads`, if there is room for its head. It
-    stands up until its eyes are `standing` metres above its feet.
+    The agent leans `lean` metres with its head at the height `heads`, if there is room for its
+    head. Standing up raises its eyes to `eye_height`. Returns where its feet would be, (3, n, 3),
+    and whether it would see the target, (3, n).
     """
     positions = as_points(positions)
     count = len(positions)
@@ -43,7 +44,8 @@ def peeks(
         raise InputError(f"heads: expected one number or {count}, got the shape {given.shape}")
     heights[:] = given
     x, y, z = target.position.tolist()
-    _leans(positions, heights, (x, y, z + target.eye_height), float(lean), float(standing), points)
+    aim = (x, y, z + target.eye_height)
+    _peek_points(positions, heights, aim, float(lean), float(eye_height), points)
     sees = sight_through_smoke.clear(points[_EYES], points[_AIM])
     if len(rows := sees.nonzero()[0]):
         leaning = points.take(rows, axis=1)
@@ -52,23 +54,23 @@ def peeks(
 
 
 @brief
-def _leans(
+def _peek_points(
     positions: Floats,
     heads: Floats,
     aim: tuple[float, float, float],
     lean: float,
-    standing: float,
+    eye_height: float,
     out: Floats,
 ) -> None:
     for spot in range(len(positions)):
         x, y, z = positions[spot, 0], positions[spot, 1], positions[spot, 2]
-        gap = math.sqrt((aim[0] - x) ** 2 + (aim[1] - y) ** 2)
-        left_x, left_y = ((y - aim[1]) / gap, (aim[0] - x) / gap) if gap > 1e-12 else (0.0, 0.0)
+        span = math.sqrt((aim[0] - x) ** 2 + (aim[1] - y) ** 2)
+        left_x, left_y = ((y - aim[1]) / span, (aim[0] - x) / span) if span > 1e-12 else (0.0, 0.0)
         for side in range(3):
-            row, way = side * len(positions) + spot, (lean, -lean, 0.0)[side]
-            leant_x, leant_y, head = x + way * left_x, y + way * left_y, z + heads[spot]
-            out[_FEET, row, 0], out[_FEET, row, 1], out[_FEET, row, 2] = leant_x, leant_y, z
-            out[_EYES, row, 0], out[_EYES, row, 1] = leant_x, leant_y
-            out[_EYES, row, 2] = z + standing if side == 2 else head
+            row, offset = side * len(positions) + spot, (lean, -lean, 0.0)[side]
+            lean_x, lean_y, head = x + offset * left_x, y + offset * left_y, z + heads[spot]
+            out[_FEET, row, 0], out[_FEET, row, 1], out[_FEET, row, 2] = lean_x, lean_y, z
+            out[_EYES, row, 0], out[_EYES, row, 1] = lean_x, lean_y
+            out[_EYES, row, 2] = z + eye_height if side == 2 else head
             out[_HEAD, row, 0], out[_HEAD, row, 1], out[_HEAD, row, 2] = x, y, head
             out[_AIM, row, 0], out[_AIM, row, 1], out[_AIM, row, 2] = aim

@@ -23,7 +23,7 @@ Stance = Literal["standing", "crouching"]
 @saved()
 @attrs.frozen
 class LevelOfDetail:
-    """The `candidates_per_provider` for when the nearest threat is `beyond` metres away or more."""
+    """The `candidates_per_provider` to use if the nearest threat is `beyond` metres or more off."""
 
     beyond: float = attrs.field(validator=number(0))
     candidates_per_provider: int = attrs.field(validator=number(1, MAX_CANDIDATES_PER_PROVIDER))
@@ -32,37 +32,38 @@ class LevelOfDetail:
 @saved()
 @attrs.frozen(kw_only=True)
 class CoverSettings:
-    """What all components of a cover pipeline share.
+    """The settings that all components of a cover pipeline share.
 
     Parameters:
         search_radius: How far from the agent providers look, in metres.
-        candidates_per_provider: How many candidates a provider that samples aims for.
+        candidates_per_provider: How many candidates a sampling provider aims to propose.
         path_max_distance: The longest route, in metres; by default twice the search radius. A spot
-            that needs a longer one has no route, and is never chosen.
-        destinations: Subjects that routes go to however far off they are. The longest route grows
-            by the way there. By default, those that the providers are aimed at.
+            that needs a longer route is never chosen.
+        destinations: Subjects that routes may reach however far away they are: the distance to them
+            is added to the longest route. By default, the subjects that providers are aimed at.
         nearby: Narrows the search to this many metres, and routes to twice that. A fallback that
-            lifts it looks farther, and still keeps to `search_radius` and `path_max_distance`.
+            unsets it looks farther, but still within `search_radius` and `path_max_distance`.
         stance: Whether a spot must hide the agent "standing", or only "crouching".
         lean_distance: How far the agent leans sideways to peek, in metres.
-        levels_of_detail: Tiers of `{ beyond, candidates_per_provider }`: the count to use instead
+        levels_of_detail: Tiers of `{ beyond, candidates_per_provider }`. A tier's count is used
             when the nearest threat is at least `beyond` metres away.
-        knowledge: Whether the agent knows each threat's "true_position", or only where it was
-            "last_seen".
+        knowledge: Whether the agent knows each threat's "true_position", or only where the threat
+            was "last_seen".
         occluder_mask: The only obstacle layers that block rays; by default all.
         navmesh_area_mask: The only navigation areas that the agent may enter; by default all.
             Ground that is in no area is always open.
-        avoid_hazards: Whether the agent keeps its spots and routes out of hazards, and leaves one
-            that lands on it.
-        avoid_threats: Whether routes bend round the threats: "near_threats" costs 10 unless told.
-        costs: What a metre of a route counts as in the navigation areas of each name, in "hazards"
-            (100 unless told), "in_view" of a threat, or "near_threats". The highest counts.
-        near_threat_distance: How near a threat, in metres, the cost "near_threats" applies.
-        routing: "shortest" for the cheapest route, or "detour" to go by way of cover where that is
-            too exposed.
-        detour_threshold: The share of a route in view above which a detour is tried.
-        detour_offset: How far to the side of the straight way a detour turns, in metres.
-        detour_spacing: The most metres between the points at which a detour's exposure is checked.
+        avoid_hazards: Whether the agent keeps its spots and routes out of hazards, and leaves a
+            hazard that lands on it.
+        avoid_threats: Whether routes bend round threats. It sets the default "near_threats" cost to
+            10.
+        costs: How many metres one metre of a route counts as. A key is the name of a navigation
+            area, "hazards" (100 by default), "in_view" or "near_threats". The highest one applies.
+        near_threat_distance: The cost "near_threats" applies within this many metres of a threat.
+        routing: "shortest" takes the cheapest route. "detour" goes by way of cover wherever the
+            cheapest route is too exposed.
+        detour_threshold: A detour is tried when more than this share of a route is in view.
+        detour_offset: How far to the side of the straight line a detour turns, in metres.
+        detour_spacing: The greatest distance between samples of a detour's exposure, in metres.
     """
 
     search_radius: float = attrs.field(default=30.0, validator=number(0.01, MAX_SEARCH_RADIUS))
@@ -90,25 +91,25 @@ class CoverSettings:
     detour_spacing: float = attrs.field(default=3.0, validator=number(0.01))
 
     @path_max_distance.default
-    def _twice_the_radius(self) -> float:
+    def _default_max_distance(self) -> float:
         return 2 * self.search_radius
 
     @property
     def effective_radius(self) -> float:
-        """The `search_radius`, as `nearby` narrows it."""
+        """The `search_radius`, or `nearby` if that is smaller."""
         return min(self.search_radius, self.nearby or math.inf)
 
 
-def costs_in_force(settings: CoverSettings, own: Mapping[str, float]) -> dict[str, float]:
-    """An agent's own costs, and for other names those of the settings."""
+def costs_in_force(settings: CoverSettings, agent_costs: Mapping[str, float]) -> dict[str, float]:
+    """The costs that apply to an agent. Its own override the settings' costs of the same name."""
     return {
         HAZARDS: HAZARD_COST if settings.avoid_hazards else 1.0,
         NEAR_THREATS: _NEAR_THREAT_COST if settings.avoid_threats else 1.0,
         **settings.costs,
-        **own,
+        **agent_costs,
     }
 
 
 def longest_route(settings: CoverSettings) -> float:
-    """The `path_max_distance`, as `nearby` narrows it."""
+    """The `path_max_distance`, or twice `nearby` if that is smaller."""
     return min(settings.path_max_distance, 2 * (settings.nearby or math.inf))

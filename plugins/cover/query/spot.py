@@ -1,4 +1,4 @@
-"""A chosen spot: its route, the stance that it needs, and where it can peek from."""
+"""A chosen spot: its route, the stance that hides the agent, and the ways to peek from it."""
 
 from __future__ import annotations
 
@@ -20,15 +20,15 @@ from outwit.plugins.space.navigation import Path
 @saved()
 @attrs.frozen(kw_only=True, unsafe_hash=False)
 class HidingSpot(Choice):
-    """A choice of the cover domain. Left and right are as the agent faces its target.
+    """A spot that a cover pipeline chose. Left and right are the agent's, as it faces its target.
 
     Attributes:
-        hidden: Whether no threat has a line to the agent's head or centre there.
-        stance: "crouching" if the spot hides the agent only so, and otherwise "standing".
+        hidden: Whether no threat has line of sight to the agent's head or centre at the spot.
+        stance: "crouching" if the agent must crouch to be hidden there, and otherwise "standing".
         path: The route that was scored.
-        peek_left_position, peek_right_position: Where its feet would be to lean out and see the
-            target; None if it cannot on that side, or is in view anyway.
-        can_peek_over: Whether it sees the target by standing up.
+        peek_left_position, peek_right_position: Where the agent's feet would be as it leans out to
+            see the target. None if it cannot peek on that side, or if the spot is in view.
+        can_peek_over: Whether the agent sees the target by standing up.
     """
 
     hidden: bool
@@ -40,47 +40,47 @@ class HidingSpot(Choice):
 
     @property
     def position(self) -> Floats:
-        """(x, y, z), where the agent's feet go."""
+        """The (x, y, z) where the agent's feet go."""
         position: Floats = self.candidate.position
         return position
 
     @property
     def normal(self) -> Floats:
-        """The unit vector from the cover towards the spot; zero if its provider did not know it."""
+        """The unit vector from the cover towards the spot, or zero if the provider gave none."""
         normal: Floats = self.candidate.normal
         return normal
 
     @property
     def can_peek_left(self) -> bool:
-        """Whether it sees the target by leaning left."""
+        """Whether the agent sees the target by leaning left."""
         return self.peek_left_position is not None
 
     @property
     def can_peek_right(self) -> bool:
-        """Whether it sees the target by leaning right."""
+        """Whether the agent sees the target by leaning right."""
         return self.peek_right_position is not None
 
     @property
     def peek_sides(self) -> tuple[str, ...]:
-        """Those of "left", "right" and "over" that it can peek from."""
-        able = (self.can_peek_left, self.can_peek_right, self.can_peek_over)
-        return tuple(side for side, can in zip(SIDES, able, strict=True) if can)
+        """The ways that the agent can peek: any of "left", "right" and "over"."""
+        can_peek = (self.can_peek_left, self.can_peek_right, self.can_peek_over)
+        return tuple(side for side, can in zip(SIDES, can_peek, strict=True) if can)
 
 
 def as_spots(context: CoverContext, choices: Sequence[Choice]) -> list[HidingSpot]:
-    """Work out, for the winners alone, what a game needs in order to use them."""
+    """Add the route, stance and peeks to each choice. This is done only for the winners."""
     positions = np.array([choice.candidate.position for choice in choices])
-    # There are few winners, and for a few, lists are quicker than arrays.
-    seen = upright = context.in_view(positions, context.heights("standing")).tolist()
+    # Lists are faster than arrays for the few winners.
+    seen = seen_standing = context.in_view(positions, context.heights("standing")).tolist()
     if context.settings.stance == "crouching":
         seen = context.in_view(positions).tolist()
-    crouches = [tall and not low for tall, low in zip(upright, seen, strict=True)]
+    crouches = [seen_standing[row] and not seen[row] for row in range(len(seen))]
     heads = [context.heights("crouching" if each else "standing")[0] for each in crouches]
     if not all(seen):
-        places, views = context.peeks(positions, np.array(heads))
+        peek_feet, sees_target = context.peeks(positions, np.array(heads))
     spots = []
     for row, (choice, path) in enumerate(zip(choices, _paths_to(context, positions), strict=True)):
-        left, right, over = (False,) * 3 if seen[row] else views[:, row].tolist()
+        left, right, over = (False,) * 3 if seen[row] else sees_target[:, row].tolist()
         assert path is not None, "the domain's filter lets no spot without a route be chosen"
         spots.append(
             HidingSpot(
@@ -88,8 +88,8 @@ def as_spots(context: CoverContext, choices: Sequence[Choice]) -> list[HidingSpo
                 hidden=not seen[row],
                 stance="crouching" if crouches[row] else "standing",
                 path=path,
-                peek_left_position=places[0, row] if left else None,
-                peek_right_position=places[1, row] if right else None,
+                peek_left_position=peek_feet[0, row] if left else None,
+                peek_right_position=peek_feet[1, row] if right else None,
                 can_peek_over=over and crouches[row],
             )
         )

@@ -6,9 +6,10 @@ import pytest
 from PIL import Image, ImageChops
 
 from outwit.plugins.cover import CoverNode
+from outwit.plugins.cover.hide_and_seek.arena import Arena
 from outwit.plugins.cover.hide_and_seek.episode import Episode
-from outwit.plugins.cover.hide_and_seek.options import Arena, CoverOptions
-from outwit.plugins.cover.hide_and_seek.seeker import Seeker
+from outwit.plugins.cover.hide_and_seek.options import CoverOptions
+from outwit.plugins.cover.hide_and_seek.patrolling_seeker import PatrollingSeeker
 from outwit.plugins.lab import simulate
 from tests.commands import command
 from tests.data import DATA, needs_data
@@ -47,7 +48,7 @@ def test_one_that_runs_behind_a_wall_is_seen_until_it_is_there(monkeypatch):
 
 def test_a_seeker_goes_to_where_it_lost_its_quarry_and_then_patrols_there():
     options, origin = CoverOptions(), np.zeros(3)
-    seeker = Seeker(Arena.of(field()), origin, origin, options, np.random.default_rng(0))
+    seeker = PatrollingSeeker(Arena.of(field()), origin, origin, options, np.random.default_rng(0))
     seeker.step(1, [np.array([25.0, 0, 0])])
     for _ in range(9):
         seeker.step(1, [])

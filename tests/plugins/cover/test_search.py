@@ -7,8 +7,9 @@ from PIL import Image
 
 import outwit
 from outwit.plugins.cover import Actor, Level, Squad, World
+from outwit.plugins.cover.hide_and_seek.arena import Arena
 from outwit.plugins.cover.hide_and_seek.episode import Episode
-from outwit.plugins.cover.hide_and_seek.options import Arena, CoverOptions
+from outwit.plugins.cover.hide_and_seek.options import CoverOptions
 from outwit.plugins.cover.plot import plot_decision, plot_replay
 from tests.data import ROOT
 from tests.scenes import agent_in, block, field, random_level, score, slab

@@ -251,7 +251,7 @@ def test_far_walls_are_drawn_and_a_wall_of_strips_is_one_shape(inspect, tmp_path
     (tmp_path / "scene.toml").write_text(scene)
     walls = inspect("plain.json scene.toml").get_attribute("#map path[fill='#3d4754']", "d")
     assert (walls.count("M"), "905,-5" in walls) == (2, True)
-    monkeypatch.setattr("outwit.plugins.cover.inspector_map._MOST_CORNERS", 10)
+    monkeypatch.setattr("outwit.plugins.cover.inspector_map._MAX_VERTICES", 10)
     assert "not drawn" in inspect("plain.json scene.toml").text_content("#legend")
 
 

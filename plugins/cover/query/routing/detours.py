@@ -1,4 +1,4 @@
-"""Routes that go round by way of cover where the shortest is too exposed."""
+"""Detours: routes that go by way of cover where the direct route is too exposed."""
 
 from __future__ import annotations
 
@@ -13,8 +13,8 @@ from outwit.plugins.space.navigation import Navigation, Router, Routes
 from outwit.plugins.space.navigation.costs import CostMap
 from outwit.plugins.space.navigation.routes import replaced, through
 
-# A detour turns this many `detour_offset`s to the side of the middle of the straight line.
-_SIDESTEPS = (1.0, -1.0, 2.0, -2.0)
+# Waypoints lie this many times `detour_offset` to the side of the straight line's midpoint.
+_SIDE_OFFSETS = (1.0, -1.0, 2.0, -2.0)
 
 
 class DetourContext(Protocol):
@@ -39,40 +39,41 @@ def with_detours(
     direct: Routes,
     cost_map: CostMap | None,
 ) -> Routes:
-    """Each route that is too exposed, replaced by the least exposed one through a hidden point.
+    """Replace each route that is too exposed by the least exposed detour via a hidden waypoint.
 
-    A detour that pays more than the direct route for hazards, mud and the like is not taken.
+    A detour is rejected if it pays more than the direct route for hazards, mud and other costs.
     """
     settings = context.settings
     exposure = context.exposure(direct, settings.detour_spacing)
     rows = np.flatnonzero(exposure > settings.detour_threshold)
     if not len(rows):
         return direct
-    ways = targets[rows] - context.start
-    aside = unit(ways[:, [1, 0, 2]] * (-1.0, 1.0, 0.0)) * settings.detour_offset
-    turns = ways / 2 + aside * np.array(_SIDESTEPS)[:, None, None]
-    # Rounded to a lattice, nearby candidates share a turning point, and so one search from it.
-    pitch = settings.detour_offset / 2
-    lattice, used_by = np.unique(
-        (turns / pitch).round().reshape(-1, 3), axis=0, return_inverse=True
+    to_targets = targets[rows] - context.start
+    sideways = unit(to_targets[:, [1, 0, 2]] * (-1.0, 1.0, 0.0)) * settings.detour_offset
+    turn_offsets = to_targets / 2 + sideways * np.array(_SIDE_OFFSETS)[:, None, None]
+    # Rounding to a grid lets nearby candidates share a waypoint, and so one search from it.
+    cell_size = settings.detour_offset / 2
+    grid_cells, waypoint_of = np.unique(
+        (turn_offsets / cell_size).round().reshape(-1, 3), axis=0, return_inverse=True
     )
-    used_by = used_by.reshape(len(_SIDESTEPS), len(rows))
-    vias, _ = context.navigation.nearest(context.start + lattice * pitch, pitch)
-    first_legs = router.to(vias)
+    waypoint_of = waypoint_of.reshape(len(_SIDE_OFFSETS), len(rows))
+    waypoints, _ = context.navigation.nearest(context.start + grid_cells * cell_size, cell_size)
+    first_legs = router.to(waypoints)
 
     best = direct
-    for via in np.flatnonzero(first_legs.reachable & ~context.in_view(vias)).tolist():
-        first = first_legs.path(via)
-        assert first is not None
-        users = rows[(used_by == via).any(axis=0)]
-        onward = context.navigation.router(vias[via], context.max_route - first.length)
-        detours = through(first, onward.to(targets[users]))
-        exposed = context.exposure(detours, settings.detour_spacing)
-        is_better = detours.reachable & (exposed < exposure[users])
+    for waypoint in np.flatnonzero(first_legs.reachable & ~context.in_view(waypoints)).tolist():
+        first_leg = first_legs.path(waypoint)
+        assert first_leg is not None
+        served = rows[(waypoint_of == waypoint).any(axis=0)]
+        remaining = context.max_route - first_leg.length
+        second_legs = context.navigation.router(waypoints[waypoint], remaining)
+        detours = through(first_leg, second_legs.to(targets[served]))
+        detour_exposure = context.exposure(detours, settings.detour_spacing)
+        is_better = detours.reachable & (detour_exposure < exposure[served])
         if cost_map is not None:
-            allowed = np.maximum(direct.costs[users] - direct.lengths[users], 0.0) + WELD
-            is_better &= cost_map.costs(detours) <= detours.lengths + allowed
+            allowed_extra = np.maximum(direct.costs[served] - direct.lengths[served], 0.0) + WELD
+            is_better &= cost_map.costs(detours) <= detours.lengths + allowed_extra
         better = np.flatnonzero(is_better)
-        exposure[users[better]] = exposed[better]
-        best = replaced(best, users[better], detours, better)
+        exposure[served[better]] = detour_exposure[better]
+        best = replaced(best, served[better], detours, better)
     return best if cost_map is None else cost_map.priced(best)

@@ -13,18 +13,18 @@ from outwit.plugins.space.sight import Sight
 def exposure(
     routes: Routes, spacing: float, sight: Sight, eyes: Floats, heights: tuple[float, ...]
 ) -> Floats:
-    """The share of each route's samples that any of the eyes sees."""
+    """The share of each route's sample points that any of the eyes can see."""
     samples, counts = routes.samples(spacing)
     shares = np.empty(len(counts))
-    _shares(sight.seen(eyes, samples, heights), counts, shares)
+    _seen_shares(sight.seen(eyes, samples, heights), counts, shares)
     return shares
 
 
 @brief
-def _shares(seen: Bools, counts: Ints, shares: Floats) -> None:
+def _seen_shares(seen: Bools, counts: Ints, shares: Floats) -> None:
     sample = 0
     for route in range(len(counts)):
-        total = 0
+        seen_count = 0
         for _ in range(counts[route]):
-            total, sample = total + seen[sample], sample + 1
-        shares[route] = total / max(counts[route], 1)
+            seen_count, sample = seen_count + seen[sample], sample + 1
+        shares[route] = seen_count / max(counts[route], 1)
