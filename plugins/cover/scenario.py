@@ -94,10 +94,10 @@ class Scenario(MarkerTables):
     def _threat_at(self, number: int) -> Actor:
         if not 0 <= number < len(self.threats):
             count = len(self.threats)
-            raise InputError(
-                f"there is no threat {number}; they are numbered from 0, and there are {count}",
-                "threat",
-            )
+            with at_key("threat"):
+                raise InputError(
+                    f"there is no threat {number}; they are numbered from 0, and there are {count}"
+                )
         return self.threats[number]
 
     def _load_level(self, pipeline: Pipeline, folder: Path) -> Level:
