@@ -163,7 +163,7 @@ class Pipeline:
         self.toolkit, self.name, self.recipe = toolkit, name, recipe
         self.description, self.domain = recipe.description, recipe.domain
         self.combine = recipe.combine
-        self._runner = runner = Runner(self, recipe, toolkit.catalogue, self._explain, self._page)
+        self._runner = runner = Runner(self, recipe, toolkit.catalogue, self._explain)
         self.providers, self.scorers = runner.providers, runner.scorers
         self.actions, self.settings, self.margin = runner.actions, runner.settings, runner.margin
         self._profiles = weakref.WeakKeyDictionary[Profile, Pipeline]()
@@ -276,11 +276,10 @@ class Pipeline:
         with reading(self.name):
             return recipe_table(self.recipe, self.toolkit.catalogue, folder)
 
-    def _explain(self, context: Context, fallback: str | None, reason: str | None) -> Explanation:
-        # Other threads may be running this pipeline, so a copy of it is timed.
-        return copy.copy(self)._runner.explain(context, fallback, reason)
-
-    def _page(self, decision: Decision, shown_by: Domain | None, command: str | None) -> str:
+    def report_page(
+        self, decision: Decision, shown_by: Domain | None = None, command: str | None = None
+    ) -> str:
+        """The HTML that `Decision.report` writes, from the toolkit's first `Reporter`."""
         # A game that loads few plugins can still be inspected.
         reporters = self.toolkit.offered("reporters") or Toolkit().offered("reporters")
         if not reporters:
@@ -288,6 +287,10 @@ class Pipeline:
             raise OutwitError(f"no installed plugin writes reports{missing}")
         page: str = reporters[0].page(self, decision, shown_by or self.domain, command)
         return page
+
+    def _explain(self, context: Context, fallback: str | None, reason: str | None) -> Explanation:
+        # Other threads may be running this pipeline, so a copy of it is timed.
+        return copy.copy(self)._runner.explain(context, fallback, reason)
 
 
 def _check_top(top: object) -> None:

@@ -103,7 +103,7 @@ class Decision:
     fallback: str | None
     reason: str | None
     _explain: Callable[[], Explanation] = attrs.field(repr=False)
-    _page: Callable[..., str] | None = attrs.field(default=None, repr=False, kw_only=True)
+    _pipeline: Any = attrs.field(default=None, repr=False, kw_only=True)
 
     @property
     def best(self) -> Choice | None:
@@ -133,17 +133,17 @@ class Decision:
             shown_by: A `Domain` that words the candidates in place of the pipeline's own.
             command: A command line to show, which decides again with the saved pipeline.toml.
         """
-        if self._page is None:
+        if self._pipeline is None:
             raise OutwitError("only a decision that a pipeline made has a report")
         if Path(path).suffix.lower() not in (".html", ".htm"):
             raise InputError(f"{path}: a report's name must end in .html")
-        write_atomically(path, self._page(self, shown_by, command))
+        write_atomically(path, self._pipeline.report_page(self, shown_by, command))
 
     def _repr_html_(self) -> str | None:
         """The inspector's page in a frame of its own, for a notebook."""
-        if self._page is None:
+        if self._pipeline is None:
             return None
-        page = html.escape(self._page(self, None, None))
+        page = html.escape(self._pipeline.report_page(self))
         return (
             '<iframe title="outwit\'s inspector" sandbox="allow-scripts allow-downloads" '
             f'style="width:100%;height:720px;border:0" srcdoc="{page}"></iframe>'

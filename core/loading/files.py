@@ -63,21 +63,21 @@ def read_text(path: str | os.PathLike[str]) -> str:
 
 
 @overload
-def read_table(source: _Source, *, needs_format: bool = True) -> dict[str, Any]: ...
+def read_table(path: _Source, *, needs_format: bool = True) -> dict[str, Any]: ...
 @overload
-def read_table(source: _Source, into: type[_T], *, needs_format: bool = True) -> _T: ...
-def read_table(source: _Source, into: Any = None, *, needs_format: bool = True) -> Any:
+def read_table(path: _Source, into: type[_T], *, needs_format: bool = True) -> _T: ...
+def read_table(path: _Source, into: Any = None, *, needs_format: bool = True) -> Any:
     """The table of a TOML or JSON file that has `format = 1`, less that key.
 
     Args:
-        source: The file's path; or its table, in which `format` may be left out.
+        path: The file's path; or its table, in which `format` may be left out.
         into: An attrs class to `convert` the table to. By default the result is a dict.
         needs_format: False lets a file leave out `format`, as another program's file does.
     """
-    if isinstance(source, Mapping):
-        table = _without_format(source)
+    if isinstance(path, Mapping):
+        table = _without_format(path)
         return table if into is None else convert(table, into)
-    with reading(path := Path(source)):
+    with reading(path := Path(path)):
         return read_table(_parse(path, needs_format), into)
 
 

@@ -37,7 +37,7 @@ class Runner:
 
     Args:
         pipeline: The public face of this runner, which a domain's `decide` is given.
-        explain, page: The pipeline's methods behind a decision's `explain` and `report`.
+        explain: What a decision's `explain` calls. It runs this class's on a copy of the pipeline.
     """
 
     def __init__(
@@ -46,10 +46,9 @@ class Runner:
         recipe: Recipe,
         catalogue: Catalogue,
         explain: Callable[..., Explanation],
-        page: Callable[..., str],
     ) -> None:
         self.pipeline, self.recipe, self.domain = pipeline, recipe, recipe.domain
-        self._catalogue, self._explain, self._page = catalogue, explain, page
+        self._catalogue, self._explain = catalogue, explain
         self.providers = _enabled(recipe.providers)
         self.scorers = _enabled(recipe.scorers)
         self.actions = _enabled(recipe.actions)
@@ -146,12 +145,14 @@ class Runner:
             action = pick_action(runner.actions, runner.action, context, best, may_draw=may_draw)
             if choices or (action and not runner.providers):
                 explain = functools.partial(runner._explain, context, fallback, None)
-                return Decision(choices, action, context, fallback, None, explain, page=self._page)
+                return Decision(
+                    choices, action, context, fallback, None, explain, pipeline=self.pipeline
+                )
             prefix = f"with the fallback {fallback!r}, " if fallback else ""
             failures.append((prefix, runner, found))
         reason = "; ".join(prefix + each.why_none(found) for prefix, each, found in failures)
         explain = functools.partial(runner._explain, context, None, reason)
-        return Decision([], action, context, None, reason, explain, page=self._page)
+        return Decision([], action, context, None, reason, explain, pipeline=self.pipeline)
 
     def choose(self, context: Context, top: int | None, exhaustive: bool) -> Steps[Any]:
         """The choices of the domain's `decide`."""
