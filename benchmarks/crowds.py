@@ -89,18 +89,28 @@ def watching(scene):
     return frame_times(frame)
 
 
+@functools.cache
+def _streets_peer():
+    return Peer(scene_called("streets").level, CELLS["streets"])
+
+
+def detour_frame():
+    """The unit of many targets: the milliseconds of DetourCrowd's mean frame in `streets`."""
+    scene = scene_called("streets")
+    return _streets_peer().crowd(scene.starts, scene.goals, TIMED_FRAMES)[0]
+
+
 def frames(report):
     scene = scene_called("streets")
-    peer = Peer(scene.level, CELLS["streets"])
     ours, default, watchful, idle, theirs = best(
         lambda: walking(scene),
         lambda: walking(scene, {}),
         lambda: watching(scene),
         lambda: frame_times(functools.partial(step, populated(scene))),
-        lambda: peer.crowd(scene.starts, scene.goals, TIMED_FRAMES)[0],
+        detour_frame,
         rounds=3,
     )
-    report.ratio("A frame of 1,000 walkers, to DetourCrowd", ours[0], theirs, at_most=0.5)
+    report.ratio("A frame of 1,000 walkers, to DetourCrowd", ours[0], theirs, at_most=0.3)
     report.ratio("With the default `Actor`, to DetourCrowd", default[0], theirs, at_most=0.5)
     report.ratio("Each watching a threat, to DetourCrowd", watchful[0], theirs, at_most=1)
     report.ratio("1,000 idle agents, to the walkers", idle[0], ours[0], at_most=0.25)

@@ -16,7 +16,13 @@ import griffe
 
 FOLDER = Path(__file__).with_name("reference")
 DOMAINS = ("cover", "utility", "setgame", "memory", "cards", "lab")
-MODULES = ("outwit", "outwit.commands", "outwit.testing", *(f"outwit.plugins.{d}" for d in DOMAINS))
+MODULES = (
+    "outwit",
+    "outwit.commands",
+    "outwit.saving",
+    "outwit.testing",
+    *(f"outwit.plugins.{d}" for d in DOMAINS),
+)
 NOTE = (
     "`python docs/reference.py` writes this page from the docstrings. `Floats`, `Ints` and `Bools` "
     "are numpy arrays. The [glossary](../glossary.md) defines the terms."

@@ -93,7 +93,7 @@ def test_the_api_page_lists_the_public_names_and_no_others():
     domains = [f"outwit.plugins.{name}" for name in folders - {"agents", "commands", "space"}]
     assert {module: sorted(names) for module, names in listed.items()} == {
         module: sorted(importlib.import_module(module).__all__)
-        for module in ("outwit", "outwit.commands", "outwit.testing", *domains)
+        for module in ("outwit", "outwit.commands", "outwit.saving", "outwit.testing", *domains)
     }
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import inspect
 import re
 from collections.abc import Iterable, Iterator, Mapping
@@ -39,8 +40,10 @@ class Plugin:
 
 def installed() -> list[tuple[Plugin, metadata.EntryPoint]]:
     """Every entry point of the group `outwit`, sorted by package and name. None is imported."""
+    # Reading a package's name parses all of its metadata, so that is done once for each package.
+    name_of = functools.cache(lambda package: normalise(package.name))
     found = [
-        (Plugin(point.name, normalise(point.dist.name) if point.dist else point.module), point)
+        (Plugin(point.name, name_of(point.dist) if point.dist else point.module), point)
         for point in metadata.entry_points(group=PROJECT)
     ]
     return sorted(found, key=lambda each: (each[0].package, each[0].name))

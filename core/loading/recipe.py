@@ -134,7 +134,7 @@ def replaced_by(layer: Layer) -> list[str]:
     """The lists that a layer replaces whole."""
     names = layer.table.get("replace", ())
     with at_key("replace"):
-        return convert([names] if isinstance(names, str) else names, list[_ListName])
+        return list(convert([names] if isinstance(names, str) else names, list[_ListName]))
 
 
 def _check_provider_ids(old: Recipe, new: Recipe) -> None:

@@ -15,7 +15,7 @@ import typing
 from collections import abc
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal, TypeVar, overload
 
 import attrs
 import cattrs
@@ -73,7 +73,11 @@ def reading(source: object) -> Iterator[None]:
         raise InputError(f"{source}: {error}") from error.__cause__
 
 
-def convert(value: object, kind: type[_T] | Any) -> _T:
+@overload
+def convert(value: object, kind: type[_T]) -> _T: ...
+@overload
+def convert(value: object, kind: Any) -> Any: ...
+def convert(value: object, kind: Any) -> Any:
     """Plain data as the given type: an attrs class, a number, a list, a union and so on.
 
     It is strict. An unknown key or a value of the wrong kind raises `InputError`, with its place.
@@ -82,12 +86,12 @@ def convert(value: object, kind: type[_T] | Any) -> _T:
     {'gold': (1.0, 2.0)}
     """
     try:
-        return typing.cast("_T", _converter().structure(value, kind))
+        return _converter().structure(value, kind)
     except Misfit:
         raise
     except (ValueError, TypeError, KeyError, cattrs.StructureHandlerNotFoundError) as error:
         if isinstance(kind, type) and isinstance(value, kind):
-            return typing.cast("_T", value)
+            return value
         raise Misfit(f"cannot use {quote(value)}: {_message(error)}") from error
 
 
@@ -190,6 +194,8 @@ def _collection(value: Any, kind: Any) -> object:
     if not isinstance(value, list | tuple | set | frozenset | np.ndarray):
         raise _WrongKind("a list", value)
     origin, members = typing.get_origin(kind) or kind, typing.get_args(kind) or (Any, ...)
+    if origin is list and _are_all(value, members[0]):
+        return list(value)
     if origin is not tuple or members[-1] is ...:
         members = members[:1] * len(value)
     elif len(members) != len(value):
@@ -201,6 +207,18 @@ def _collection(value: Any, kind: Any) -> object:
     except Misfit as error:
         raise Misfit(error.cause, len(items), *error.keys) from error.__cause__
     return {abc.Sequence: tuple, abc.Set: frozenset}.get(origin, origin)(items)
+
+
+def _are_all(items: Any, kind: Any) -> bool:
+    """Whether a long list needs no conversion, which takes far less time to tell than to do."""
+    is_union = typing.get_origin(kind) in (typing.Union, types.UnionType)
+    wanted, found = typing.get_args(kind) if is_union else (kind,), set(map(type, items))
+    if float in found and kind is not Any:
+        is_finite = math.isfinite(sum(each for each in items if type(each) is float))
+        return is_finite and found <= set(wanted)
+    # A boolean is no whole number here, although `bool` is a subclass of `int`.
+    bases = tuple(each for each in wanted if isinstance(each, type) and each not in (int, Any))
+    return kind is Any or all(each in wanted or issubclass(each, bases) for each in found)
 
 
 def _mapping(value: object, kind: Any) -> object:

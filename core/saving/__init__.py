@@ -1,6 +1,6 @@
-"""Saving live objects as plain JSON data, and loading them without running anything in the data.
+"""The game's values as plain JSON data, and back, without running anything that the data names.
 
-Each class says which of its fields are state (`forms.py`). The rest is wiring or a cache, which its
-constructor sets up again. `writer.py` turns the objects into a list of entries, and `reader.py`
-turns those back. `envelope.py` adds the format's version and a checksum.
+`packing` writes values and describes the notation, and `unpacking` reads them. Anything that is not
+a number, text, a list, a tuple or a dict needs a `Kind` (`kinds`). The core has kinds for Python's
+and numpy's other types (`standard`) and for pipelines (`pipelines`); a domain passes its own.
 """

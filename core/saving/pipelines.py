@@ -1,8 +1,11 @@
-"""The forms of a pipeline, however it was made, and of what it holds."""
+"""The kinds of a pipeline, however it was made, and of the components and curves in it.
+
+A pipeline is saved as the tables of a file that extends nothing, with each component itself as its
+`use`. So a later change to a preset does not reach it, and it is checked as a file is.
+"""
 
 from __future__ import annotations
 
-import enum
 import inspect
 from collections.abc import Mapping
 from typing import Any
@@ -13,45 +16,81 @@ from outwit.core.errors import InputError
 from outwit.core.interfaces.components import KINDS, Component, domains_of
 from outwit.core.interfaces.context import id_of, name_of, with_id
 from outwit.core.interfaces.curves import Curve
-from outwit.core.interfaces.domain import Domain
 from outwit.core.interfaces.hooks import PROJECT
-from outwit.core.loading.conditions import Condition
-from outwit.core.loading.recipe import Entry, Fallback, Layer, Recipe, Selection
-from outwit.core.loading.schema import convert, fields_of
-from outwit.core.running.profile import Profile
-from outwit.core.saving.forms import Fields, Form, arguments_of, saved
+from outwit.core.loading.conditions import when_table
+from outwit.core.loading.recipe import Entry, Layer, Recipe, changed
+from outwit.core.loading.schema import at_key, convert, fields_of
+from outwit.core.running.profile import Profile, layer_of
+from outwit.core.saving.kinds import ClassNames, Fields, Kind, Record
 from outwit.core.toolkit import Pipeline, Toolkit
 
-for _class in (Recipe, Entry, Condition, Selection, Fallback, Profile):
-    saved()(_class)
-saved("table", "source", "home", make=Layer)(Layer)
 
-
-@saved()
 @attrs.frozen
-class _Spelt:
-    """A parameter that has a plugin's own enum or attrs class in it, as a file would give it."""
+class _SavedLayer(Record):
+    """A table of changes, what errors call it, and the package that its names are first from."""
 
-    value: Any
+    table: dict[str, Any]
+    source: str = "pipeline"
+    home: str | None = None
 
 
-def pipeline_forms(toolkit: Toolkit | None = None) -> list[Form]:
+@attrs.frozen
+class _SavedPipeline(Record):
+    name: str
+    domain: str
+    layers: list[_SavedLayer]
+    description: str = ""
+
+
+def pipeline_kinds(toolkit: Toolkit | None = None) -> list[Kind]:
     """Loading needs the toolkit that the pipelines are to have."""
 
-    def pipeline(_: type, fields: Fields) -> Pipeline:
+    def make_pipeline(_: type, fields: Fields) -> Pipeline:
         assert toolkit is not None
-        return Pipeline(toolkit, **fields)
-
-    def domain(_: type, fields: Fields) -> Any:
-        assert toolkit is not None
-        return toolkit.find("domains", fields["name"])
+        saved = convert(fields, _SavedPipeline)
+        recipe = Recipe(toolkit.find("domains", saved.domain), saved.description)
+        for each in saved.layers:
+            recipe = changed(recipe, Layer(each.table, each.source, each.home), toolkit.catalogue)
+        return Pipeline(toolkit, saved.name, recipe)
 
     return [
-        Form(Pipeline, lambda each: {"name": each.name, "recipe": each.recipe}, pipeline),
-        Form(Domain, lambda each: {"name": each.name}, domain, class_of=lambda _: Domain),
-        Form(Component, _take_component, _make_component, label=_label),
-        Form(Curve, _parameters, _construct, label=_label),
+        Kind("pipeline", Pipeline, _pipeline_fields, make_pipeline),
+        Kind("profile", Profile, _profile_fields, lambda _, fields: convert(fields, Profile)),
+        _COMPONENT,
+        attrs.evolve(_COMPONENT, name="curve", cls=Curve),
+        Kind("class", type, _class_fields, _find_class, class_of=lambda _: type),
     ]
+
+
+def _pipeline_fields(pipeline: Pipeline) -> Fields:
+    recipe = pipeline.recipe
+    table = {
+        "combine": recipe.combine,
+        "selection": {"margin": recipe.selection.margin},
+        "settings": _as_tables(recipe.settings),
+    }
+    for kind in ("providers", "scorers", "actions"):
+        table[kind] = [_entry_table(entry) for entry in getattr(recipe, kind)]
+    layers = [_SavedLayer(table)]
+    for fallback in recipe.fallbacks:
+        for each in fallback.layers:
+            changes = {"id": fallback.id, "enabled": fallback.enabled, **_as_tables(each.table)}
+            source = each.source.rpartition(": fallbacks[")[0]
+            layers.append(_SavedLayer({"fallbacks": [changes]}, source, each.home))
+    saved = _SavedPipeline(pipeline.name, recipe.domain.name, layers, recipe.description)
+    return attrs.asdict(saved, recurse=False)
+
+
+def _entry_table(entry: Entry) -> dict[str, Any]:
+    usual, table = Entry(entry.id, None), {"id": entry.id, "use": entry.component}
+    for key in ("enabled", "weight", "require", "curve", "when"):
+        if (value := getattr(entry, key)) != getattr(usual, key):
+            table[key] = when_table(value) if key == "when" else value
+    return table
+
+
+def _profile_fields(profile: Profile) -> Fields:
+    return dict(_as_tables(layer_of(profile).table))
 
 
 def _label(cls: Any) -> str:
@@ -65,51 +104,67 @@ def _label(cls: Any) -> str:
     return " ".join([*domains_of(cls)[:1], *kinds, name if is_named else cls.__name__])
 
 
-def _take_component(component: Component) -> Fields:
-    is_renamed = id_of(component) != name_of(component)
-    return _parameters(component) | ({"id": id_of(component)} if is_renamed else {})
-
-
-def _make_component(cls: type, fields: Fields) -> Any:
-    name = fields.pop("id", None)
-    component = _construct(cls, fields)
-    return component if name is None else with_id(component, name)
-
-
-def _parameters(instance: object) -> Fields:
-    arguments = arguments_of(instance)
+def _component_fields(component: Any) -> Fields:
+    cls, parameters, tables = type(component), Fields(), Fields()
+    for key, field in fields_of(cls).items():
+        value = getattr(component, field.name)
+        if not _holds_records(value):
+            parameters[key] = value
+        elif convert(tables.setdefault(key, _as_tables(value)), field.type or Any) != value:
+            raise InputError(f"the type of {cls.__name__}.{key} must name the class that it holds")
     try:
-        inspect.signature(type(instance)).bind(**arguments)
+        inspect.signature(cls).bind(**{f.alias: None for f in fields_of(cls).values()})
     except TypeError:
-        name = type(instance).__name__
-        raise InputError(f"cannot save {name}: make its parameters attrs fields") from None
-    return {key: _Spelt(_spelt(each)) if _is_own(each) else each for key, each in arguments.items()}
+        raise InputError(f"the parameters of {cls.__name__} must be attrs fields") from None
+    entry_id = id_of(component) if id_of(component) != name_of(component) else None
+    fields = {"parameters": parameters, "tables": tables, "id": entry_id}
+    return {key: value for key, value in fields.items() if value}
 
 
-def _construct(cls: type, fields: Fields) -> Any:
-    for key, value in fields.items():
-        if isinstance(value, _Spelt):
-            kinds = {field.alias: field.type for field in fields_of(cls).values()}
-            fields[key] = convert(value.value, kinds[key])
-    return cls(**fields)
+def _make_component(cls: Any, fields: Fields) -> Any:
+    own, tables = fields_of(cls), fields.get("tables", {})
+    is_ours = cls.__module__.partition(".")[0] == PROJECT
+    arguments = {}
+    for key, value in {**fields.get("parameters", {}), **tables}.items():
+        with at_key(key):
+            # A game's own component may have been made with values that its types do not allow.
+            is_checked = key in tables or (is_ours and not isinstance(value, float))
+            arguments[own[key].alias] = (
+                convert(value, own[key].type or Any) if is_checked else value
+            )
+    component = cls(**arguments)
+    return with_id(component, convert(fields["id"], str)) if "id" in fields else component
 
 
-def _is_own(value: object) -> bool:
-    """Whether it is, or holds, an enum's member or an instance of a plugin's own attrs class."""
+def _class_fields(cls: type) -> Fields:
+    """A component's class may stand for an entry, in a fallback or a profile."""
+    if not issubclass(cls, Component):
+        raise InputError(f"JSON cannot hold {cls!r}")
+    return {"name": ClassNames().name_of(cls, _COMPONENT)}
+
+
+def _find_class(_: type, fields: Fields) -> type:
+    return ClassNames().find(fields["name"], _COMPONENT)
+
+
+def _is_record(value: object) -> bool:
+    return attrs.has(type(value)) and not isinstance(value, Component | Curve)
+
+
+def _holds_records(value: object) -> bool:
     if isinstance(value, Mapping | list | tuple):
-        return any(map(_is_own, value.values() if isinstance(value, Mapping) else value))
-    is_foreign = type(value).__module__.partition(".")[0] != PROJECT
-    is_record = is_foreign and attrs.has(type(value)) and not isinstance(value, Component | Curve)
-    return is_record or isinstance(value, enum.Enum)
+        return any(map(_holds_records, value.values() if isinstance(value, Mapping) else value))
+    return _is_record(value)
 
 
-def _spelt(value: Any) -> Any:
-    if not _is_own(value):
-        return value
-    if isinstance(value, enum.Enum):
-        return value.value
+def _as_tables(value: Any) -> Any:
+    """A value with each attrs instance in it written as a file would write that."""
+    if _is_record(value):
+        fields = fields_of(type(value)).items()
+        return {key: _as_tables(getattr(value, field.name)) for key, field in fields}
     if isinstance(value, Mapping):
-        return {key: _spelt(each) for key, each in value.items()}
-    if isinstance(value, list | tuple):
-        return [_spelt(each) for each in value]
-    return {key: _spelt(getattr(value, f.name)) for key, f in fields_of(type(value)).items()}
+        return {key: _as_tables(each) for key, each in value.items()}
+    return list(map(_as_tables, value)) if isinstance(value, list | tuple) else value
+
+
+_COMPONENT = Kind("component", Component, _component_fields, _make_component, label=_label)

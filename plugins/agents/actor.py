@@ -1,77 +1,78 @@
-"""A body in the level: the agent, a threat or an ally.
+"""A character's body in the level: an agent, a threat or an ally.
 
-A world keeps its actors' positions in a table, and moves them there without touching the actors.
-An actor makes an array of its `position` or `forward` only when the game reads it. From then on
-the table watches that array, in case the game edits it, until the world next moves the actor.
+A world keeps its actors' positions in a table, and moves them there without touching the actors. An
+actor creates its `position` or `forward` array only when the game reads that attribute. The table
+then watches the array for edits by the game, until the world next moves the actor.
 """
 
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping
-from typing import Any, Protocol, cast
+from collections.abc import Collection, Mapping
+from enum import Enum
+from typing import Any, ClassVar, Protocol, cast
 
 import attrs
 import numpy as np
 
 from outwit import InputError, quote
-from outwit.core.saving.forms import Fields, Form
 from outwit.plugins.space.geometry.points import Floats, as_number, as_point, number, positive
 from outwit.plugins.space.geometry.tolerances import MAX_RADIUS
+from outwit.saving import Kind, Saveable, attributes_of
 
 VECTORS = ("position", "forward")
 CENTRE = 0.6
-"""The height of the centre of a body, as a share of its head's."""
+"""The height of a body's centre, as a fraction of the height of its head."""
 
 
-class Home(Protocol):
-    """An actor's row in the table of the world that it was last put in."""
+class OwningRow(Protocol):
+    """An actor's row in the body table of the world that the actor was last added to."""
 
-    def newer(self, name: str) -> Floats | None:
-        """The position or the forward, if the world has changed it since the actor last had it."""
+    def newer_value(self, name: str) -> Floats | None:
+        """The position or the forward, if the world's value is newer than the actor's."""
 
-    def lend(self, name: str, array: Floats) -> None:
-        """The game has been given this array."""
+    def watch(self, name: str, array: Floats) -> None:
+        """Watch an array that the game has just been given, in case the game edits it."""
 
-    def change(self, name: str, value: Any) -> None:
-        """The game is setting a field."""
+    def set_field(self, name: str, value: Any) -> None:
+        """Take the new value of a field that the game is setting."""
 
-    def evict(self) -> None:
-        """Another world is taking the actor."""
+    def disown(self) -> None:
+        """Give up the actor, which is leaving this world or passing to another."""
 
 
-def _position(value: Any) -> Floats:
+def _as_position(value: Any) -> Floats:
     return as_point(value, "position")
 
 
-def _forward(value: Any) -> Floats:
+def _as_forward(value: Any) -> Floats:
     forward = as_point(value, "forward")
     if not any(forward.tolist()):
         raise InputError("forward: expected a direction, got a vector of no length")
     return forward
 
 
-def _velocity(value: Any) -> Floats | None:
+def _as_velocity(value: Any) -> Floats | None:
     return None if value is None else np.array([*as_point(value, "velocity"), 0.0][:3])
 
 
-def _mapping(_: object, field: attrs.Attribute[Any], value: object) -> None:
+def _check_mapping(_: object, field: attrs.Attribute[Any], value: object) -> None:
     if not isinstance(value, Mapping):
         raise InputError(f"{field.name}: expected a mapping, got {quote(value)}")
 
 
-def _rate(_: object, field: attrs.Attribute[Any], value: object) -> None:
+def _check_rate(_: object, field: attrs.Attribute[Any], value: object) -> None:
     if as_number(value, field.name, -math.inf, math.inf) <= 0:
         raise InputError(f"{field.name}: expected a number above 0, got {quote(value)}")
 
 
-def _tell_home(actor: Actor, field: attrs.Attribute[Any], value: Any) -> Any:
-    if (home := home_of(actor)) is not None:
-        home.change(field.name, value)
+def _notify_owner(actor: Actor, field: attrs.Attribute[Any], value: Any) -> Any:
+    if (owner := owner_of(actor)) is not None:
+        owner.set_field(field.name, value)
     return value
 
 
-_TRACKED: Any = [attrs.setters.convert, attrs.setters.validate, _tell_home]
+_TRACKED: Any = [attrs.setters.convert, attrs.setters.validate, _notify_owner]
 
 
 @attrs.define(eq=False, slots=False)
@@ -97,10 +98,13 @@ class Actor:
         acceleration: How fast it speeds up and brakes, in m/s²; by default at once.
         is_crouching: Whether the game has made it crouch, so that it is harder to see and hear.
         footsteps: The metres that its footsteps carry at full `speed`; by default they are silent.
+        unsaved: In a subclass, the names of its attributes that a save is to leave out.
     """
 
-    position: Floats = attrs.field(converter=_position, on_setattr=_TRACKED)
-    forward: Floats = attrs.field(default=(1.0, 0.0), converter=_forward, on_setattr=_TRACKED)
+    unsaved: ClassVar[Collection[str]] = ()
+
+    position: Floats = attrs.field(converter=_as_position, on_setattr=_TRACKED)
+    forward: Floats = attrs.field(default=(1.0, 0.0), converter=_as_forward, on_setattr=_TRACKED)
     radius: float = attrs.field(
         default=0.4, kw_only=True, validator=number(0, MAX_RADIUS), on_setattr=_TRACKED
     )
@@ -117,8 +121,8 @@ class Actor:
         default=math.inf, kw_only=True, validator=number(0, math.inf), on_setattr=_TRACKED
     )
     speed: float = attrs.field(default=3.5, kw_only=True, validator=positive, on_setattr=_TRACKED)
-    velocity: Floats | None = attrs.field(default=None, kw_only=True, converter=_velocity)
-    data: Any = attrs.field(factory=dict, kw_only=True, validator=_mapping)
+    velocity: Floats | None = attrs.field(default=None, kw_only=True, converter=_as_velocity)
+    data: Any = attrs.field(factory=dict, kw_only=True, validator=_check_mapping)
     height: float | None = attrs.field(
         default=None,
         kw_only=True,
@@ -126,10 +130,10 @@ class Actor:
         on_setattr=_TRACKED,
     )
     turn_rate: float = attrs.field(
-        default=math.inf, kw_only=True, validator=_rate, on_setattr=_TRACKED
+        default=math.inf, kw_only=True, validator=_check_rate, on_setattr=_TRACKED
     )
     acceleration: float = attrs.field(
-        default=math.inf, kw_only=True, validator=_rate, on_setattr=_TRACKED
+        default=math.inf, kw_only=True, validator=_check_rate, on_setattr=_TRACKED
     )
     is_crouching: bool = attrs.field(
         default=False, kw_only=True, converter=bool, on_setattr=_TRACKED
@@ -139,73 +143,73 @@ class Actor:
     )
 
     def __attrs_post_init__(self) -> None:
-        if can_have_home(self):
+        if can_be_owned(self):
             state = vars(self)
-            state["_unread"] = {name: state.pop(name) for name in VECTORS}
+            state["_stored"] = {name: state.pop(name) for name in VECTORS}
 
     def __getstate__(self) -> dict[str, Any]:
         return _fields_of(self) | {name: peek(self, name).copy() for name in VECTORS}
 
 
-class _Unread:
-    """A vector that the game has not read yet. Once it has, an instance attribute hides this."""
+class _LazyVector:
+    """Creates a vector on the first read. An instance attribute then hides this descriptor."""
 
     def __init__(self, name: str) -> None:
         self._name = name
 
-    def __get__(self, actor: Actor | None, owner: type | None = None) -> Any:
+    def __get__(self, actor: Actor | None, kind: type | None = None) -> Any:
         if actor is None:
             return self
         array = vars(actor)[self._name] = peek(actor, self._name)
-        if (home := home_of(actor)) is not None:
-            home.lend(self._name, array)
+        if (owner := owner_of(actor)) is not None:
+            owner.watch(self._name, array)
         return array
 
 
 for _name in VECTORS:
-    setattr(Actor, _name, _Unread(_name))
+    setattr(Actor, _name, _LazyVector(_name))
 
 
-def can_have_home(actor: Actor) -> bool:
+def can_be_owned(actor: Actor) -> bool:
     """False for a subclass that keeps its position or forward elsewhere, such as in a sprite."""
     kind = type(actor)
-    return all(type(getattr(kind, name)) is _Unread for name in VECTORS)
+    return all(type(getattr(kind, name)) is _LazyVector for name in VECTORS)
 
 
-def home_of(actor: Actor) -> Home | None:
-    """The row that hears of the actor's changes."""
-    return vars(actor).get("_home")
+def owner_of(actor: Actor) -> OwningRow | None:
+    """The row that is notified of the actor's changes, if there is one."""
+    return vars(actor).get("_owner")
 
 
-def set_home(actor: Actor, home: Home | None) -> None:
-    """Move the actor to another row, or to none. It takes its latest position with it."""
+def set_owner(actor: Actor, owner: OwningRow | None) -> None:
+    """Give the actor a new owner, or none. The actor keeps its latest position and forward."""
     state = vars(actor)
-    if (old := home_of(actor)) is not None:
-        state["_unread"] = {name: peek(actor, name) for name in VECTORS}
-        old.evict()
-    state["_home"] = home
+    if (old := owner_of(actor)) is not None:
+        state["_stored"] = {name: peek(actor, name) for name in VECTORS}
+        old.disown()
+    state["_owner"] = owner
     for name in VECTORS:
-        if home is not None and name in state:
-            home.lend(name, state[name])
+        if owner is not None and name in state:
+            owner.watch(name, state[name])
 
 
 def peek(actor: Actor, name: str) -> Floats:
-    """The position or the forward, for a reader that will neither keep nor edit it."""
+    """Read the position or forward without starting a watch. Do not keep or edit the result."""
     state = vars(actor)
-    home = state.get("_home")
-    if name in state or (home is None and not can_have_home(actor)):
+    owner = state.get("_owner")
+    if name in state or (owner is None and not can_be_owned(actor)):
         return cast("Floats", getattr(actor, name))
-    newer = None if home is None else home.newer(name)
-    return cast("Floats", state["_unread"][name]) if newer is None else newer
+    newer_value = None if owner is None else owner.newer_value(name)
+    return cast("Floats", state["_stored"][name]) if newer_value is None else newer_value
 
 
-def recall(actor: Actor, name: str) -> None:
-    """Forget an array that the game was given, because the world has a newer value."""
+def invalidate(actor: Actor, name: str) -> None:
+    """Drop the actor's cached position or forward, because the world has a newer value."""
     del vars(actor)[name]
 
 
 def body_heights(actor: Actor, stance: str) -> tuple[float, float]:
-    """An actor's head and centre above its feet."""
+    """The heights of an actor's head and centre above its feet, in the given stance."""
     head = actor.eye_height if stance == "standing" else min(actor.eye_height, actor.crouch_height)
     return head, CENTRE * head
 
@@ -220,7 +224,7 @@ def exposed_points(copy: Actor) -> tuple[tuple[float, ...], tuple[float, ...]]:
 def snapshot(
     actor: Actor, position: Floats, forward: Floats, tracked: Floats, eye: Floats | None = None
 ) -> Actor:
-    """A copy for a context, with these vectors. A velocity that the game gave beats `tracked`."""
+    """A copy of the actor with these vectors. A velocity set by the game overrides `tracked`."""
     # The values were checked when they were set, and a query has no time to check them again.
     copy = object.__new__(Actor)
     vars(copy).update(
@@ -235,47 +239,54 @@ def snapshot(
 
 
 def traits_of(actor: Actor) -> Actor:
-    """A copy that keeps nothing of where the actor is or goes, to make later snapshots from."""
+    """A copy without the actor's position, forward and velocity, as a template for snapshots."""
     copy = object.__new__(Actor)
-    vars(copy).update(_fields_of(actor), velocity=None, data=dict(actor.data))
+    fields = {key: each for key, each in _fields_of(actor).items() if key not in actor.unsaved}
+    vars(copy).update(fields, velocity=None, data=dict(actor.data), _eye=None)
     vars(copy).update(position=np.zeros(3), forward=np.array((1.0, 0.0, 0.0)))
     return copy
 
 
 def _fields_of(actor: Actor) -> dict[str, Any]:
     fields = vars(actor).copy()
-    fields.pop("_home", None)
-    fields.pop("_unread", None)
+    fields.pop("_owner", None)
+    fields.pop("_stored", None)
     return fields
 
 
-def _take(actor: Actor) -> Fields:
-    """Its fields, and what a snapshot has besides. Reading them here lends no array."""
-    names = [field.name for field in attrs.fields(_saved_class(actor)) if field.name not in VECTORS]
-    return (
-        {name: peek(actor, name).copy() for name in VECTORS}
-        | {name: getattr(actor, name) for name in names}
-        | {name: vars(actor)[f"_{name}"] for name in _OF_SNAPSHOTS if f"_{name}" in vars(actor)}
-    )
+# Where an actor keeps what is not its own state.
+_INTERNAL = ("_owner", "_stored", "_eye", "_region")
+_FIELDS = [field for field in attrs.fields(Actor) if field.name not in (*VECTORS, "data")]
+_KNOWN = frozenset((*_INTERNAL, *VECTORS, *(field.name for field in _FIELDS)))
+_PLAIN_MODULES = ("builtins", "collections", "numpy", "outwit")
 
 
-def _fill(actor: Actor, fields: Fields) -> None:
-    """The constructor would refuse a snapshot of a place, which faces no way."""
-    for name in (name for name in _OF_SNAPSHOTS if name in fields):
-        vars(actor)[f"_{name}"] = fields.pop(name)
-    for field in attrs.fields(type(actor)):
-        value = fields.pop(field.name) if field.name in fields else field.default
-        if value is attrs.NOTHING or isinstance(value, attrs.Factory):  # type: ignore[arg-type]
-            raise InputError(f"an actor has no {field.name!r}")
-        object.__setattr__(actor, field.name, value)
-    for name in fields:
-        raise InputError(f"{type(actor).__name__} has no saved field {name!r}")
+def _saved_fields(actor: Actor) -> dict[str, Any]:
+    """The actor's fields. Reading the vectors here starts no watch."""
+    values = ((field, getattr(actor, field.name)) for field in _FIELDS)
+    fields = {field.name: value for field, value in values if value is not field.default}
+    position, forward = _as_position(peek(actor, "position")), _as_forward(peek(actor, "forward"))
+    return {"position": position, "forward": forward, **fields}
 
 
-def _saved_class(actor: Actor) -> type[Actor]:
-    """One that keeps its position elsewhere could not be loaded without that place."""
-    return type(actor) if can_have_home(actor) else Actor
+def _saved_attributes(actor: Actor) -> dict[str, Any]:
+    """The actor's `data`, and whatever the game has added.
+
+    An actor that keeps its position in a sprite is loaded as a plain `Actor`, and a snapshot is
+    one already. Neither keeps such an object of the game's.
+    """
+    attributes = attributes_of(actor, _KNOWN)
+    if len(attributes) > 1 and ("_eye" in vars(actor) or not can_be_owned(actor)):
+        for name, value in list(attributes.items()):
+            is_plain = type(value).__module__.partition(".")[0] in _PLAIN_MODULES
+            if name != "data" and not (is_plain or isinstance(value, Actor | Saveable | Enum)):
+                del attributes[name]
+    return attributes
 
 
-_OF_SNAPSHOTS = ("eye", "region")
-ACTOR_FORM = Form(Actor, _take, fill=_fill, class_of=_saved_class)
+ACTOR_KIND = attrs.evolve(
+    Kind.of_attrs("actor", Actor),
+    fields=_saved_fields,
+    contents=_saved_attributes,
+    class_of=lambda actor: type(actor) if can_be_owned(actor) else Actor,
+)

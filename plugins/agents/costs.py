@@ -1,4 +1,4 @@
-"""An agent's costs: what a metre counts as in an area, in a hazard, in view, or near a threat."""
+"""Path costs: the weight of a metre in an area, in a hazard, in view, or near a threat."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from outwit import InputError, quote
-from outwit.plugins.agents.markers import Surroundings, derived
+from outwit.plugins.agents.markers import Surroundings
 from outwit.plugins.agents.typos import warn_of_typos
 from outwit.plugins.space.geometry.points import Floats, as_number
 from outwit.plugins.space.geometry.tolerances import FLUSH
@@ -17,13 +17,13 @@ from outwit.plugins.space.sight import Sight
 
 HAZARDS, IN_VIEW, NEAR_THREATS = _KINDS = ("hazards", "in_view", "near_threats")
 HAZARD_COST = 100.0
-"""What a metre in a hazard counts as, unless an agent is told otherwise."""
-LEAST_COST, MOST_COST = 0.01, 1e6
+"""The default cost of a metre inside a hazard."""
+MIN_COST, MAX_COST = 0.01, 1e6
 
-# Being near a threat ends this many metres above and below its feet, short of the next storey.
-_NEAR_RISE = 2.5
-# Only so many threats, the nearest, are kept away from or hidden from on the way.
-_MOST_THREATS = 32
+# The zone near a threat ends this many metres above and below its feet, short of the next storey.
+_NEAR_HEIGHT = 2.5
+# A path avoids, and hides from, at most this many of the nearest threats.
+_MAX_THREATS = 32
 _NO_SPHERES = np.empty((0, 6))
 
 
@@ -31,9 +31,9 @@ class KnownThreats(NamedTuple):
     """The threats as an agent knows them.
 
     Attributes:
-        feet, eyes: (n, 3).
-        reach: How many metres from one of them is near.
-        heights: Those of the agent's head and centre as it walks.
+        feet, eyes: The threats' positions, each (n, 3).
+        reach: The distance in metres within which a point is near a threat.
+        heights: The heights of the agent's head and centre while it walks.
     """
 
     feet: Floats
@@ -43,30 +43,30 @@ class KnownThreats(NamedTuple):
     heights: tuple[float, ...]
 
     def nearest(self, point: Floats) -> KnownThreats:
-        """Those that are taken into account by an agent at a point."""
-        if len(self.feet) <= _MOST_THREATS:
+        """The threats that an agent at `point` takes into account."""
+        if len(self.feet) <= _MAX_THREATS:
             return self
-        rows = np.linalg.norm(self.feet - point, axis=1).argsort(kind="stable")[:_MOST_THREATS]
+        rows = np.linalg.norm(self.feet - point, axis=1).argsort(kind="stable")[:_MAX_THREATS]
         return self._replace(feet=self.feet[rows], eyes=self.eyes[rows])
 
 
 def as_costs(value: Any) -> dict[str, float]:
-    """A checked copy of a mapping from names to costs."""
+    """Validate a mapping from names to costs, and return a copy."""
     if not isinstance(value, Mapping) or not all(isinstance(name, str) for name in value):
         raise InputError(f"costs: expected a mapping of names to numbers, got {quote(value)}")
     return {
-        name: as_number(cost, f"costs[{name!r}]", LEAST_COST, MOST_COST)
+        name: as_number(cost, f"costs[{name!r}]", MIN_COST, MAX_COST)
         for name, cost in value.items()
     }
 
 
 def warn_of_misspellings(costs: Mapping[str, float], world: Surroundings) -> None:
-    """A name that no area has is no error, since another level may have it; unless it is a typo."""
+    """Warn of names that look like typos. Other unknown names may be another level's areas."""
     if unknown := [name for name in costs if name not in _KINDS]:
         warn_of_typos("costs", unknown, {*_KINDS, *(area.name for area in world.areas)})
 
 
-def minds_threats(costs: Mapping[str, float]) -> bool:
+def depends_on_threats(costs: Mapping[str, float]) -> bool:
     """Whether routes depend on where the threats are."""
     return costs.get(IN_VIEW, 1) != 1 or costs.get(NEAR_THREATS, 1) != 1
 
@@ -74,18 +74,17 @@ def minds_threats(costs: Mapping[str, float]) -> bool:
 def cost_map_of(
     costs: Mapping[str, float], world: Surroundings, height: float, threats: KnownThreats | None
 ) -> CostMap | None:
-    """The weights for a body of some height; None if every metre counts as one."""
-    areas, spheres, watch = _areas(costs, world, height), _NO_SPHERES, None
+    """The cost map for a body of the given height, or None if every metre costs 1."""
+    areas, spheres, watch = _weighted_areas(costs, world, height), _NO_SPHERES, None
     if (cost := costs.get(HAZARDS, 1)) != 1 and (hazards := world.hazards):
-        spheres = derived(
-            hazards,
+        spheres = hazards.cached(
             cost,
             lambda: np.column_stack((hazards.positions, [(h.radius, 1, cost) for h in hazards])),
         )
     if threats is not None and len(threats.feet):
         if (cost := costs.get(NEAR_THREATS, 1)) != 1:
-            traits = [threats.reach, threats.reach / _NEAR_RISE, cost]
-            spheres = np.concatenate((spheres, [feet + traits for feet in threats.feet.tolist()]))
+            sphere = [threats.reach, threats.reach / _NEAR_HEIGHT, cost]
+            spheres = np.concatenate((spheres, [feet + sphere for feet in threats.feet.tolist()]))
         if (cost := costs.get(IN_VIEW, 1)) != 1:
             watch = Watch(cost, threats.sight, threats.eyes, threats.heights)
     if areas is NO_AREAS and watch is None and not len(spheres):
@@ -93,7 +92,7 @@ def cost_map_of(
     return CostMap(areas, spheres, watch)
 
 
-def _areas(costs: Mapping[str, float], world: Surroundings, height: float) -> Areas:
+def _weighted_areas(costs: Mapping[str, float], world: Surroundings, height: float) -> Areas:
     named = {name: cost for name, cost in costs.items() if name not in _KINDS}
     if not (named and world.areas):
         return NO_AREAS
@@ -106,4 +105,4 @@ def _areas(costs: Mapping[str, float], world: Surroundings, height: float) -> Ar
         ]
         return Areas.of(weighted) if any(each[3] != 1 for each in weighted) else NO_AREAS
 
-    return derived(world.areas, (height, *named.items()), make)
+    return world.areas.cached((height, *named.items()), make)

@@ -1,35 +1,111 @@
-"""Calling the game's callbacks safely.
+"""Telling the systems and the game's callbacks what has happened to an agent.
 
-A change of state returns the events that it calls for, and they run once all the state is set. So
-a callback that raises, or that gives a further command, finds the agent whole.
+A change of state returns its events, and the caller runs them once all the state is set. So a
+callback that raises, gives a further order or saves the game finds the agent in a valid state.
 """
 
 from __future__ import annotations
 
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from types import TracebackType
 from typing import Any, TypeVar
 
-from outwit import emit
+import attrs
+
+from outwit import InputError, convert
+from outwit.plugins.agents.system import System
+from outwit.saving import Record
 
 _T = TypeVar("_T")
 
 Events = list[Callable[[], object]]
 
 
-def event(callbacks: Any, *arguments: object) -> Events:
-    """The event that calls a list of the game's callbacks."""
-    return [functools.partial(emit, callbacks, *arguments)]
+@attrs.frozen(eq=False)
+class _Event(Record):
+    agent: Any
+    name: str
+    arguments: tuple[Any, ...] = ()
+
+
+class EventQueue(System):
+    """The events that have happened and have not been delivered yet.
+
+    Outside a callback there are none. A save that is made in a callback holds the rest, and the
+    loaded world delivers them in its first `update`.
+
+    Attributes:
+        listeners: The systems that override `agent_event`.
+    """
+
+    name = "events"
+
+    def __init__(self) -> None:
+        self.listeners: Sequence[System] = ()
+        self._pending: dict[_Event, Callable[[], bool] | None] = {}
+        self._deferred: Events = []
+        self._agents: set[object] = set()
+
+    def post(
+        self, agent: Any, name: str, *arguments: object, while_: Callable[[], bool] | None = None
+    ) -> Events:
+        """The event that calls an agent's `on_<name>` callbacks, for as long as `while_` holds."""
+        self._pending[event := _Event(agent, name, arguments)] = while_
+        return [functools.partial(self._deliver, event)]
+
+    def defer(self, events: Events) -> None:
+        """Have events run once every system has answered to the change that is under way."""
+        self._deferred += events
+
+    def take_deferred(self) -> Events:
+        """The events that were deferred, for the caller to run."""
+        events, self._deferred = self._deferred, []
+        return events
+
+    def flush(self) -> None:
+        """Deliver all that are pending."""
+        run_events([functools.partial(self._deliver, event) for event in self._pending])
+
+    def agent_added(self, agent: Any) -> None:
+        self._agents.add(agent)
+
+    def agent_removed(self, agent: Any) -> None:
+        self._agents.discard(agent)
+
+    def save(self) -> list[_Event]:
+        return [event for event, holds in self._pending.items() if holds is None or holds()]
+
+    def load(self, data: Any, version: int) -> None:
+        self._pending = dict.fromkeys(convert(data, list[_Event]))
+        for event in self._pending:
+            if not hasattr(event.agent, f"on_{event.name}"):
+                raise InputError(f"an agent has no event {event.name!r}")
+
+    def _deliver(self, event: _Event) -> None:
+        if event not in self._pending:
+            return
+        holds, agent = self._pending.pop(event), event.agent
+        # The game may have put a single function in the list's place.
+        callbacks = getattr(agent, f"on_{event.name}")
+        calls = [callbacks] if callable(callbacks) else list(callbacks)
+        if self.listeners and agent in self._agents:
+            calls[:0] = (
+                functools.partial(s.agent_event, agent, event.name) for s in self.listeners
+            )
+        if calls:
+            with Attempts() as attempt:
+                for call in calls:
+                    if holds is None or holds():
+                        attempt(call, *event.arguments)
 
 
 def run_events(events: Events) -> None:
     """Run them all, even if one raises."""
     if events:
-        try:
-            events[0]()
-        finally:
-            run_events(events[1:])
+        with Attempts() as attempt:
+            for event in events:
+                attempt(event)
 
 
 class Attempts:
@@ -38,17 +114,17 @@ class Attempts:
     def __init__(self) -> None:
         self._errors: list[Exception] = []
 
-    def __call__(self, step: Callable[..., _T], *arguments: object) -> _T | None:
+    def __call__(self, function: Callable[..., _T], *arguments: object) -> _T | None:
         try:
-            return step(*arguments)
+            return function(*arguments)
         except Exception as error:
             self._errors.append(error)
             return None
 
     def run(self, change: Callable[..., Events], *arguments: object) -> None:
         """Make a change of state, and run its events."""
-        if events := self(change, *arguments):
-            self(run_events, events)
+        for event in self(change, *arguments) or ():
+            self(event)
 
     def __enter__(self) -> Attempts:
         return self
@@ -56,6 +132,8 @@ class Attempts:
     def __exit__(self, kind: object, raised: object, trace: TracebackType | None) -> None:
         if raised is None and self._errors:
             first, *others = self._errors
-            for note in dict.fromkeys(f"{type(each).__name__}: {each}" for each in others):
-                first.add_note(f"In the same frame: {note}")
+            notes = [f"In the same frame: {type(each).__name__}: {each}" for each in others]
+            notes += [note for each in others for note in getattr(each, "__notes__", ())]
+            for note in dict.fromkeys(notes):
+                first.add_note(note)
             raise first

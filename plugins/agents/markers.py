@@ -1,7 +1,8 @@
-"""A world's markers: when each expires, and all of them at one moment, by kind and as arrays."""
+"""A world's markers: their expiry times, and immutable snapshots of them, grouped by kind."""
 
 from __future__ import annotations
 
+import copy
 import functools
 import math
 from collections.abc import Callable, Hashable, Iterable, Sequence
@@ -11,7 +12,6 @@ import attrs
 import numpy as np
 
 from outwit import InputError, quote
-from outwit.core.saving.forms import saved, saved_part
 from outwit.plugins.agents.subjects import Subject
 from outwit.plugins.space.geometry.points import Floats, as_points, unit
 from outwit.plugins.space.level import markers
@@ -22,19 +22,18 @@ from outwit.plugins.space.sight.concealment import Concealment
 _M = TypeVar("_M", bound=markers.Marker)
 _T = TypeVar("_T")
 _LAMP_HEIGHT = 2.5
-# How far towards the sun anything can be that casts a shadow, in metres.
-_SKY = 1000.0
-_MOST_DERIVED = 32
+# The length in metres of the ray towards the sun that tests for shadow.
+_SHADOW_RANGE = 1000.0
+_MAX_CACHED = 32
 
 
-@saved("_items", "_level", make=lambda items, level: Group(items, level))
 class Group(Sequence[_M], Generic[_M]):
     """Markers of one kind, in the order that they were added."""
 
     def __init__(self, items: Iterable[_M], level: Level) -> None:
         self._items: tuple[Any, ...] = tuple(items)
-        self._level = level
-        self._derived: dict[Hashable, Any] = {}
+        self.level = level
+        self._cache: dict[Hashable, Any] = {}
 
     def __len__(self) -> int:
         return len(self._items)
@@ -51,8 +50,8 @@ class Group(Sequence[_M], Generic[_M]):
 
     @functools.cached_property
     def positions(self) -> Floats:
-        """(n, 3), for markers at a point."""
-        positions = np.array(self._level.ground([each.position for each in self._items]))
+        """The markers' positions, (n, 3), for kinds that are at a point."""
+        positions = np.array(self.level.ground([each.position for each in self._items]))
         hanging = [isinstance(e, markers.Light) and len(e.position) == 2 for e in self._items]
         positions[hanging, 2] += _LAMP_HEIGHT
         positions.flags.writeable = False
@@ -60,32 +59,27 @@ class Group(Sequence[_M], Generic[_M]):
 
     @functools.cached_property
     def directions(self) -> Floats:
-        """(n, 3) unit vectors, zero where there is none, for cover nodes."""
+        """The cover nodes' directions as (n, 3) unit vectors, or zero where a node has none."""
         return unit(as_points([(*(e.direction or (0.0, 0.0)), 0.0)[:3] for e in self._items]))
 
     @functools.cached_property
     def subjects(self) -> dict[str, Subject]:
-        """The markers of each name, for landmarks, zones and navigation areas."""
+        """A subject for each name among the landmarks, zones or navigation areas."""
         members: dict[str, list[Any]] = {}
         for each in self._items:
             members.setdefault(_subject_name(each), []).append(each)
-        return {name: Subject.of_places(self._level, some) for name, some in members.items()}
+        return {name: Subject.of_places(self.level, named) for name, named in members.items()}
+
+    def cached(self, key: Hashable, make: Callable[[], _T]) -> _T:
+        """The result of `make()`, cached with this group under `key`."""
+        value: _T | None = self._cache.get(key)
+        if value is None:
+            if len(self._cache) >= _MAX_CACHED:
+                self._cache.clear()
+            value = self._cache[key] = make()
+        return value
 
 
-def derived(group: Group[Any], key: Hashable, make: Callable[[], _T]) -> _T:
-    """Something that is worked out from a group, and kept with it."""
-    value: _T | None = group._derived.get(key)
-    if value is None:
-        if len(group._derived) >= _MOST_DERIVED:
-            group._derived.clear()
-        value = group._derived[key] = make()
-    return value
-
-
-@saved(
-    *("level", "_groups", "ambient_light", "sun", "subject_names"),
-    make=lambda **fields: Surroundings(**fields),
-)
 class Surroundings:
     """What is in a world at one moment. It never changes, so searches can share it.
 
@@ -118,20 +112,27 @@ class Surroundings:
         self.casualties: Group[markers.Casualty] = groups[markers.Casualty]
         self.landmarks: Group[markers.Landmark] = groups[markers.Landmark]
 
+    def with_sounds(self, sounds: Iterable[markers.Sound]) -> Surroundings:
+        """A copy that has other sounds, such as those that one agent has heard."""
+        changed = copy.copy(self)
+        changed.sounds = Group(sounds, self.level)
+        changed._groups = {**self._groups, markers.Sound: changed.sounds}
+        return changed
+
     def brightness(self, points: Floats, sight: Sight) -> Floats:
         """At (n, 3) points: the ambient light, plus the sun and each lamp that nothing shades."""
         brightness, lamps = np.full(len(points), float(self.ambient_light)), self.lights
         if self.sun:
-            sky = points - unit(np.array(self.sun.direction)) * _SKY
+            sky = points - unit(np.array(self.sun.direction)) * _SHADOW_RANGE
             brightness += self.sun.intensity * sight.clear(points, sky)
         if lamps:
-            gaps = np.linalg.norm(points[:, None] - lamps.positions, axis=2)
-            glows = (1.0 - gaps / [each.range for each in lamps]) * [
+            distances = np.linalg.norm(points[:, None] - lamps.positions, axis=2)
+            intensities = (1.0 - distances / [each.range for each in lamps]) * [
                 each.intensity for each in lamps
             ]
-            rows, lit_by = np.nonzero(glows > 0)
+            rows, lit_by = np.nonzero(intensities > 0)
             unshaded = sight.clear(points[rows], lamps.positions[lit_by])
-            brightness += np.bincount(rows, glows[rows, lit_by] * unshaded, len(points))
+            brightness += np.bincount(rows, intensities[rows, lit_by] * unshaded, len(points))
         return brightness
 
     @functools.cached_property
@@ -139,8 +140,13 @@ class Surroundings:
         """The smoke and the foliage as one test, or None if there is none."""
         if not self.smoke and not self.foliage:
             return None
-        radii = np.array([each.radius for each in self.smoke])
-        return Concealment(self.smoke.positions, radii, tuple(self.foliage))
+
+        def build() -> Concealment:
+            radii = np.array([each.radius for each in self.smoke])
+            return Concealment(self.smoke.positions, radii, tuple(self.foliage))
+
+        # Every noise makes new surroundings, so the test is kept with the smoke.
+        return self.smoke.cached(tuple(self.foliage), build)
 
 
 _KINDS = (
@@ -148,16 +154,15 @@ _KINDS = (
     *(markers.Zone, markers.NavigationArea, markers.Objective, markers.ThreatPoint),
     *(markers.Sound, markers.Casualty, markers.Landmark),
 )
-# The kinds that are subjects, and the field that names each.
-_SUBJECTS = {markers.Landmark: "tag", markers.Zone: "type", markers.NavigationArea: "name"}
+# The kinds of marker that can be subjects, and the field that holds each kind's name.
+_SUBJECT_FIELDS = {markers.Landmark: "tag", markers.Zone: "type", markers.NavigationArea: "name"}
 
 
-@saved_part("subject_names", "_expiries", "_groups", "_next_expiry")
 class Markers:
-    """The markers that are in a world, each with the time at which it expires.
+    """The markers in a world, each with the time at which it expires.
 
     Attributes:
-        subject_names: A name stays when its last marker goes: that subject is empty, not unknown.
+        subject_names: A name outlives its last marker, so that subject is empty, not unknown.
     """
 
     def __init__(self) -> None:
@@ -169,19 +174,24 @@ class Markers:
     def __contains__(self, marker: markers.Marker) -> bool:
         return marker in self._expiries[_kind_of(marker)]
 
-    def add(self, marker: markers.Marker, now: float) -> None:
-        """Put a marker in, for its `duration` from now."""
-        expiry = self._changing(marker)[marker] = now + marker.duration
+    @property
+    def expiries(self) -> dict[markers.Marker, float]:
+        """When each marker expires. Those of one kind are in the order that they were added."""
+        return {each: at for of_kind in self._expiries.values() for each, at in of_kind.items()}
+
+    def add(self, marker: markers.Marker, expiry: float) -> None:
+        """Put a marker in, until this time."""
+        self._invalidate(marker)[marker] = expiry
         self._next_expiry = min(self._next_expiry, expiry)
 
     def remove(self, marker: markers.Marker) -> None:
-        """Take a marker out, if it is still here."""
-        self._changing(marker).pop(marker, None)
+        """Remove a marker, if it is still present."""
+        self._invalidate(marker).pop(marker, None)
 
     def replace(self, marker: _M, changes: dict[str, Any], now: float) -> _M:
-        """Put a changed copy in a marker's place in the order."""
+        """Replace a marker with a changed copy, which keeps the marker's place in the order."""
         changed = attrs.evolve(marker, **changes)
-        expiries = self._changing(changed)
+        expiries = self._invalidate(changed)
         if marker not in expiries:
             raise InputError(f"{quote(marker)} is not in the world")
         expiry = now + changed.duration if "duration" in changes else expiries[marker]
@@ -194,38 +204,37 @@ class Markers:
         return changed
 
     def expire(self, now: float) -> bool:
-        """Remove those whose time is up. False if there cannot have been any."""
+        """Remove the expired markers. Return False if none can have expired yet."""
         if now < self._next_expiry:
             return False
-        entries = [entry for expiries in self._expiries.values() for entry in expiries.items()]
-        for marker, expiry in entries:
-            if expiry <= now:
-                self.remove(marker)
-        self._next_expiry = min((at for _, at in entries if at > now), default=math.inf)
+        kinds = self._expiries.values()
+        for marker in [marker for each in kinds for marker, at in each.items() if at <= now]:
+            self.remove(marker)
+        self._next_expiry = min((min(each.values()) for each in kinds if each), default=math.inf)
         return True
 
     def groups(self, level: Level) -> dict[type, Group[Any]]:
-        """A group for each kind. One that has not changed is the same object as last time."""
+        """A group for each kind. An unchanged group is the same object as in the last call."""
         for kind in _KINDS:
             if kind not in self._groups:
                 self._groups[kind] = Group(self._expiries[kind], level)
         return self._groups
 
     def follow(self, level: Level) -> None:
-        """Let go of the last version of the level. Its floors are the same as this one's."""
+        """Point the groups at a new version of the level, which has the same floors as the old."""
         for group in self._groups.values():
-            group._level = level
+            group.level = level
 
-    def _changing(self, marker: markers.Marker) -> dict[markers.Marker, float]:
+    def _invalidate(self, marker: markers.Marker) -> dict[markers.Marker, float]:
         kind = _kind_of(marker)
         self._groups.pop(kind, None)
-        if kind in _SUBJECTS and _subject_name(marker) not in self.subject_names:
+        if kind in _SUBJECT_FIELDS and _subject_name(marker) not in self.subject_names:
             self.subject_names |= {_subject_name(marker)}
         return self._expiries[kind]
 
 
 def _subject_name(marker: markers.Marker) -> str:
-    return str(getattr(marker, _SUBJECTS[_kind_of(marker)]))
+    return str(getattr(marker, _SUBJECT_FIELDS[_kind_of(marker)]))
 
 
 def _kind_of(marker: markers.Marker) -> type:

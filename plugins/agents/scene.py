@@ -2,23 +2,28 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Collection, Sequence
 from typing import Any, TypeVar
 
 import attrs
 import shapely
 
-from outwit import InputError, quote
-from outwit.core.saving.forms import saved, saved_part
+from outwit import InputError, convert, quote
 from outwit.plugins.agents.actor import Actor
+from outwit.plugins.agents.events import EventQueue
+from outwit.plugins.agents.level_saving import level_kinds
 from outwit.plugins.agents.markers import Markers, Surroundings
+from outwit.plugins.agents.sections import Columns, as_columns, from_columns
+from outwit.plugins.agents.system import System
 from outwit.plugins.space.geometry.parts import Obstacle
-from outwit.plugins.space.geometry.points import Floats
+from outwit.plugins.space.geometry.points import Floats, number
 from outwit.plugins.space.level.level import Level, internals_of
 from outwit.plugins.space.level.markers import Marker, NavigationArea, Sun, as_obstacle
 from outwit.plugins.space.navigation import Navigation
 from outwit.plugins.space.sight import Sight
 from outwit.plugins.space.sight.adapters import GameSight, hazy, masked
+from outwit.saving import Kind, Record
 
 _M = TypeVar("_M", bound=Marker)
 
@@ -26,7 +31,6 @@ Mask = tuple[str, ...] | None
 MayOpen = bool | Collection[str]
 
 
-@saved()
 @attrs.frozen(eq=False)
 class Services:
     """A world's sight, its waypoint graph if it has one, and the doors that an agent may open."""
@@ -70,20 +74,38 @@ def openable(level: Level, may_open: MayOpen) -> frozenset[str]:
     return frozenset(name for name in may_open if name in level.doors)
 
 
-@saved_part(
-    "level", "services", "seed", "time", "_markers", "_ambient_light", "_sun", "_surroundings"
-)
-class Scene:
+@attrs.frozen
+class _SavedMarker(Record):
+    marker: Marker
+    expires_at: float | None = None
+
+
+@attrs.frozen
+class _Section(Record):
+    seed: int
+    time: float = attrs.field(validator=number())
+    level: Level
+    ambient_light: float = attrs.field(default=0.0, validator=number(0))
+    sun: Sun | None = None
+    markers: Columns = attrs.field(factory=dict)
+    subject_names: list[str] = attrs.field(factory=list)
+
+
+class Scene(System):
     """The state of a world that belongs to no agent.
 
     Attributes:
         revision: Counts the changes that may alter who sees whom, those of bodies too.
+        events: What has happened to the agents, and is yet to be delivered.
     """
+
+    name = "scene"
 
     def __init__(self, level: Level, services: Services, seed: int) -> None:
         self.level, self.services, self.seed = level, services, seed
         self.time = 0.0
         self.revision = 0
+        self.events = EventQueue()
         self._markers = Markers()
         self._ambient_light = 0.0
         self._sun: Sun | None = None
@@ -119,11 +141,33 @@ class Scene:
             return self.services
         return attrs.evolve(self.services, doors=openable(level, may_open))
 
-    def advance(self, dt: float) -> None:
+    def solids_among(self, obstacles: Sequence[Obstacle]) -> list[Obstacle]:
+        """The obstacles that block the agents. None blocks a game's own graph of waypoints."""
+        return [each for each in obstacles if each.is_solid and self.services.waypoints is None]
+
+    def step(self, dt: float) -> None:
         """Move the clock on, and drop the markers that expire."""
         self.time += dt
         if self._markers.expire(self.time):
             self._changed()
+
+    def kinds(self) -> list[Kind]:
+        return level_kinds(self.level)
+
+    def save(self) -> _Section:
+        expiries = self._markers.expiries.items()
+        markers = [_SavedMarker(each, at if at < math.inf else None) for each, at in expiries]
+        light, names = (self._ambient_light, self._sun), sorted(self._markers.subject_names)
+        return _Section(self.seed, self.time, self.level, *light, as_columns(markers), names)
+
+    def load(self, data: Any, version: int) -> None:
+        section = convert(data, _Section)
+        self.seed, self.time, self._markers = section.seed, section.time, Markers()
+        self._markers.subject_names = frozenset(section.subject_names)
+        for each in from_columns(section.markers, _SavedMarker):
+            self._markers.add(each.marker, math.inf if each.expires_at is None else each.expires_at)
+        self.light(section.ambient_light, section.sun)
+        self._use_level(section.level)
 
     def light(self, ambient_light: float, sun: Sun | None) -> None:
         """Set the light."""
@@ -131,7 +175,7 @@ class Scene:
 
     def add(self, marker: Marker) -> None:
         """Put in a marker."""
-        self._markers.add(marker, self.time)
+        self._markers.add(marker, self.time + marker.duration)
         self._changed()
 
     def remove(self, marker: Marker) -> None:
@@ -146,7 +190,10 @@ class Scene:
 
     def change_level(self, added: Sequence[Obstacle], removed: Sequence[str]) -> None:
         """Go on to a new version of the level. Searches in flight keep the one that they had."""
-        self.level = self.level.changed(added, removed)
+        self._use_level(self.level.changed(added, removed))
+
+    def _use_level(self, level: Level) -> None:
+        self.level = level
         self._markers.follow(self.level)
         if not self.has_game_sight:
             self.services = attrs.evolve(self.services, sight=self.level.sight)

@@ -1,4 +1,4 @@
-"""Subjects: the actors and places that a question may be about."""
+"""Subjects: the actors and places that a query can refer to by name."""
 
 from __future__ import annotations
 
@@ -11,7 +11,6 @@ import numpy as np
 import shapely
 
 from outwit import InputError, quote
-from outwit.core.saving.forms import saved
 from outwit.plugins.agents.actor import Actor, exposed_points, snapshot
 from outwit.plugins.space.geometry.caching import cached_property
 from outwit.plugins.space.geometry.points import Bools, Floats, as_point, as_points, read_only
@@ -21,14 +20,13 @@ from outwit.plugins.space.level.markers import Landmark, Located, Region
 
 BUILT_IN = ("agent", "target", "threats", "allies", "leader")
 
-# A place that has no z is looked at, and looks, from this many metres above its floor.
+# The eye height, in metres above the floor, of a place that is given without a z.
 _PLACE_HEIGHT = 1.0
-_PLACE = Actor((0, 0), radius=0, fov=360)
-_NO_VECTOR = read_only(np.zeros(3))
+_PLACE_TEMPLATE = Actor((0, 0), radius=0, fov=360)
+_ZERO = read_only(np.zeros(3))
 _Member = Actor | Located | Region | shapely.Polygon | shapely.MultiPolygon
 
 
-@saved("_members", make=lambda members: Subject(members))
 class Subject(Sequence[Actor]):
     """Any number of actors and places at one moment. `CoverContext.subject(name)` gives one.
 
@@ -43,7 +41,7 @@ class Subject(Sequence[Actor]):
     @classmethod
     def of_places(cls, level: Level, places: Any) -> Subject:
         """A subject of one or more points, markers or shapely polygons."""
-        return cls(stand_in(level, each) for each in members_of(places, "places"))
+        return cls(actor_for_place(level, each) for each in members_of(places, "places"))
 
     def __len__(self) -> int:
         return len(self._members)
@@ -63,26 +61,26 @@ class Subject(Sequence[Actor]):
 
     @cached_property
     def positions(self) -> Floats:
-        """(n, 3): their feet."""
-        return _rows([each.position for each in self._members])
+        """The members' feet, (n, 3)."""
+        return _point_array([each.position for each in self._members])
 
     @cached_property
     def forwards(self) -> Floats:
-        """(n, 3): the ways that they face."""
-        return _rows([each.forward for each in self._members])
+        """The directions that the members face, (n, 3)."""
+        return _point_array([each.forward for each in self._members])
 
     @cached_property
     def heads(self) -> Floats:
-        """(n, 3): their heads, in the stances that they have."""
-        return _rows([exposed_points(each)[0] for each in self._members])
+        """The members' heads in their current stances, (n, 3)."""
+        return _point_array([exposed_points(each)[0] for each in self._members])
 
     @cached_property
     def centres(self) -> Floats:
-        """(n, 3): the middles of their bodies. That of a place is its head."""
-        return _rows([exposed_points(each)[each.radius > 0] for each in self._members])
+        """The centres of the members' bodies, (n, 3). A place's centre is its head."""
+        return _point_array([exposed_points(each)[each.radius > 0] for each in self._members])
 
     def nearest(self, points: Floats) -> Rows:
-        """For each of (k, 3) points, the index of the nearest member. There must be one."""
+        """The index of the member nearest each of (k, 3) points. The subject must not be empty."""
         offsets = as_points(points)[:, None] - self.positions
         return np.asarray((offsets * offsets).sum(axis=2).argmin(axis=1))
 
@@ -101,9 +99,8 @@ class Subject(Sequence[Actor]):
         return inside
 
 
-@saved("_given")
 class NamedSubjects(UserDict[str, Any]):
-    """An agent's own subjects, as the game gave them. The game may keep a list, and change it."""
+    """An agent's own subjects, stored as given, so that the game can keep a list and edit it."""
 
     def __setitem__(self, name: str, value: Any) -> None:
         if not isinstance(name, str) or not name:
@@ -114,18 +111,9 @@ class NamedSubjects(UserDict[str, Any]):
         members_of(value, f"subjects[{name!r}]")
         self.data[name] = value
 
-    @property
-    def _given(self) -> dict[str, Any]:
-        """For a save, which would hold a field called `data` to JSON's own values."""
-        return self.data
-
-    @_given.setter
-    def _given(self, given: dict[str, Any]) -> None:
-        self.data = given
-
 
 def members_of(value: Any, what: str) -> list[Any]:
-    """What the game gave as a subject, as a list of actors, markers, polygons and points."""
+    """Flatten a subject that the game gave into a list of actors, markers, polygons and points."""
     if isinstance(value, _Member):
         return [value]
     if value is None:
@@ -144,9 +132,9 @@ def members_of(value: Any, what: str) -> list[Any]:
     return [member for item in items for member in members_of(item, what)]
 
 
-def stand_in(level: Level, place: Any) -> Actor:
-    """The actor that stands for a point, a marker or a polygon."""
-    traits: dict[str, Any] = {"data": place.data} if isinstance(place, Landmark) else {}
+def actor_for_place(level: Level, place: Any) -> Actor:
+    """An actor snapshot that represents a point, a marker or a polygon."""
+    fields: dict[str, Any] = {"data": place.data} if isinstance(place, Landmark) else {}
     if isinstance(place, Region | shapely.Geometry):
         shape: Any = getattr(place, "shape", place)
         base = getattr(place, "base", None)
@@ -155,14 +143,14 @@ def stand_in(level: Level, place: Any) -> Actor:
         point = np.array(
             [*shape.point_on_surface().coords[0][:2], *([] if base is None else [base])]
         )
-        traits |= {"_region": (shape, base), "eye_height": _PLACE_HEIGHT}
+        fields |= {"_region": (shape, base), "eye_height": _PLACE_HEIGHT}
     else:
         point = np.asarray(place.position if isinstance(place, Located) else place, np.float64)
-        traits["eye_height"] = _PLACE_HEIGHT if len(point) == 2 else 0.0
-    actor = snapshot(_PLACE, np.array(ground_point(level, point)), _NO_VECTOR, _NO_VECTOR)
-    vars(actor).update(traits)
+        fields["eye_height"] = _PLACE_HEIGHT if len(point) == 2 else 0.0
+    actor = snapshot(_PLACE_TEMPLATE, np.array(ground_point(level, point)), _ZERO, _ZERO)
+    vars(actor).update(fields)
     return actor
 
 
-def _rows(points: list[Any]) -> Floats:
+def _point_array(points: list[Any]) -> Floats:
     return read_only(np.array(points) if points else np.empty((0, 3)))

@@ -1,147 +1,133 @@
-"""A world's systems, and the order in which they take a frame and a change of the level."""
+"""A world's systems, and the order in which they take a frame and hear of a change."""
 
 from __future__ import annotations
 
-import time
-from collections.abc import Callable, Sequence
+import contextlib
+import functools
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, TypeVar, cast
 
 import attrs
 
-from outwit import InputError, unknown
-from outwit.core.saving.forms import saved_part
+from outwit import InputError, quote, unknown
 from outwit.plugins.agents.actor import Actor
 from outwit.plugins.agents.avoidance import Crowd
-from outwit.plugins.agents.bodies import Bodies, Body
-from outwit.plugins.agents.events import Attempts, Events
-from outwit.plugins.agents.locomotion import Locomotion, Walker
-from outwit.plugins.agents.perception import Perception, Watcher
+from outwit.plugins.agents.bodies import Bodies
+from outwit.plugins.agents.events import Attempts
+from outwit.plugins.agents.locomotion import Locomotion, Movement
+from outwit.plugins.agents.perception import Perception
+from outwit.plugins.agents.pipelines import Pipelines
+from outwit.plugins.agents.roster import Roster
 from outwit.plugins.agents.scene import Scene
-from outwit.plugins.agents.scheduling import Budget, Scheduler
+from outwit.plugins.agents.scheduling import Scheduler
+from outwit.plugins.agents.system import System
 from outwit.plugins.space.geometry.parts import Obstacle
-from outwit.plugins.space.level.level import Level
 from outwit.plugins.space.level.markers import Marker
 
-_T = TypeVar("_T")
+_S = TypeVar("_S", bound=System)
+_MEMBERSHIP = ("agent_added", "agent_removed", "actor_added", "actor_removed")
 
 
-@saved_part("number")
-@attrs.frozen
-class Member:
-    """An agent's part in each system, a number that no other has had, and how it leaves."""
-
-    number: int
-    walker: Walker
-    watcher: Watcher
-    leave: Callable[[], object]
-
-
-@saved_part(
-    "scene", "bodies", "locomotion", "crowd", "perception", "scheduler", "_members_made", "_actors"
-)
 class Systems:
     """Everything behind a `World`.
 
+    Systems hear of a new agent, and are loaded, in the order that they were installed: the built-in
+    ones first. They hear of a removal in the opposite order. All else follows the frame's order.
+
     Attributes:
-        members: By agent, oldest first.
-        search_ms: How long the last frame spent on searches and on replanning.
-        after_moving: The steps that a domain's systems take in each frame.
-        after_level_change: Their answers to a change, given the old level and the new solids.
-        after_marking: Their answers to markers that the game has added or changed.
+        installed: The systems by name, in the order that they were installed.
+        in_frame_order: The same, with each moved to where its `before` says.
+        remaining: While a frame is under way, the systems that have yet to step in it.
+        dt: The length of that frame.
     """
 
     def __init__(
-        self, scene: Scene, *, threads: bool, avoidance: bool = False, is_stepped: bool = True
+        self,
+        scene: Scene,
+        pipelines: Pipelines,
+        domain_systems: Callable[[Systems], Iterable[System]],
+        threads: bool = False,
+        avoidance: bool = False,
+        *,
+        owns_actors: bool = True,
     ) -> None:
-        """Systems that are not stepped only answer questions, and leave actors to their worlds."""
-        self.scene = scene
-        self.bodies = Bodies(scene, adopts=is_stepped)
-        self.locomotion = Locomotion(self.bodies)
-        self.crowd = Crowd(self.locomotion.tables) if avoidance else None
-        self.perception = Perception(self.bodies)
+        self.scene, self.pipelines, self._domain_systems = scene, pipelines, domain_systems
+        self.bodies = Bodies(scene, owns_actors=owns_actors)
+        self.roster = Roster(self.bodies, self._tell_built_ins)
         self.scheduler = Scheduler(threads and scene.services.sight.thread_safe)
-        self.members: dict[Any, Member] = {}
-        self.search_ms = 0.0
-        self.after_moving: list[Callable[[Attempts], None]] = []
-        self.after_level_change: list[Callable[[Level, Sequence[Obstacle]], Events]] = []
-        self.after_marking: list[Callable[[Sequence[Marker]], Events]] = []
-        self._shared: dict[object, object] = {}
-        self._members_made = 0
-        self._actors: dict[Actor, Body] = {}
+        self.locomotion = Locomotion(self.bodies, self.roster, self.scheduler)
+        self.crowd = Crowd(self.locomotion, self.roster) if avoidance else None
+        movement = Movement(
+            self.locomotion, self.crowd, functools.partial(self.swing, is_open=True)
+        )
+        self.perception = Perception(self.bodies, self.roster)
+        self.installed: dict[str, System] = {}
+        self.in_frame_order: tuple[System, ...] = ()
+        self.remaining: deque[System] = deque()
+        self.dt = 0.0
+        self._overriding: dict[str, list[System]] = {}
+        built_in = (scene, self.bodies, self.roster, self.locomotion, self.scheduler, self.crowd)
+        self._install(filter(None, (*built_in, movement, self.perception)))
+        self._install(domain_systems(self))
+        self._install([scene.events] if owns_actors else [])
+        self._built_in = set(self.installed)
 
-    def shared(self, kind: Callable[[Systems], _T]) -> _T:
-        """The world's one object of a kind, such as a domain's system. The first call makes it."""
-        if kind not in self._shared:
-            self._shared[kind] = kind(self)
-        return cast("_T", self._shared[kind])
+    def install(self, world: Any, systems: Iterable[System | str]) -> None:
+        """Add the game's own systems, and give all systems their world."""
+        if isinstance(systems, str) or not isinstance(systems, Iterable):
+            raise InputError(f"systems: expected a list, got {quote(systems)}")
+        self._install(map(self._checked, systems))
+        for system in self.installed.values():
+            system.world = world
+        self.scene.events.listeners = self._listening("agent_event")
 
-    def enrol(self, agent: Any, actor: Actor, leave: Callable[[], object]) -> Member:
-        """Take in an agent, which has the callbacks that a walker calls."""
-        body = self.bodies.hold(actor)
-        self._members_made += 1
-        walker, watcher = self.locomotion.add(body, agent), self.perception.add(body, agent)
-        member = self.members[agent] = Member(self._members_made, walker, watcher, leave)
-        if self.crowd is not None:
-            self.crowd.add_walker(walker)
-        return member
+    def aside(self) -> Systems:
+        """Systems in the same scene that never step, where a removed agent answers questions."""
+        return Systems(self.scene, self.pipelines, self._domain_systems, owns_actors=False)
+
+    def named(self, name: str) -> System:
+        """The system of this name."""
+        if name not in self.installed:
+            raise InputError(unknown("system", name, self.installed))
+        return self.installed[name]
+
+    def find(self, cls: type[_S]) -> _S:
+        """The built-in system of this class."""
+        return cast("_S", self.installed[cls.name])
+
+    @property
+    def games_own(self) -> list[System]:
+        """The systems that are not built in."""
+        return [each for name, each in self.installed.items() if name not in self._built_in]
+
+    @contextlib.contextmanager
+    def adding(self, agent: Any, actor: Actor) -> Iterator[None]:
+        """Add an agent. The game's own systems hear of it once the `with` has set it up."""
+        self.roster.add(agent, actor)
+        yield
+        if len(self.installed) > len(self._built_in):
+            self._tell(self.games_own, "agent_added", agent)
+
+    def remove_agent(self, agent: Any) -> None:
+        """Take an agent out, if it is still here."""
+        if self.roster.begin_removal(agent):
+            self._tell(self._listening("agent_removed")[::-1], "agent_removed", agent)
 
     def add_actor(self, actor: Actor) -> None:
-        """Track an actor that the game moves, and have any crowd avoid it."""
-        if actor not in self._actors:
-            self._actors[actor] = self.bodies.hold(actor)
-        if self.crowd is not None:
-            self.crowd.add_actor(actor)
+        """Track an actor that the game moves, unless it is tracked already."""
+        if actor not in self.roster.actors:
+            self._tell(self._listening("actor_added"), "actor_added", actor)
 
     def remove_actor(self, actor: Actor) -> None:
         """Undo `add_actor`, if it was called."""
-        if self.crowd is not None:
-            self.crowd.remove_actor(actor)
-        if actor in self._actors:
-            self.bodies.release(self._actors.pop(actor))
+        if actor in self.roster.actors:
+            self._tell(self._listening("actor_removed")[::-1], "actor_removed", actor)
 
-    def embody(self, member: Member, actor: Actor) -> None:
-        """Give an agent another actor."""
-        old, new = member.walker.body, self.bodies.hold(actor)
-        member.walker.embody(new)
-        member.watcher.embody(new)
-        self.bodies.release(old)
-        self.bodies.resized += 1
-
-    def dismiss(self, agent: Any) -> None:
-        """Take an agent out, if it is still here."""
-        if (member := self.members.pop(agent, None)) is not None:
-            try:
-                member.leave()
-            finally:
-                if self.crowd is not None:
-                    self.crowd.remove_walker(member.walker)
-                self.locomotion.remove(member.walker)
-                self.perception.remove(member.watcher)
-                self.bodies.release(member.walker.body)
-
-    def update(self, dt: float, seconds: float, work: float, *, is_budgeted: bool) -> None:
-        """Take one frame. Callbacks may move actors, so those are read again after each part."""
-        self.scene.advance(dt)
-        with Attempts() as attempt:
-            attempt(self.bodies.read)
-            attempt(self.locomotion.notice, attempt)
-            self._think(self.scheduler.budget(seconds, work, is_given=is_budgeted), attempt)
-            attempt(self.bodies.read)
-            for door in attempt(self.locomotion.step, dt, self.crowd, attempt) or ():
-                attempt(self.swing, door, True)
-            for step in self.after_moving:
-                step(attempt)
-            attempt(self.perception.read_lists)
-            attempt(self.bodies.read)
-            self.bodies.measure_velocities(dt)
-            attempt(self.perception.step, dt, attempt)
-
-    def marked(self, markers: Sequence[Marker]) -> None:
-        """Let the agents answer to markers that have just been put in the scene."""
-        with Attempts() as attempt:
-            for answer in self.after_marking:
-                for each in attempt(answer, markers) or ():
-                    attempt(each)
+    def markers_added(self, markers: Sequence[Marker]) -> None:
+        """Let the systems answer to markers that have just been put in the scene."""
+        if markers:
+            self._tell(self._listening("markers_added"), "markers_added", markers)
 
     def swing(self, name: str, is_open: bool) -> None:
         """Open or shut a door, unless it is so already."""
@@ -152,20 +138,81 @@ class Systems:
             self.change_level([attrs.evolve(door, is_open=is_open)], [name])
 
     def change_level(self, added: Sequence[Obstacle], removed: Sequence[str]) -> None:
-        """Add and remove obstacles, and let the agents answer."""
-        before, events = self.scene.level, Events()
+        """Add and remove obstacles, and let the systems answer."""
+        before = self.scene.level
         self.scene.change_level(added, removed)
-        is_on_floors = self.scene.services.waypoints is None
-        solids = [each for each in added if each.is_solid and is_on_floors]
-        with Attempts() as attempt:
-            attempt(self.bodies.read)
-            for answer in self.after_level_change:
-                events += attempt(answer, before, solids) or []
-            for each in self.locomotion.level_changed(before, solids, attempt) + events:
-                attempt(each)
+        self._tell(self._listening("level_changed"), "level_changed", before, added)
 
-    def _think(self, budget: Budget, attempt: Attempts) -> None:
-        started = time.perf_counter()
-        self.locomotion.replan(budget, attempt)
-        self.scheduler.step(budget, attempt)
-        self.search_ms = 1e3 * (time.perf_counter() - started)
+    def facts(self, agent: Any) -> dict[str, Any]:
+        """All the facts that systems offer about an agent."""
+        facts: dict[str, Any] = {}
+        for system in self._listening("facts"):
+            if not isinstance(own := system.facts(agent), Mapping):
+                raise InputError(f"{system.name}: facts: expected a mapping, got {quote(own)}")
+            facts.update(own)
+        return facts
+
+    def update(self, dt: float) -> None:
+        """Take one frame. A world that was saved in a callback first finishes that frame."""
+        with Attempts() as attempt:
+            attempt(self.scene.events.flush)
+            self._finish_frame(attempt)
+            self.dt, self.remaining = dt, deque(self._listening("step"))
+            self._finish_frame(attempt)
+
+    def _finish_frame(self, attempt: Attempts) -> None:
+        while self.remaining:
+            attempt(self.remaining.popleft().step, self.dt)
+
+    def _tell(self, systems: Iterable[System], method: str, *arguments: object) -> None:
+        """Call a method of each system, and then run the events that they have deferred."""
+        with Attempts() as attempt:
+            for system in systems:
+                attempt(getattr(system, method), *arguments)
+            attempt.run(self.scene.events.take_deferred)
+
+    def _tell_built_ins(self, method: str, argument: object) -> None:
+        for system in self._listening(method):
+            if system.name in self._built_in:
+                getattr(system, method)(argument)
+
+    def _listening(self, method: str) -> list[System]:
+        """The systems that override a method, in the order in which it is called."""
+        if (systems := self._overriding.get(method)) is None:
+            default, is_membership = getattr(System, method), method in _MEMBERSHIP
+            systems = self._overriding[method] = [
+                system
+                for system in (self.installed.values() if is_membership else self.in_frame_order)
+                if getattr(getattr(system, method), "__func__", None) is not default
+            ]
+        return systems
+
+    def _checked(self, system: System | str) -> System:
+        if isinstance(system, str):
+            offered = self.pipelines.toolkit.find("systems", system)
+            system = offered() if isinstance(offered, type) else offered
+        if not isinstance(system, System):
+            raise InputError(f"systems: expected a System() or its name, got {quote(system)}")
+        if not isinstance(getattr(system, "name", None), str) or type(system.version) is not int:
+            raise InputError(f'{type(system).__name__} needs name = "...", and a whole version')
+        if getattr(system, "world", None) is not None:
+            raise InputError(f"the system {system.name!r} is in another world; make a new one")
+        return system
+
+    def _install(self, systems: Iterable[System]) -> None:
+        for system in systems:
+            if self.installed.setdefault(system.name, system) is not system:
+                raise InputError(f"systems: two are called {system.name!r}")
+        self.in_frame_order, self._overriding = tuple(self._ordered(None)), {}
+        placed = {system.name for system in self.in_frame_order}
+        for system in (each for each in self.installed.values() if each.name not in placed):
+            fault = unknown("system", system.before, self.installed)
+            is_known = system.before in self.installed
+            raise InputError(f"{system.name}: before: {'it is a cycle' if is_known else fault}")
+
+    def _ordered(self, before: str | None) -> Iterator[System]:
+        """The systems that step just before one, or last; each after those that precede it."""
+        for system in self.installed.values():
+            if system.before == before:
+                yield from self._ordered(system.name)
+                yield system

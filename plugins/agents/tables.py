@@ -1,22 +1,22 @@
-"""Growing arrays of records, in which a system keeps the state that its kernels step."""
+"""Growable arrays of records, which hold the state that a system's kernels update."""
 
 from __future__ import annotations
 
 import functools
 import typing
+from collections.abc import Iterable
 from typing import Any, Generic, Protocol, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
 from outwit import InputError
-from outwit.core.saving.forms import saved_part
 from outwit.plugins.space.geometry.points import Floats
 
 _R = TypeVar("_R")
 _R_co = TypeVar("_R_co", covariant=True)
 _DTYPES = {float: np.float64, int: np.int64, bool: np.bool_}
-_FIRST_CAPACITY = 8
+_INITIAL_CAPACITY = 8
 
 NO_ROW = -1
 
@@ -29,28 +29,27 @@ class Records(Protocol[_R_co]):
 
 
 @functools.cache
-def _record_of(kind: type) -> np.dtype[Any]:
-    return np.dtype((np.record, _dtype_of(kind)))
+def _record_dtype(kind: type) -> np.dtype[Any]:
+    return np.dtype((np.record, _struct_dtype(kind)))
 
 
-def _dtype_of(kind: type) -> np.dtype[Any]:
+def _struct_dtype(kind: type) -> np.dtype[Any]:
     hints = typing.get_type_hints(kind).items()
-    fields = [(name, _DTYPES.get(each) or _dtype_of(each)) for name, each in hints]
+    fields = [(name, _DTYPES.get(each) or _struct_dtype(each)) for name, each in hints]
     return np.dtype(fields, align=True)
 
 
-@saved_part("_used", "_freed", "_contents")
 class Table(Generic[_R]):
-    """Records whose fields are the annotations of a class: floats, ints, bools and records.
+    """A structured array whose fields are a class's annotations: floats, ints, bools and records.
 
-    Rows are handed out in runs, which never move. Growing replaces `records`, so keep no view.
+    Rows are allocated in blocks that never move. Growth replaces `records`, so keep no views.
     """
 
     def __init__(self, kind: type[_R]) -> None:
-        self.records: Any = np.zeros(_FIRST_CAPACITY, _record_of(cast("type", kind)))
+        self.records: Any = np.zeros(_INITIAL_CAPACITY, _record_dtype(cast("type", kind)))
         self._used = 0
-        # The first rows of freed runs, by their length, which is a power of two.
-        self._freed: dict[int, list[int]] = {}
+        # The first row of each free block, by block size. Sizes are powers of two.
+        self._free_lists: dict[int, list[int]] = {}
         self._columns: dict[str, NDArray[Any]] = {}
         self._vectors: dict[str, Floats] = {}
 
@@ -58,9 +57,9 @@ class Table(Generic[_R]):
         return {**vars(self), "_columns": {}, "_vectors": {}}
 
     def allocate(self, count: int = 1) -> int:
-        """The first of `count` rows of zeros."""
-        size = _rounded_up(count)
-        if freed := self._freed.get(size):
+        """Allocate `count` consecutive rows of zeros, and return the index of the first."""
+        size = _next_power_of_two(count)
+        if freed := self._free_lists.get(size):
             first = freed.pop()
             self.records.view(np.uint8).reshape(len(self.records), -1)[first : first + size] = 0
             return first
@@ -72,8 +71,8 @@ class Table(Generic[_R]):
         return first
 
     def free(self, first: int, count: int = 1) -> None:
-        """Give back what `allocate(count)` returned."""
-        self._freed.setdefault(_rounded_up(count), []).append(first)
+        """Free the block that `allocate(count)` returned."""
+        self._free_lists.setdefault(_next_power_of_two(count), []).append(first)
 
     def column(self, name: str) -> NDArray[Any]:
         """A view of one field of every record."""
@@ -82,7 +81,7 @@ class Table(Generic[_R]):
         return column
 
     def vector(self, name: str) -> Floats:
-        """An (n, 3) view of a field such as `x` and the two after it."""
+        """An (n, 3) view of three consecutive fields, given the name of the first, such as "x"."""
         if (vector := self._vectors.get(name)) is None:
             records = self.records
             offset, strides = records.dtype.fields[name][1], (records.itemsize, 8)
@@ -92,33 +91,31 @@ class Table(Generic[_R]):
 
     def write(self, row: int, **values: float) -> None:
         """Set some fields of one record."""
+        columns = self._columns
         for name, value in values.items():
-            self.column(name)[row] = value
+            (columns[name] if name in columns else self.column(name))[row] = value
 
     @property
-    def _contents(self) -> dict[str, NDArray[Any]]:
-        """What a save holds: the columns that are not all zeros, so a record may gain fields."""
-        columns = _columns_of(self.records[: self._used])
-        return {name: column for name, column in columns.items() if any(column.tobytes())}
+    def fields(self) -> tuple[str, ...]:
+        """The names of a record's fields."""
+        return cast("tuple[str, ...]", self.records.dtype.names)
 
-    @_contents.setter
-    def _contents(self, contents: dict[str, NDArray[Any]]) -> None:
-        self.records = np.zeros(max(self._used, _FIRST_CAPACITY), self.records.dtype)
-        self._columns, self._vectors = {}, {}
-        columns = _columns_of(self.records[: self._used])
-        for name, values in contents.items():
-            if name not in columns:
-                raise InputError(f"a table has no column {name!r}")
-            columns[name][:] = values
+    def allocation(self, rows: Iterable[int]) -> list[int]:
+        """The rows in use, and then the free rows in the order that `allocate` would give them."""
+        return [*rows, *reversed(self._free_lists.get(1, ()))]
 
-
-def _columns_of(records: NDArray[Any], prefix: str = "") -> dict[str, NDArray[Any]]:
-    """A view of each field. Those of a record within a record have names such as `last.x`."""
-    if records.dtype.names is None:
-        return {prefix.removesuffix("."): records}
-    inner = (_columns_of(records[name], f"{prefix}{name}.") for name in records.dtype.names)
-    return {name: column for columns in inner for name, column in columns.items()}
+    def restore_allocation(self, rows: list[int]) -> None:
+        """Forget all rows, and have `allocate` give out single rows in this order."""
+        if sorted(rows) != list(range(len(rows))):
+            raise InputError("rows: expected each number from 0 up, once")
+        self.records = np.zeros(max(len(rows), _INITIAL_CAPACITY), self.records.dtype)
+        self._used, self._free_lists, self._columns, self._vectors = (
+            len(rows),
+            {1: rows[::-1]},
+            {},
+            {},
+        )
 
 
-def _rounded_up(count: int) -> int:
+def _next_power_of_two(count: int) -> int:
     return 1 << max(count - 1, 0).bit_length()

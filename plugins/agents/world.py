@@ -4,25 +4,26 @@ from __future__ import annotations
 
 import math
 import numbers
-from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any, Self, SupportsIndex, TypeVar, cast
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, Any, Self, SupportsIndex, TypeVar
 
 import attrs
 import shapely
 from numpy.typing import ArrayLike
 from shapely import affinity
 
-from outwit import InputError, Toolkit, quote
-from outwit.core.saving.forms import saved_part
+from outwit import InputError, Toolkit, quote, reading
 from outwit.plugins.agents.actor import Actor
 from outwit.plugins.agents.markers import Surroundings
-from outwit.plugins.agents.saving import load_world, save_world
+from outwit.plugins.agents.pipelines import Pipelines
+from outwit.plugins.agents.saving import load_world, read_envelope, save_world
 from outwit.plugins.agents.scene import Scene, Services
+from outwit.plugins.agents.system import System
 from outwit.plugins.agents.systems import Systems
 from outwit.plugins.space.geometry.parts import Obstacle
 from outwit.plugins.space.geometry.points import Floats, as_number, as_point
 from outwit.plugins.space.level.level import Level, all_of
-from outwit.plugins.space.level.markers import Marker, Sun
+from outwit.plugins.space.level.markers import Marker, Sound, Sun
 from outwit.plugins.space.navigation.waypoints import WaypointNavigation
 from outwit.plugins.space.sight import Sight
 from outwit.plugins.space.sight.adapters import GameSight
@@ -33,22 +34,8 @@ if TYPE_CHECKING:
 _M = TypeVar("_M", bound=Marker)
 
 
-@saved_part("seed", "data", "_systems")
 class World:
-    """What agents share. Use it, and its agents, from one thread: the game's.
-
-    Args:
-        level: Where they are. The world starts with the level's markers.
-        seed: The source of all their randomness.
-        navigation: A networkx graph of waypoints, to walk on in place of the level's floors.
-        sight: The game's own `Sight`, to cast rays with in place of the level's.
-        threads: Whether asynchronous searches get worker threads. If not, `update` runs them.
-        avoidance: Whether agents steer round one another, and round the actors that are added.
-
-    Attributes:
-        data: The game's own things, which a save keeps: JSON's values, and actors, agents, squads,
-            markers, spots and choosers.
-    """
+    """A facade over systems. Its subclass in `outwit.plugins.cover` documents the arguments."""
 
     def __init__(
         self,
@@ -59,6 +46,8 @@ class World:
         sight: Sight | None = None,
         threads: bool = True,
         avoidance: bool = False,
+        systems: Iterable[System | str] = (),
+        toolkit: Toolkit | None = None,
     ) -> None:
         if not isinstance(level, Level):
             raise InputError(f"level: expected a Level, as load_level gives, got {quote(level)}")
@@ -69,20 +58,40 @@ class World:
                 "avoidance: agents need the level's floors to step aside on, so it cannot be used "
                 "with a graph of waypoints as `navigation`"
             )
-        self.seed: int = int(seed)
         self.data: dict[str, Any] = {}
         services = Services(
             level.sight if sight is None else GameSight(sight),
             None if navigation is None else WaypointNavigation(navigation, level),
         )
-        self._scene: Scene = Scene(level, services, self.seed)
-        self._systems: Systems = Systems(self._scene, threads=threads, avoidance=bool(avoidance))
+        self._scene: Scene = Scene(level, services, int(seed))
+        self._systems: Systems = Systems(
+            self._scene, Pipelines(toolkit), self._domain_systems, threads, bool(avoidance)
+        )
+        self._systems.install(self, systems)
         self.add(*level.markers)
 
     def __reduce_ex__(self, protocol: SupportsIndex) -> Any:
         # A worker would change the level's caches while they are being copied.
         self._systems.scheduler.wait()
         return super().__reduce_ex__(protocol)
+
+    @property
+    def seed(self) -> int:
+        """The source of all the agents' randomness."""
+        return self._scene.seed
+
+    @seed.setter
+    def seed(self, seed: int) -> None:
+        self._scene.seed = seed
+
+    @property
+    def systems(self) -> tuple[System, ...]:
+        """Its systems, the built-in ones too, in the order in which they step."""
+        return self._systems.in_frame_order
+
+    def system(self, name: str) -> Any:
+        """The system of this name."""
+        return self._systems.named(name)
 
     @property
     def level(self) -> Level:
@@ -121,12 +130,12 @@ class World:
     @property
     def search_ms(self) -> float:
         """How long the last `update` spent on searches and on planning routes again."""
-        return self._systems.search_ms
+        return self._systems.scheduler.spent_ms
 
     @property
     def agents(self) -> tuple[Any, ...]:
         """Its `TacticalAgent`s, oldest first."""
-        return tuple(self._systems.members)
+        return tuple(self._systems.roster.ids)
 
     @property
     def positions(self) -> Floats:
@@ -156,7 +165,7 @@ class World:
                 self._scene.add(thing)
             else:
                 self._systems.add_actor(thing)
-        self._systems.marked([thing for thing in markers if isinstance(thing, Marker)])
+        self._systems.markers_added([thing for thing in markers if isinstance(thing, Marker)])
 
     def remove(self, *things: Any) -> None:
         """Take out markers, actors or agents, if they are still here. An agent's spot is freed."""
@@ -166,7 +175,7 @@ class World:
             elif isinstance(thing, Actor):
                 self._systems.remove_actor(thing)
             elif getattr(thing, "world", None) is self:
-                self._systems.dismiss(thing)
+                self._systems.remove_agent(thing)
             else:
                 raise InputError(
                     f"expected a marker, an actor, or an agent of this world, got {quote(thing)}"
@@ -175,7 +184,7 @@ class World:
     def replace(self, marker: _M, **changes: Any) -> _M:
         """Put in a marker's place a copy with some fields changed, and return that."""
         changed = self._scene.replace(marker, changes)
-        self._systems.marked([changed])
+        self._systems.markers_added([changed])
         return changed
 
     def add_obstacle(self, *obstacles: Obstacle) -> None:
@@ -213,7 +222,7 @@ class World:
         *,
         tag: str = "",
     ) -> None:
-        """Make a noise, which agents with senses hear at once.
+        """Add a `Sound`, which agents with senses hear at once.
 
         Args:
             position: Where it is.
@@ -223,10 +232,12 @@ class World:
         """
         if not isinstance(source, Actor | None):
             raise InputError(f"source: expected an Actor or None, got {quote(source)}")
-        if not isinstance(tag, str):
-            raise InputError(f"tag: expected text, got {quote(tag)}")
-        place = self.level.ground(as_point(position, "the noise"))[0]
-        self._systems.perception.noise(place, as_number(loudness, "loudness", 0), source, tag)
+        loudness = as_number(loudness, "loudness", 0)
+        sound = Sound(as_point(position, "the noise"), loudness=loudness, tag=tag)
+        if sound.loudness:
+            self._scene.add(sound)
+        self._systems.perception.sources[sound] = source
+        self._systems.markers_added([sound])
 
     def update(
         self, dt: float, *, budget_ms: float | None = None, budget_work: float | None = None
@@ -242,17 +253,16 @@ class World:
                 thread. They go on in the next. After such a frame, new searches get no worker.
             budget_work: The same in a pipeline's units of work, which makes it repeatable.
         """
-        seconds = 1e-3 * _limit(budget_ms, "budget_ms")
-        work, is_budgeted = (
-            _limit(budget_work, "budget_work"),
-            (budget_ms, budget_work) != (None, None),
+        seconds, dt = _limit(budget_ms, "budget_ms"), as_number(dt, "dt", 0)
+        self._systems.scheduler.set_limits(
+            seconds and seconds / 1e3, _limit(budget_work, "budget_work")
         )
-        self._systems.update(as_number(dt, "dt", 0), seconds, work, is_budgeted=is_budgeted)
+        self._systems.update(dt)
 
     def save(self) -> dict[str, Any]:
         """The world and its agents as they are now, as plain JSON data. It changes nothing.
 
-        It holds no callback. A value in any `data` that JSON cannot hold raises `InputError`.
+        It holds no callback. Anything else that it cannot hold raises `InputError`, by name.
         """
         return save_world(self, self._systems)
 
@@ -265,6 +275,7 @@ class World:
         toolkit: Toolkit | None = None,
         navigation: nx.Graph[Any] | None = None,
         sight: Sight | None = None,
+        systems: Iterable[System | str] = (),
     ) -> Self:
         """A new world that goes on from a save. The game attaches its callbacks again.
 
@@ -274,21 +285,26 @@ class World:
             toolkit: The one that its pipelines are to have; by default, a new one.
             navigation: The game's graph of waypoints, if the saved world had one.
             sight: The game's own `Sight`, if the saved world had one.
+            systems: New instances, or the names, of the systems that the saved world had.
         """
+        world = cls.__new__(cls)
+        options: Any = {"navigation": navigation, "sight": sight, "toolkit": toolkit}
+        with reading("the save"):
+            save = read_envelope(cls._migrated(data, level))
+        World.__init__(world, level, systems=systems, **options, **attrs.asdict(save.options))
+        with reading("the save"):
+            load_world(save, world, world._systems)
+        return world
 
-        def start(*, threads: bool, avoidance: bool) -> tuple[World, Systems]:
-            world = cls.__new__(cls)
-            World.__init__(
-                world,
-                level,
-                navigation=navigation,
-                sight=sight,
-                threads=threads,
-                avoidance=avoidance,
-            )
-            return world, world._systems
+    @staticmethod
+    def _domain_systems(systems: Systems) -> Iterable[System]:
+        """The built-in systems that a domain adds."""
+        return ()
 
-        return cast("Self", load_world(data, start, Toolkit() if toolkit is None else toolkit))
+    @staticmethod
+    def _migrated(data: Any, level: Level) -> Any:
+        """A save of an earlier format in today's."""
+        return data
 
     def _of_agents(self, vector: str) -> Floats:
         systems = self._systems
@@ -298,8 +314,8 @@ class World:
         return rows
 
 
-def _limit(budget: float | None, name: str) -> float:
-    return math.inf if budget is None else as_number(budget, name, 0, math.inf)
+def _limit(budget: float | None, name: str) -> float | None:
+    return None if budget is None else as_number(budget, name, 0, math.inf)
 
 
 def systems_of(world: World) -> Systems:

@@ -7,7 +7,7 @@ from outwit.plugins.agents.actor import Actor
 from outwit.plugins.agents.perception import Belief, Noise, Senses, Whereabouts
 from outwit.plugins.agents.scheduling import Search
 from outwit.plugins.agents.subjects import Subject
-from outwit.plugins.agents.world import World
+from outwit.plugins.agents.system import System
 from outwit.plugins.cover.baked.file import load_cover
 from outwit.plugins.cover.domain import InFileUnits
 from outwit.plugins.cover.level_tools import (
@@ -24,6 +24,7 @@ from outwit.plugins.cover.query.spot import HidingSpot
 from outwit.plugins.cover.scenario import checked_context
 from outwit.plugins.cover.tactics import Lean, Shot, Squad, TacticalAgent, Wait, Walk
 from outwit.plugins.cover.warm_up import warm_up
+from outwit.plugins.cover.world import World
 from outwit.plugins.space.formats.loading import LevelFormat, load_level
 from outwit.plugins.space.geometry.frame import Frame
 from outwit.plugins.space.geometry.parts import Door, Floor, Link, Obstacle
@@ -83,6 +84,7 @@ __all__ = [
     "Squad",
     "Subject",
     "Sun",
+    "System",
     "TacticalAgent",
     "ThreatPoint",
     "Wait",

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from types import MappingProxyType
-from typing import Any
+from typing import Any, Protocol
 
 import attrs
 import numpy as np
@@ -21,8 +21,10 @@ from outwit import (
     PositionRows,
     Provider,
     hookimpl,
+    hookspec,
 )
 from outwit.plugins.agents.subjects import BUILT_IN
+from outwit.plugins.agents.system import System
 from outwit.plugins.cover.hide_and_seek.episode import Episode, hide_and_seek
 from outwit.plugins.cover.hide_and_seek.options import CoverOptions
 from outwit.plugins.cover.inspector_map import map_of
@@ -38,6 +40,14 @@ from outwit.plugins.space.geometry.tolerances import ON, WELD
 from outwit.plugins.space.level.level import internals_of as level_internals
 
 
+class CoverHooks(LevelHooks, Protocol):
+    """The hooks that the cover domain adds."""
+
+    @hookspec
+    def outwit_systems(self) -> Iterable[type[System]]:
+        """Return system classes, which a world may then be given by name."""
+
+
 class Cover(Domain[CoverContext, Candidates]):
     """Where to hide from threats, and the way there."""
 
@@ -49,7 +59,7 @@ class Cover(Domain[CoverContext, Candidates]):
     options_type = CoverOptions
     seats = 1
     edge_cases = tuple(sorted(Path(__file__).parent.glob("edge_cases/*.toml")))
-    hooks = LevelHooks
+    hooks = CoverHooks
     key = "Positions are (x, y, z), in metres."
     refusals = MappingProxyType(
         {

@@ -13,9 +13,10 @@ import numpy as np
 from outwit import InputError, Pipeline, Toolkit, at_key, convert, referenced_path
 from outwit.plugins.agents.actor import Actor
 from outwit.plugins.agents.perception.senses import Senses, senses_from
-from outwit.plugins.agents.world import World, systems_of
+from outwit.plugins.agents.world import systems_of
 from outwit.plugins.cover.query.context import CoverContext
 from outwit.plugins.cover.tactics import TacticalAgent
+from outwit.plugins.cover.world import World
 from outwit.plugins.space.formats.loading import load_with_options
 from outwit.plugins.space.formats.own import LevelTable
 from outwit.plugins.space.formats.tables import MarkerTables
@@ -80,8 +81,9 @@ class Scenario(MarkerTables):
         return checked_context(agent)
 
     def _perceive(self, agent: TacticalAgent) -> None:
-        """Let the agent see what is in view and hear the noises, and give it the listed beliefs."""
-        systems_of(agent.world).perception.noticing.look(_OBSERVATION_TIME)
+        """Have the agent notice what is in its view, hear the noises, and hold the beliefs."""
+        systems_of(agent.world).perception.look_all(_OBSERVATION_TIME)
+        agent.world.add(*agent.world.surroundings.sounds)  # They were added before the agent.
         for row, noise in enumerate(self.noises):
             with at_key("noises", row):
                 source = None if noise.threat is None else self._threat_at(noise.threat)

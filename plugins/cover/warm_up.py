@@ -10,9 +10,10 @@ import shapely
 from outwit import Pipeline, Toolkit
 from outwit.plugins.agents.actor import Actor
 from outwit.plugins.agents.perception import Senses
-from outwit.plugins.agents.world import World, systems_of
+from outwit.plugins.agents.world import systems_of
 from outwit.plugins.cover.query.candidates import Candidates
 from outwit.plugins.cover.tactics import TacticalAgent
+from outwit.plugins.cover.world import World
 from outwit.plugins.space.geometry.frame import Frame
 from outwit.plugins.space.geometry.parts import Door, Floor, Link, Obstacle
 from outwit.plugins.space.kernels import FEW, first_calls, share_ready
@@ -116,5 +117,5 @@ def _use_perception_kernels(level: Level, pipeline: Pipeline) -> None:
     guard = TacticalAgent(world, Actor((1, 1)), pipeline, senses=Senses())
     guard.threats = [threat]
     world.noise(threat.position, 30, threat)
-    systems_of(world).perception.noticing.look(0.0)
+    systems_of(world).perception.look_all(0.0)
     guard.context().whereabouts()

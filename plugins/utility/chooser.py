@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
+import enum
 import functools
 import os
+import uuid
 from collections.abc import Mapping
 from typing import Any, cast
+
+import attrs
 
 from outwit import (
     Decision,
@@ -14,17 +18,43 @@ from outwit import (
     Profile,
     Toolkit,
     as_seconds,
+    convert,
     derive_seed,
     quote,
     seed_or_new,
 )
-from outwit.core.saving.forms import saved
 from outwit.plugins.utility.candidates import Candidate, UtilityChoice, label_of
 from outwit.plugins.utility.context import UtilityContext
+from outwit.saving import IfSaved, Record, Saveable, attributes_of, set_attributes
+
+# The labels of targets that a save can hold.
+_LABELS = (str, int, float, uuid.UUID, enum.Enum, tuple)
+_SAVED_BY_NAME = (
+    "pipeline",
+    "time",
+    "last_decision",
+    "_seed",
+    "_choices",
+    "_current",
+    "_current_since",
+    "_chosen_at",
+)
 
 
-@saved("pipeline", "time", "_seed", "_choices", "_last", "_current_since", "_chosen_at")
-class Chooser:
+@attrs.frozen
+class _Saved(Record):
+    pipeline: Pipeline
+    time: float
+    seed: int
+    choices: int
+    current_since: float
+    chosen_at: dict[str, float]
+    option: str | None = None
+    target: Any = None
+    attributes: dict[str, Any] = attrs.field(factory=dict)
+
+
+class Chooser(Saveable):
     """Chooses for one character, and remembers its last choice and its cooldowns.
 
     >>> inputs = {"hunger": 90, "energy": 40, "food": [{"name": "pear", "distance": 3}]}
@@ -99,18 +129,32 @@ class Chooser:
         """Forget the last choice, and end every cooldown."""
         self._current, self._current_since, self._chosen_at = None, self.time, {}
 
-    @property
-    def _last(self) -> tuple[str, Any] | None:
-        """The last choice, for a save. A target that no save can hold goes by its label."""
-        if self._current is None:
-            return None
-        option, target = self._current
-        is_ours = any(cls.__module__.startswith("outwit.") for cls in type(target).__mro__)
-        return option, target if is_ours else {"id": label_of(target)}
+    def to_save(self) -> Any:
+        """Its state, for a saved world. A target that is in no `data` is saved by its label."""
+        option, target = self._current or (None, None)
+        label = label_of(target)
+        stand_in = {"id": label} if isinstance(label, _LABELS) else None
+        timers = self._current_since, self._chosen_at
+        others = attributes_of(self, _SAVED_BY_NAME)
+        return _Saved(
+            self.pipeline,
+            self.time,
+            self._seed,
+            self._choices,
+            *timers,
+            option,
+            IfSaved(target, stand_in),
+            others,
+        )
 
-    @_last.setter
-    def _last(self, last: tuple[str, Any] | None) -> None:
-        self._current, self.last_decision = Candidate(*last) if last else None, None
+    def from_save(self, state: Any) -> None:
+        """Take back what `to_save` gave."""
+        saved = convert(state, _Saved)
+        Chooser.__init__(self, saved.pipeline, seed=saved.seed)
+        self.time, self._choices = saved.time, saved.choices
+        self._current_since, self._chosen_at = saved.current_since, saved.chosen_at
+        self._current = None if saved.option is None else Candidate(saved.option, saved.target)
+        set_attributes(self, saved.attributes, _SAVED_BY_NAME)
 
 
 @functools.cache

@@ -37,8 +37,8 @@ class HazardAvoidance(CoverScorer):
 class ThreatAvoidance(ThreatScorer):
     """Rises from 0 at the nearest point of the world's threat map to 1 at a safe distance.
 
-    The threats that the agent sees count too, and each retreat puts them on the map. With no such
-    point it is 1.
+    The `threats_in_line` count too, and each retreat puts the threats in sight on the map. With no
+    such point it is 1.
 
     Parameters:
         safe_distance: In metres.
@@ -50,7 +50,7 @@ class ThreatAvoidance(ThreatScorer):
     safe_distance: float = attrs.field(default=15.0, validator=gt(0))
 
     def rate(self, context: CoverContext, candidates: Candidates) -> Floats:
-        seen = [threat.position for threat in context.threats_in_sight]
+        seen = [threat.position for threat in context.threats_in_line]
         gaps = context.distances(candidates, np.vstack((context.world.threat_map.positions, *seen)))
         return outwit.rising(gaps, 0.0, self.safe_distance)
 

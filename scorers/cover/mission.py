@@ -69,7 +69,8 @@ class ZoneControl(CoverScorer):
 class AudioStimulus(CoverScorer):
     """Falls from 1 at the nearest sound that the agent can hear to 0 a hearing range from it.
 
-    A sound lasts 5 seconds unless it is given a duration. With none to hear it is 0.
+    A sound, or a `world.noise`, lasts 5 seconds unless it is given a duration, and carries no
+    farther than its loudness. With none to hear it is 0.
 
     Parameters:
         hearing_range: How far from the agent a sound may be, in metres.
@@ -81,8 +82,8 @@ class AudioStimulus(CoverScorer):
     hearing_range: float = attrs.field(default=30.0, validator=gt(0))
 
     def score(self, context: CoverContext, candidates: Candidates) -> Floats:
-        sounds = context.world.sounds.positions
-        heard = sounds[
-            np.linalg.norm(sounds - context.agent.position, axis=1) <= self.hearing_range
-        ]
+        sounds = context.world.sounds
+        reach = [np.inf if sound.loudness is None else sound.loudness for sound in sounds[:]]
+        distances = np.linalg.norm(sounds.positions - context.agent.position, axis=1)
+        heard = sounds.positions[distances <= np.minimum(reach, self.hearing_range)]
         return outwit.rising(context.distances(candidates, heard), self.hearing_range, 0.0)

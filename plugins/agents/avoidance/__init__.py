@@ -1,15 +1,15 @@
-"""Crowds: agents that steer round one another, and give way.
+"""Local avoidance for crowds: agents steer round one another, and give way.
 
-The members take each step in turn (`stepping`), and each sees where those before it have got to:
+Members move one at a time (`substep`), so each sees the new positions of those before it:
 
-1. `wishes` and `aiming` find the way that a member wants to go: along its route, or back home.
-2. `traffic` has it keep right of an oncoming stream, and merge with others before a corner.
-3. `steering` picks the direction near that in which it gets farthest without meeting anyone.
-4. `moving` cuts the step so that it enters no other body and stays on the navigation mesh. So
-   bodies never come to overlap, nobody is shoved, and a crowd at rest is perfectly still.
-5. `yielding` has a member that is held up ask its blocker to give way. The one with less far to
-   go wins, and passes its right of way on to those who must move for it, which clears a passage
-   that is one body wide. That is priority inheritance, as in PIBT (Okumura and others, 2019).
+1. `preferred_velocity` and `waypoints` pick a velocity along the route, or to the rest position.
+2. `traffic` keeps the member right of an oncoming stream, and merges streams before a corner.
+3. `collision_avoidance` picks the nearby direction that makes most progress before a collision.
+4. `integration` clips the step against other bodies and the navigation mesh. So bodies never come
+   to overlap, nobody is pushed, and a crowd at rest is perfectly still.
+5. `yielding` lets a blocked member ask its blocker to give way. The member with less far to go
+   wins, and passes its priority to those who must move for it, which clears a passage that is one
+   body wide. This is priority inheritance, as in PIBT (Okumura and others, 2019).
 """
 
 from outwit.plugins.agents.avoidance.system import Crowd

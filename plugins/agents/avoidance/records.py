@@ -1,4 +1,4 @@
-"""A member of the crowd as kernels see it."""
+"""The record of a crowd member that kernels read and write, and small vector helpers."""
 
 from __future__ import annotations
 
@@ -10,16 +10,16 @@ from outwit.plugins.space.geometry.points import Ints
 from outwit.plugins.space.kernels import inlined
 from outwit.plugins.space.navigation.baking.mesh import Mesh, Turns
 
-# What a member is doing. One that is FIXED gives way to nobody: the game moves it, it keeps a post,
-# or it is off the mesh, as on a link.
+# A member's states. A FIXED member never gives way: it is driven by the game, is holding a post, or
+# is off the mesh, for example on a link.
 FIXED, IDLE, WALKING = range(3)
 
 OVERLAP = 0.01
-"""Bodies that overlap by more metres than this come apart."""
+"""Bodies that overlap by more than this many metres are separated."""
 
 
 class MemberRecord:
-    """Where a body is within a frame, and how it stands with its neighbours. Times are seconds."""
+    """A body's state in the crowd. Fields that end in `_for` or `_in` are timers, in seconds."""
 
     x: float
     y: float
@@ -28,76 +28,76 @@ class MemberRecord:
     height: float
     velocity_x: float
     velocity_y: float
-    # The square of the neighbour grid that it is in, and the next member in the same bucket.
+    # The member's square in the neighbour grid, and the next member in the same bucket.
     column: int
     row: int
     next_in_bucket: int
     body: int
-    # NO_ROW for an actor that the game moves.
+    # The walker's row, or NO_ROW for an actor that the game moves.
     walker: int
     state: int
     cell: int
-    # Where its body was when the last frame ended, and the number of the route that it had.
-    left_x: float
-    left_y: float
-    left_z: float
-    routes: int
-    # The end of its last route.
+    # The body's position and the walker's route revision at the end of the last frame.
+    last_x: float
+    last_y: float
+    last_z: float
+    route_revision: int
+    # The end of the latest route.
     goal_x: float
     goal_y: float
     goal_z: float
-    # The way that its route leads now, its next waypoint, and the way that it leads from there.
+    # The route's current direction, its next waypoint, and its direction after that waypoint.
     course_x: float
     course_y: float
-    aim_x: float
-    aim_y: float
-    onward_x: float
-    onward_y: float
-    # How much longer the way to that waypoint counts as straight, with no new look at the walls.
-    is_straight_for: float
-    # When it next looks at the traffic, and how hard it keeps right, from 0 to 1.
-    glances_in: float
-    veer: float
-    # The direction that it wants to go in, and the member who is in the way, or NO_ROW.
-    wish_x: float
-    wish_y: float
+    corner_x: float
+    corner_y: float
+    exit_x: float
+    exit_y: float
+    # The time until the way to that waypoint is next checked for walls.
+    wall_check_in: float
+    # The time until the next traffic check, and how strongly the member keeps right, from 0 to 1.
+    traffic_check_in: float
+    right_bias: float
+    # The preferred direction, and the row of the member that blocks it, or NO_ROW.
+    pref_x: float
+    pref_y: float
     blocker: int
     # Of two members, the one of lower rank has the right of way.
     rank: float
-    # The least distance that it has had left, and how long ago that was.
-    closest: float
+    # The smallest remaining distance so far, and the time since that distance last fell.
+    best_distance: float
     stalled_for: float
-    # How long it has been stalled on this route.
+    # The time spent stalled on the current route.
     stuck_for: float
-    # How long it has asked for way in vain, and how much longer it lets all others go first.
-    insisted_for: float
+    # The time spent asking for way without progress, and the time left to let others go first.
+    requested_for: float
     defers_for: float
-    # How often it has so given up, on its way to this goal.
-    defeats: int
-    # How much longer it keeps a right of way that it has won.
-    leads_for: float
-    # How much longer it gives way, in which direction, to whom, and by whose right of way.
+    # How many times the member has deferred on the way to this goal.
+    deferrals: int
+    # The time left for which the member keeps a right of way that it has won.
+    priority_for: float
+    # The time left to yield, the direction, who asked, and whose priority the request carries.
     yields_for: float
     yield_x: float
     yield_y: float
     yields_to: int
-    yields_by: int
-    # How much longer it stays aside, before it goes back home.
+    yield_origin: int
+    # The time left to stay aside before returning to the rest position.
     waits_for: float
-    # How long idle members have kept it from its home, or from its goal.
-    hindered_for: float
+    # How long idle members have kept this member from its rest position or its goal.
+    blocked_for: float
     is_in_traffic: bool
-    # Whether it has given up going back home, and so has no claim to where it stands.
+    # Set if the member gave up returning to its rest position, and has no claim to where it is.
     is_stranded: bool
     is_awake: bool
-    has_stepped: bool
+    has_moved: bool
 
 
 Members = Records[MemberRecord]
 
 
-class Ground(NamedTuple):
-    """The mesh that some members walk on, their rows, and room for the cells about one step."""
+class GroupNav(NamedTuple):
+    """A group's navigation mesh, its members' rows, and a buffer for the cells of one step."""
 
     mesh: Mesh
     turns: Turns
@@ -105,8 +105,8 @@ class Ground(NamedTuple):
     visited: Ints
 
 
-class Wish(NamedTuple):
-    """A direction, a speed, and the metres after which the member would stop."""
+class Motion(NamedTuple):
+    """A unit direction, a speed, and the metres after which the member would stop."""
 
     x: float
     y: float
@@ -122,18 +122,18 @@ def norm(x: float, y: float) -> float:
 
 @inlined
 def unit(x: float, y: float) -> tuple[float, float]:
-    """A vector at length 1, or zero if it has no length."""
+    """The normalised vector, or zero if the vector has no length."""
     size = norm(x, y)
     return (x / size, y / size) if size > 1e-12 else (0.0, 0.0)
 
 
 @inlined
-def is_level_with(one: MemberRecord, other: MemberRecord) -> bool:
+def z_overlaps(one: MemberRecord, other: MemberRecord) -> bool:
     """Whether two bodies could touch: neither is above the other's head."""
     return other.z < one.z + one.height and one.z < other.z + other.height
 
 
 @inlined
 def gap_between(one: MemberRecord, other: MemberRecord) -> float:
-    """The room between two bodies, which is negative if they overlap."""
+    """The distance between two bodies' edges, which is negative if they overlap."""
     return norm(other.x - one.x, other.y - one.y) - one.radius - other.radius

@@ -1,166 +1,200 @@
-"""A world's crowd: who is in it, which mesh each walks on, and the order of a frame."""
+"""A world's crowd: its members, the mesh that each walks on, and the phases of a frame."""
 
 from __future__ import annotations
 
 import math
-import zlib
 from collections.abc import Sequence
 from typing import Any
 
+import attrs
 import numpy as np
 
-from outwit.core.saving.forms import saved, saved_part
+from outwit import InputError, convert
 from outwit.plugins.agents.actor import Actor
-from outwit.plugins.agents.avoidance import frames
-from outwit.plugins.agents.avoidance.neighbours import (
-    MOST_NEIGHBOURS,
-    Neighbourhood,
-    sort_into_grid,
-)
-from outwit.plugins.agents.avoidance.records import Ground, MemberRecord
-from outwit.plugins.agents.avoidance.steering import HORIZON
-from outwit.plugins.agents.avoidance.stepping import step_members
+from outwit.plugins.agents.avoidance import body_sync
+from outwit.plugins.agents.avoidance.collision_avoidance import HORIZON
+from outwit.plugins.agents.avoidance.neighbours import MAX_NEIGHBOURS, NeighbourGrid, sort_into_grid
+from outwit.plugins.agents.avoidance.records import GroupNav, MemberRecord
+from outwit.plugins.agents.avoidance.substep import step_members
 from outwit.plugins.agents.bodies import Body
-from outwit.plugins.agents.locomotion import Walker
-from outwit.plugins.agents.locomotion.itinerary import RouteTables
+from outwit.plugins.agents.locomotion import Locomotion, Walker
+from outwit.plugins.agents.roster import Roster
+from outwit.plugins.agents.sections import ExactRows, checked_array
+from outwit.plugins.agents.system import System
 from outwit.plugins.agents.tables import NO_ROW, Table
-from outwit.plugins.space.geometry.points import Ints
+from outwit.plugins.space.geometry.points import Bools, Floats, Ints
+from outwit.plugins.space.geometry.tolerances import FLUSH
 from outwit.plugins.space.level.level import Level
 from outwit.plugins.space.level.markers import NavigationArea
 from outwit.plugins.space.navigation import MeshNavigation
-from outwit.plugins.space.navigation.baking.mesh import NONE
+from outwit.plugins.space.navigation.baking.mesh import NONE, Mesh
+from outwit.saving import Record
 
-# A longer frame is taken in steps of at most these seconds, but in no more than so many.
-_LONGEST_STEP, _MOST_STEPS = 1 / 29, 2000
-_CELLS_ABOUT_A_STEP = 64
+# A frame is split into substeps of at most this many seconds, up to this many substeps.
+_MAX_SUBSTEP, _MAX_SUBSTEPS = 1 / 29, 2000
+_MAX_VISITED_CELLS = 64
+# The fields of a member that a save leaves out, and those that may be infinite or NaN.
+_REBUILT = ("body", "walker", "column", "row", "next_in_bucket")
+_UNBOUNDED = ("last_x", "goal_x", "corner_x", "rank", "best_distance")
 
 
-@saved("actor", "closed", "rows")
 class _MeshGroup:
-    """Walkers of one size, kept out of the same areas, who so share a mesh."""
+    """Walkers that share a navigation mesh, because they have the same size and area mask."""
 
     def __init__(self, actor: Actor, closed: Sequence[NavigationArea], rows: Ints) -> None:
         self.actor, self.closed, self.rows = actor, closed, rows
         self.navigation: MeshNavigation
-        self.ground: Ground
+        self.nav: GroupNav
 
-    def walk_on(self, navigation: MeshNavigation) -> None:
+    def bind_mesh(self, navigation: MeshNavigation) -> None:
         mesh, turns, _ = navigation.network.arrays
-        visited = np.empty(_CELLS_ABOUT_A_STEP, np.int32)
-        self.navigation, self.ground = navigation, Ground(mesh, turns, self.rows, visited)
+        visited = np.empty(_MAX_VISITED_CELLS, np.int32)
+        self.navigation, self.nav = navigation, GroupNav(mesh, turns, self.rows, visited)
 
 
-@saved_part("_members", "_walkers", "_actors", "_groups", "_grouped_for", "_level", "_meshes")
-class Crowd:
-    """The walkers, and the actors that the game moves and they avoid."""
+@attrs.frozen
+class _Exact(Record):
+    """`rows` has the row of each walker, then of each actor, and then the free rows."""
 
-    def __init__(self, routes: RouteTables) -> None:
+    rows: list[int]
+    members: ExactRows
+
+
+@attrs.frozen
+class _Section(Record):
+    exact: _Exact | None = None
+
+
+class Crowd(System):
+    """The walkers, and the game-driven actors that the walkers avoid."""
+
+    name = "avoidance"
+
+    def __init__(self, locomotion: Locomotion, roster: Roster) -> None:
+        self._locomotion, self._roster, routes = locomotion, roster, locomotion.tables
         self._routes, self._bodies, self._scene = routes, routes.bodies, routes.bodies.scene
         self._members = Table(MemberRecord)
         self._walkers: dict[Walker, int] = {}
-        self._actors: dict[Actor, tuple[Body, int]] = {}
+        self._actors: dict[Actor, int] = {}
         self._groups: list[_MeshGroup] = []
-        self._grouped_for: tuple[object, ...] = ()
+        self._group_key: tuple[object, ...] = ()
         self._level: Level | None = None
-        # A digest of the meshes that the members' cells are in, once a save has needed it.
-        self._meshes: int | None = None
 
-    def __getstate__(self) -> dict[str, Any]:
-        return {**vars(self), "_meshes": self._digest()}
+    def agent_added(self, agent: Any) -> None:
+        walker = self._locomotion.walkers[agent]
+        self._walkers[walker] = self._add_member(walker.body, walker.row)
 
-    def _on_load(self) -> None:
-        if self._level is not None:
-            self._make_room()
-            self._walk_on(self._level)
-        # Another version of outwit, or of its libraries, may number the cells differently.
-        if self._meshes != self._digest():
-            self._members.column("cell")[:] = NONE
+    def agent_removed(self, agent: Any) -> None:
+        self._remove_member(self._walkers.pop(self._locomotion.walkers[agent]))
 
-    def add_walker(self, walker: Walker) -> None:
-        """Take in a walker."""
-        self._walkers[walker] = self._enter(walker.body, walker.row)
+    def actor_added(self, actor: Actor) -> None:
+        self._actors[actor] = self._add_member(self._roster.actors[actor], NO_ROW)
 
-    def remove_walker(self, walker: Walker) -> None:
-        """Let a walker go."""
-        self._leave(self._walkers.pop(walker))
+    def actor_removed(self, actor: Actor) -> None:
+        self._remove_member(self._actors.pop(actor))
 
-    def add_actor(self, actor: Actor) -> None:
-        """Have the walkers avoid an actor."""
-        if actor not in self._actors:
-            body = self._bodies.hold(actor)
-            self._actors[actor] = body, self._enter(body, NO_ROW)
+    def save(self) -> _Section:
+        rows = self._members.allocation([*self._walkers.values(), *self._actors.values()])
+        members = ExactRows.of(self._members, slice(len(rows)), self._exact_fields)
+        if self._group_key != self._current_key or self._level is not self._scene.level:
+            members.values[self._exact_fields.index("cell")] = NONE
+        return _Section(_Exact(rows, members))
 
-    def remove_actor(self, actor: Actor) -> None:
-        """Undo `add_actor`, if it was called."""
-        if actor in self._actors:
-            body, row = self._actors.pop(actor)
-            self._leave(row)
-            self._bodies.release(body)
+    def load(self, data: Any, version: int) -> None:
+        if (exact := convert(data, _Section).exact) is None:
+            return
+        members, count = self._members, len(exact.rows)
+        if (columns := exact.members.read(self._exact_fields, count, _UNBOUNDED)) is None:
+            return
+        if count < len(self._walkers) + len(self._actors):
+            raise InputError("exact: it has fewer rows than there are bodies")
+        checked_array(columns["blocker"], "exact", [None], NO_ROW, count - 1)
+        for name in ("yields_to", "yield_origin"):
+            checked_array(columns[name], "exact", [None], 0, count - 1)
+        members.restore_allocation(exact.rows)
+        for walker in self._walkers:
+            self._walkers[walker] = self._add_member(walker.body, walker.row)
+        for actor in self._actors:
+            self.actor_added(actor)
+        self._update_groups()
+        for name, column in columns.items():
+            members.column(name)[:count] = column
+        for group in self._groups:
+            # A save may have been edited, and another release may number the cells differently.
+            cells, feet = members.column("cell"), members.vector("x")[group.rows]
+            cells[group.rows[~_are_in_cells(group.nav.mesh, feet, cells[group.rows])]] = NONE
 
-    def step(self, dt: float) -> None:
-        """Take the walkers through a frame."""
+    @property
+    def _exact_fields(self) -> list[str]:
+        return [name for name in self._members.fields if name not in _REBUILT]
+
+    @property
+    def _current_key(self) -> tuple[object, ...]:
+        """All that the grouping depends on."""
+        areas = self._scene.surroundings.areas
+        return self._bodies.size_revision, self._routes.mask_revision if areas else 0, areas
+
+    def move(self, dt: float) -> None:
+        """Advance the walkers by one frame."""
         if not dt or not self._walkers:
             return
-        self._keep_groups()
-        members, tables = self._members.records, self._routes.tables
+        self._update_groups()
+        members, tables = self._members.records, self._routes.arrays
         for group in self._groups:
-            self._read(group)
-        frames.read_actors(members, self._actor_rows, tables, dt)
-        awake, widest, speed = frames.survey(members, self._rows, tables)
-        near = Neighbourhood(2 * widest + speed * HORIZON, widest, *self._room)
-        steps = min(math.ceil(dt / _LONGEST_STEP), _MOST_STEPS)
+            self._read_group(group)
+        body_sync.read_actors(members, self._actor_rows, tables, dt)
+        awake, max_radius, speed = body_sync.statistics(members, self._rows, tables)
+        grid = NeighbourGrid(2 * max_radius + speed * HORIZON, max_radius, *self._buffers)
+        steps = min(math.ceil(dt / _MAX_SUBSTEP), _MAX_SUBSTEPS)
         for step in range(steps):
             if not awake:
                 break
-            sort_into_grid(members, self._rows, near)
+            sort_into_grid(members, self._rows, grid)
             if not step:
-                frames.announce_actors(members, self._actor_rows, near)
+                body_sync.wake_near_actors(members, self._actor_rows, grid)
             awake = sum(
-                step_members(members, self._rows, group.ground, tables, near, dt / steps)
+                step_members(members, self._rows, group.nav, tables, grid, dt / steps)
                 for group in self._groups
             )
-        frames.write_walkers(members, self._rows, tables, dt)
+        body_sync.write_walkers(members, self._rows, tables, dt)
 
-    def _read(self, group: _MeshGroup) -> None:
-        members, tables = self._members.records, self._routes.tables
+    def _read_group(self, group: _MeshGroup) -> None:
+        members, tables = self._members.records, self._routes.arrays
         unplaced, points = np.empty(len(group.rows), np.int32), np.empty((len(group.rows), 3))
-        if count := frames.read_walkers(members, group.rows, tables, (unplaced, points)):
-            frames.place(members, unplaced[:count], tables, group.navigation.locate(points[:count]))
+        if count := body_sync.read_walkers(members, group.rows, tables, (unplaced, points)):
+            body_sync.place_on_mesh(
+                members, unplaced[:count], tables, group.navigation.locate(points[:count])
+            )
 
-    def _enter(self, body: Body, walker: int) -> int:
+    def _add_member(self, body: Body, walker: int) -> int:
         row = self._members.allocate()
         self._members.write(row, body=body.row, walker=walker, cell=NONE, blocker=NO_ROW)
-        self._members.write(row, is_awake=True, left_x=math.nan, goal_x=math.nan)
-        self._grouped_for = ()
+        self._members.write(row, is_awake=True, last_x=math.nan, goal_x=math.nan)
+        self._group_key = ()
         return row
 
-    def _leave(self, row: int) -> None:
+    def _remove_member(self, row: int) -> None:
         self._members.free(row)
-        self._grouped_for = ()
+        self._group_key = ()
 
-    def _keep_groups(self) -> None:
-        """Sort the walkers again if their sizes or masks have changed, and follow the level."""
+    def _update_groups(self) -> None:
+        """Regroup the walkers if a size or mask has changed, and rebind meshes if needed."""
         scene = self._scene
-        areas = scene.surroundings.areas
-        now = (self._bodies.resized, self._routes.remasked if areas else 0, areas)
-        if is_regrouped := now != self._grouped_for:
+        key = self._current_key
+        if is_regrouped := key != self._group_key:
             self._regroup()
-            self._grouped_for = now
+            self._group_key = key
         if is_regrouped or scene.level is not self._level:
-            self._walk_on(scene.level)
+            self._bind_meshes(scene.level)
             self._members.column("cell")[:] = NONE
 
-    def _walk_on(self, level: Level) -> None:
-        # Shut doors are walls here, even to those whose routes lead through them.
+    def _bind_meshes(self, level: Level) -> None:
+        # Shut doors count as walls here, even for walkers whose routes pass through them.
         for group in self._groups:
             navigation = self._scene.services.navigation(group.actor, level, group.closed)
             assert isinstance(navigation, MeshNavigation)
-            group.walk_on(navigation)
+            group.bind_mesh(navigation)
         self._level = level
-
-    def _digest(self) -> int:
-        meshes = [group.ground.mesh for group in self._groups]
-        return zlib.crc32(b"".join(m.points.tobytes() + m.corners.tobytes() for m in meshes))
 
     def _regroup(self) -> None:
         areas, by_kind = self._scene.surroundings.areas, dict[object, list[Walker]]()
@@ -175,10 +209,21 @@ class Crowd:
             )
             for first, *rest in by_kind.values()
         ]
-        self._make_room()
+        self._allocate_buffers()
 
-    def _make_room(self) -> None:
-        self._actor_rows = np.array([row for _, row in self._actors.values()], np.int32)
+    def _allocate_buffers(self) -> None:
+        self._actor_rows = np.array(list(self._actors.values()), np.int32)
         self._rows = np.concatenate([self._actor_rows, *(group.rows for group in self._groups)])
         buckets = np.empty(4 << len(self._rows).bit_length(), np.int32)
-        self._room = (buckets, np.empty(MOST_NEIGHBOURS, np.int32), np.empty(MOST_NEIGHBOURS))
+        self._buffers = (buckets, np.empty(MAX_NEIGHBOURS, np.int32), np.empty(MAX_NEIGHBOURS))
+
+
+def _are_in_cells(mesh: Mesh, feet: Floats, cells: Ints) -> Bools:
+    """Whether each cell is one of the mesh's, and the (x, y) of the same row lies in it."""
+    triangles = mesh.corners.reshape(-1, 3)
+    is_valid = (cells >= 0) & (cells < len(triangles))
+    corners = mesh.points[triangles[cells[is_valid]]]
+    edges, offsets = np.roll(corners, -1, axis=1) - corners, feet[is_valid, None, :2] - corners
+    inward = edges[..., 0] * offsets[..., 1] - edges[..., 1] * offsets[..., 0]
+    is_valid[is_valid] = (inward >= -FLUSH * np.linalg.norm(edges, axis=2)).all(axis=1)
+    return np.asarray(is_valid)

@@ -1,22 +1,22 @@
-"""Streams of walkers: who goes the same way, who is ahead, and keeping right of those oncoming.
+"""Traffic rules for streams of walkers: keep right of oncoming ones, and merge before corners.
 
-Two crowds that each fill a passage lock solid when they meet, however well each body steers. So
-walkers who see a stream coming move over before it gets to them, and do not overtake.
+Two crowds that each fill a passage deadlock when they meet, however well each member steers. So
+walkers that see a stream coming move over before it reaches them, and do not overtake.
 """
 
 from __future__ import annotations
 
 import math
 
-from outwit.plugins.agents.avoidance.gathering import share_goal
-from outwit.plugins.agents.avoidance.neighbours import Neighbourhood, first_in, squares_about
+from outwit.plugins.agents.avoidance.crowded_goals import same_goal
+from outwit.plugins.agents.avoidance.neighbours import NeighbourGrid, bucket_head, squares_near
 from outwit.plugins.agents.avoidance.records import (
     WALKING,
     MemberRecord,
     Members,
-    is_level_with,
     norm,
     unit,
+    z_overlaps,
 )
 from outwit.plugins.agents.locomotion.records import WalkerRecord, Waypoints
 from outwit.plugins.agents.tables import NO_ROW
@@ -25,86 +25,87 @@ from outwit.plugins.space.kernels import inlined
 from outwit.plugins.space.navigation.baking.mesh import Mesh
 from outwit.plugins.space.navigation.searching.surface import cast
 
-# Seconds: between two looks at the traffic, and how far ahead one reaches at the walker's speed.
-_GLANCE, _FORESIGHT = 0.25, 3.5
-# So many oncoming walkers are a stream.
-_STREAM = 3
-# In radii: how far to each side it looks; how far to its left a stream is safely by; how near two
-# waypoints are one place; and how far past its waypoint its route shows where it is going.
-_BREADTH, _CLEAR, _ONE_PLACE, _BEYOND = 10.0, 2.5, 6.0, 5.0
-# In radii: the most that it looks to its right for room, which gives a turn of 45 degrees.
-_VEERING = 4.0
-# In widths of a body: how far before a waypoint walkers begin to merge; how far apart they end up;
-# and how far past the waypoint they meet. Then the seconds in which one falls in behind another.
-_FUNNEL, _FILE, _PAST, _FALLING_IN = 8.0, 0.9, 0.2, 0.4
-# The same as the first of those, before a goal that they share.
-_LAST_FUNNEL = 4.0
-# The seconds for which it waits for its turn. Three may each take another to be in front.
-_WAITING = 2.0
-# The cosine between the ways of two who are opposed.
+# Seconds between traffic checks, and how far ahead a check looks at the walker's speed.
+_CHECK_INTERVAL, _LOOK_AHEAD = 0.25, 3.5
+# This many oncoming walkers count as a stream.
+_MIN_STREAM = 3
+# In radii: the scan's reach to each side; the offset at which a stream passes safely on the left;
+# the distance within which two waypoints are one corner; and the exit direction's baseline.
+_SCAN_WIDTH, _PASSING_GAP, _SAME_CORNER, _EXIT_LENGTH = 10.0, 2.5, 6.0, 5.0
+# The farthest that a member probes to its right, in radii. This gives a turn of 45 degrees.
+_MAX_SIDESTEP = 4.0
+# In body widths: how far before a waypoint merging starts, the spacing in single file, and how far
+# past the waypoint the walkers meet. Last, the seconds that a walker takes to fall into line.
+_MERGE_LENGTH, _FILE_SPACING, _MERGE_OFFSET, _MERGE_TIME = 8.0, 0.9, 0.2, 0.4
+# How far before a shared goal merging starts, in body widths.
+_GOAL_MERGE_LENGTH = 4.0
+# A walker waits at most this many seconds to merge, because waits can form a cycle.
+_MERGE_TIMEOUT = 2.0
+# Two walkers are opposed if the cosine between their directions is below this.
 _OPPOSED = -0.5
 
 
 @inlined
-def note_course(me: MemberRecord, walker: WalkerRecord, waypoints: Waypoints) -> None:
-    """Note its next waypoint, and the way that its route goes on from there."""
-    aim, row = waypoints[walker.next], walker.next
-    if aim.x == me.aim_x and aim.y == me.aim_y:
+def update_corner(me: MemberRecord, walker: WalkerRecord, waypoints: Waypoints) -> None:
+    """Record the member's next waypoint, and the route's direction after that waypoint."""
+    corner, row = waypoints[walker.next], walker.next
+    if corner.x == me.corner_x and corner.y == me.corner_y:
         return
-    while row < walker.end - 1 and aim.left - waypoints[row].left < _BEYOND * me.radius:
+    baseline = _EXIT_LENGTH * me.radius
+    while row < walker.end - 1 and corner.remaining - waypoints[row].remaining < baseline:
         row += 1
-    me.aim_x, me.aim_y, me.is_straight_for = aim.x, aim.y, 0.0
-    me.onward_x, me.onward_y = unit(waypoints[row].x - aim.x, waypoints[row].y - aim.y)
+    me.corner_x, me.corner_y, me.wall_check_in = corner.x, corner.y, 0.0
+    me.exit_x, me.exit_y = unit(waypoints[row].x - corner.x, waypoints[row].y - corner.y)
 
 
 @inlined
 def _share_waypoint(me: MemberRecord, other: MemberRecord) -> bool:
-    dx, dy = me.aim_x - other.aim_x, me.aim_y - other.aim_y
-    return dx * dx + dy * dy < (_ONE_PLACE * me.radius) ** 2
+    dx, dy = me.corner_x - other.corner_x, me.corner_y - other.corner_y
+    return dx * dx + dy * dy < (_SAME_CORNER * me.radius) ** 2
 
 
 @inlined
 def are_opposed(me: MemberRecord, other: MemberRecord) -> bool:
-    """Whether two walkers have to pass each other. Those who close in on one door do not."""
+    """Whether two walkers must pass each other. Walkers converging on one door need not."""
     courses = me.course_x * other.course_x + me.course_y * other.course_y
     if courses > -_OPPOSED or not _share_waypoint(me, other):
         return courses < _OPPOSED
-    # At a bend, each goes on to where the other comes from.
-    crossed = me.onward_x * other.course_x + me.onward_y * other.course_y
-    crossed += other.onward_x * me.course_x + other.onward_y * me.course_y
-    onward = me.onward_x * other.onward_x + me.onward_y * other.onward_y
-    return max(courses, onward) < _OPPOSED or (crossed < 3 * _OPPOSED and onward < -_OPPOSED / 2)
+    # At a bend, two walkers are opposed if each leaves in the direction that the other came from.
+    crossed = me.exit_x * other.course_x + me.exit_y * other.course_y
+    crossed += other.exit_x * me.course_x + other.exit_y * me.course_y
+    exits = me.exit_x * other.exit_x + me.exit_y * other.exit_y
+    return max(courses, exits) < _OPPOSED or (crossed < 3 * _OPPOSED and exits < -_OPPOSED / 2)
 
 
 @inlined
-def _meeting_place(me: MemberRecord, other: MemberRecord) -> tuple[float, float]:
-    past = (me.radius + other.radius) * _PAST
-    x = me.aim_x + other.aim_x + past * (me.onward_x + other.onward_x)
-    return x / 2, (me.aim_y + other.aim_y + past * (me.onward_y + other.onward_y)) / 2
+def _merge_point(me: MemberRecord, other: MemberRecord) -> tuple[float, float]:
+    past = (me.radius + other.radius) * _MERGE_OFFSET
+    x = me.corner_x + other.corner_x + past * (me.exit_x + other.exit_x)
+    return x / 2, (me.corner_y + other.corner_y + past * (me.exit_y + other.exit_y)) / 2
 
 
 @inlined
 def merging_speed(members: Members, me: MemberRecord, near: Ints) -> float:
-    """The speed at which it falls in behind those who will get to its waypoint before it."""
+    """The speed at which the member falls in behind those that will reach its waypoint first."""
     speed = math.inf
-    is_at_end = me.onward_x == 0 and me.onward_y == 0
-    if me.stalled_for > _WAITING and not is_at_end:
+    is_at_end = me.exit_x == 0 and me.exit_y == 0
+    if me.stalled_for > _MERGE_TIMEOUT and not is_at_end:
         return speed
-    funnel = _LAST_FUNNEL if is_at_end else _FUNNEL
+    funnel = _GOAL_MERGE_LENGTH if is_at_end else _MERGE_LENGTH
     for index in near:
         other = members[index]
         if other.state != WALKING or not _share_waypoint(me, other) or are_opposed(me, other):
             continue
-        if is_at_end and not share_goal(me, other):
+        if is_at_end and not same_goal(me, other):
             continue
-        x, y = _meeting_place(me, other)
-        own, theirs = norm(x - me.x, y - me.y), norm(x - other.x, y - other.y)
+        x, y = _merge_point(me, other)
+        mine, theirs = norm(x - me.x, y - me.y), norm(x - other.x, y - other.y)
         width = me.radius + other.radius
-        if theirs < min(own, funnel * width):
+        if theirs < min(mine, funnel * width):
             # Far from the waypoint two may walk abreast. Near it they are in single file.
-            room = own - theirs - width * min(2 - 2 * theirs / (funnel * width), _FILE)
+            room = mine - theirs - width * min(2 - 2 * theirs / (funnel * width), _FILE_SPACING)
             pace = other.velocity_x * other.course_x + other.velocity_y * other.course_y
-            speed = min(speed, max(max(pace, 0.0) + room / _FALLING_IN, 0.0))
+            speed = min(speed, max(max(pace, 0.0) + room / _MERGE_TIME, 0.0))
     return speed
 
 
@@ -112,30 +113,30 @@ def merging_speed(members: Members, me: MemberRecord, near: Ints) -> float:
 def is_ahead_of(me: MemberRecord, other: MemberRecord) -> bool:
     """Of two walkers who are not opposed, whether the first is in front."""
     if _share_waypoint(me, other):
-        x, y = _meeting_place(me, other)
+        x, y = _merge_point(me, other)
         return (x - me.x) ** 2 + (y - me.y) ** 2 < (x - other.x) ** 2 + (y - other.y) ** 2
     x, y = me.course_x + other.course_x, me.course_y + other.course_y
     return (other.x - me.x) * x + (other.y - me.y) * y < 0
 
 
 @inlined
-def watch_traffic(
-    members: Members, own: int, near: Neighbourhood, reach: float, speed: float, dt: float
+def check_traffic(
+    members: Members, my_row: int, grid: NeighbourGrid, reach: float, speed: float, dt: float
 ) -> None:
-    """Now and then, see if a stream is coming within `reach` metres, and if it is in the way."""
-    me = members[own]
-    me.glances_in -= dt
-    if me.glances_in > 0:
+    """Periodically look up to `reach` metres ahead for an oncoming stream, and set `right_bias`."""
+    me = members[my_row]
+    me.traffic_check_in -= dt
+    if me.traffic_check_in > 0:
         return
-    # Each has a period of its own, so that the work is spread over the frames.
-    me.glances_in = _GLANCE * (0.75 + own % 16 / 32)
-    length, breadth = min(speed * _FORESIGHT, reach), _BREADTH * me.radius
+    # Each member has a slightly different interval, which spreads the work over frames.
+    me.traffic_check_in = _CHECK_INTERVAL * (0.75 + my_row % 16 / 32)
+    length, breadth = min(speed * _LOOK_AHEAD, reach), _SCAN_WIDTH * me.radius
     x, y = me.x + me.course_x * length / 2, me.y + me.course_y * length / 2
-    left, right, low, high = squares_about(near, x, y, max(length / 2, breadth))
+    left, right, low, high = squares_near(grid, x, y, max(length / 2, breadth))
     oncoming = in_the_way = 0
     for row in range(low, high + 1):
         for column in range(left, right + 1):
-            index = first_in(near, column, row)
+            index = bucket_head(grid, column, row)
             while index != NO_ROW:
                 other = members[index]
                 index, dx, dy = other.next_in_bucket, other.x - me.x, other.y - me.y
@@ -143,19 +144,19 @@ def watch_traffic(
                 aside = dx * me.course_y - dy * me.course_x
                 is_seen = other.column == column and other.row == row and other.state == WALKING
                 is_seen = is_seen and -2 * me.radius < ahead < length and abs(aside) < breadth
-                if is_seen and is_level_with(me, other) and are_opposed(me, other):
+                if is_seen and z_overlaps(me, other) and are_opposed(me, other):
                     oncoming += 1
-                    in_the_way += aside > -_CLEAR * me.radius
-    me.is_in_traffic = oncoming >= _STREAM
-    me.veer = min(in_the_way / 2, 1.0) if me.is_in_traffic else 0.0
+                    in_the_way += aside > -_PASSING_GAP * me.radius
+    me.is_in_traffic = oncoming >= _MIN_STREAM
+    me.right_bias = min(in_the_way / 2, 1.0) if me.is_in_traffic else 0.0
 
 
 @inlined
-def keeping_right(mesh: Mesh, me: MemberRecord) -> tuple[float, float]:
-    """Its course, turned to the right as far as the traffic calls for and the wall allows."""
-    if me.veer == 0:
+def bear_right(mesh: Mesh, me: MemberRecord) -> tuple[float, float]:
+    """The member's course, turned right as far as the traffic requires and the walls allow."""
+    if me.right_bias == 0:
         return me.course_x, me.course_y
-    step, right_x, right_y = me.veer * _VEERING * me.radius, me.course_y, -me.course_x
+    step, right_x, right_y = me.right_bias * _MAX_SIDESTEP * me.radius, me.course_y, -me.course_x
     step *= cast(mesh, (me.cell, me.x, me.y), step * right_x, step * right_y)[0]
-    ahead = _VEERING * me.radius
+    ahead = _MAX_SIDESTEP * me.radius
     return unit(ahead * me.course_x + step * right_x, ahead * me.course_y + step * right_y)

@@ -1,4 +1,4 @@
-"""Every actor that a world knows of, as a row of one table."""
+"""The table that holds the position, facing and size of every actor in a world."""
 
 from outwit.plugins.agents.bodies.records import BodyRecord
 from outwit.plugins.agents.bodies.system import Bodies, Body

@@ -1,4 +1,4 @@
-"""A body as kernels see it, and the rules for its eyes and its stance."""
+"""The body record that kernels read, and the rules for eye position and stance."""
 
 from __future__ import annotations
 
@@ -8,16 +8,16 @@ from outwit.plugins.agents.tables import Records
 from outwit.plugins.space.geometry.points import Floats, Ints
 from outwit.plugins.space.kernels import brief, inlined
 
-# A game may give an actor's z as that of its middle, this far above the floor.
-_SAME_STOREY = 1.0
-# The rows of what `read_poses` writes for a body.
+# Height differences up to this many metres are ignored: a game may give the z of an actor's middle.
+_STOREY_TOLERANCE = 1.0
+# Indices into each pose that `read_poses` writes.
 FEET, FORWARD, VELOCITY, EYE = range(4)
 
 Point = tuple[float, float, float]
 
 
 class BodyRecord:
-    """An actor's fields, with its position on the floor and its forward at length 1."""
+    """An actor's fields, with the position snapped to the floor and the forward normalised."""
 
     x: float
     y: float
@@ -28,7 +28,7 @@ class BodyRecord:
     velocity_x: float
     velocity_y: float
     velocity_z: float
-    # Where it was when its velocity was last measured.
+    # The position when the velocity was last measured.
     previous_x: float
     previous_y: float
     previous_z: float
@@ -42,11 +42,11 @@ class BodyRecord:
     speed: float
     turn_rate: float
     acceleration: float
-    # Where its eyes are while it `leans`.
+    # The eye position while `leans` is set.
     lean_x: float
     lean_y: float
     lean_z: float
-    # The place that it has reached and means to keep, while it `has_post`.
+    # The post: a place that the body has reached and is holding. Valid while `has_post` is set.
     post_x: float
     post_y: float
     post_z: float
@@ -54,40 +54,40 @@ class BodyRecord:
     is_crouching: bool
     has_post: bool
     crouches_at_post: bool
-    # Whether a kernel has changed its position, or its forward, since the actor last had that.
-    moved: bool
-    turned: bool
+    # Set when a kernel changes the position or the forward, until the actor gets the new value.
+    position_dirty: bool
+    forward_dirty: bool
 
 
 @inlined
 def arrival_distance(radius: float) -> float:
-    """How near a point an actor that the game moves must come to have reached it."""
+    """The distance in metres within which a game-driven actor has reached a point."""
     return max(0.1, radius / 2)
 
 
 @inlined
-def gap(dx: float, dy: float, dz: float) -> float:
-    """The length of an offset in the ground plane; but a point on another storey is far away."""
-    rise = max(abs(dz) - _SAME_STOREY, 0.0)
+def ground_distance(dx: float, dy: float, dz: float) -> float:
+    """The horizontal length of an offset, plus any height that suggests another storey."""
+    rise = max(abs(dz) - _STOREY_TOLERANCE, 0.0)
     return math.sqrt(dx * dx + dy * dy + rise * rise)
 
 
 @inlined
-def is_still_there(dx: float, dy: float, dz: float, radius: float) -> bool:
-    """Whether a body this far from a place that it has reached has not left it."""
-    return gap(dx, dy, dz) <= 3 * arrival_distance(radius)
+def is_still_near(dx: float, dy: float, dz: float, radius: float) -> bool:
+    """Whether a body at this offset from a place that it reached still counts as being there."""
+    return ground_distance(dx, dy, dz) <= 3 * arrival_distance(radius)
 
 
 @inlined
 def is_at_post(body: BodyRecord) -> bool:
-    """Whether it has a post, and is there."""
+    """Whether the body has a post and is standing there."""
     dx, dy, dz = body.x - body.post_x, body.y - body.post_y, body.z - body.post_z
-    return body.has_post and is_still_there(dx, dy, dz, body.radius)
+    return body.has_post and is_still_near(dx, dy, dz, body.radius)
 
 
 @inlined
 def head_height(body: BodyRecord) -> float:
-    """Its head above its feet, in the stance that it has now."""
+    """The height of the head above the feet, in the body's current stance."""
     if body.is_crouching or (body.crouches_at_post and is_at_post(body)):
         return min(body.eye_height, body.crouch_height)
     return body.eye_height
@@ -95,7 +95,7 @@ def head_height(body: BodyRecord) -> float:
 
 @inlined
 def eye_of(body: BodyRecord) -> Point:
-    """Where it looks from."""
+    """The point that the body looks from."""
     if body.leans:
         return body.lean_x, body.lean_y, body.lean_z
     return body.x, body.y, body.z + head_height(body)
@@ -109,7 +109,7 @@ def put(rows: Floats, row: int, point: Point) -> None:
 
 @brief
 def read_poses(bodies: Records[BodyRecord], rows: Ints, poses: Floats) -> None:
-    """Write (n, 4, 3): the feet, forward, velocity and eye of some bodies."""
+    """Fill `poses`, (n, 4, 3), with the feet, forward, velocity and eye of each body in `rows`."""
     for index in range(len(rows)):
         body, pose = bodies[rows[index]], poses[index]
         put(pose, FEET, (body.x, body.y, body.z))

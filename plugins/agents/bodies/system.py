@@ -1,73 +1,80 @@
-"""Keeping the table of bodies and the game's actors in step, in both directions."""
+"""Synchronises the table of bodies with the game's actors, in both directions."""
 
 from __future__ import annotations
 
 import math
+import operator
 from collections.abc import Sequence
 from typing import Any
 
+import attrs
 import numpy as np
 
-from outwit import InputError
-from outwit.core.saving.forms import saved, saved_part
+from outwit import InputError, convert
 from outwit.plugins.agents.actor import (
+    ACTOR_KIND,
     CENTRE,
     VECTORS,
     Actor,
     body_heights,
-    can_have_home,
-    home_of,
+    can_be_owned,
+    invalidate,
+    owner_of,
     peek,
-    recall,
-    set_home,
+    set_owner,
     snapshot,
 )
 from outwit.plugins.agents.bodies import records
-from outwit.plugins.agents.bodies.loans import Loans
 from outwit.plugins.agents.bodies.records import BodyRecord
+from outwit.plugins.agents.bodies.watched_arrays import WatchedArrays
 from outwit.plugins.agents.scene import Scene
+from outwit.plugins.agents.sections import ExactRows
+from outwit.plugins.agents.system import System
 from outwit.plugins.agents.tables import Table
+from outwit.plugins.space.geometry.parts import Obstacle
 from outwit.plugins.space.geometry.points import Floats, as_point
-from outwit.plugins.space.level.level import ground_point
+from outwit.plugins.space.level.level import Level, ground_point
+from outwit.saving import Kind, Record
 
-_TRAITS = (
+_SCALAR_FIELDS = (
     *("radius", "height", "eye_height", "crouch_height", "view_range"),
     *("speed", "turn_rate", "acceleration", "fov", "is_crouching", "footsteps"),
 )
-# The flag by which a kernel says that it has changed each vector.
-_FLAGS = {"position": "moved", "forward": "turned"}
+_scalars_of = operator.attrgetter(*_SCALAR_FIELDS)
+# The flag that a kernel sets when it changes each vector.
+_DIRTY_FLAGS = {"position": "position_dirty", "forward": "forward_dirty"}
+_MOTION = [f"{vector}_{axis}" for vector in ("forward", "velocity", "previous") for axis in "xyz"]
 
 
-@saved("actor", "row", "users", "is_home", "forward_read", "_bodies")
 class Body:
-    """One actor's row.
+    """One actor's row in the table.
 
-    An actor tells one row of its changes: its home, in the world that it was last put in. Any
-    other world has to read the whole actor each time.
+    An actor reports its changes to one row only: its owner, in the world that the actor was last
+    added to. Any other world has to poll all of the actor's fields.
 
     Attributes:
-        forward_read: In a copy of a body, the actor's forward that its row has taken in already. To
-            take that in again would scale it again, and might change its last digit.
+        synced_forward: In a copied body, the actor's forward that the row already holds. Reading
+            that vector again would normalise it again, which could change its last digit.
     """
 
     def __init__(self, bodies: Bodies, actor: Actor) -> None:
         self.actor = actor
         self.row = bodies.table.allocate()
         self.users = 0
-        self.is_home = False
-        self.forward_read: list[float] | None = None
+        self.is_owner = False
+        self.synced_forward: list[float] | None = None
         self._bodies = bodies
 
     def __getstate__(self) -> dict[str, Any]:
-        is_read = self.is_home and not self._bodies.forwards.is_edited(self.row)
-        forward = peek(self.actor, "forward").tolist() if is_read else self.forward_read
-        return {**vars(self), "is_home": False, "forward_read": forward}
+        is_read = self.is_owner and not self._bodies.forwards.is_edited(self.row)
+        forward = peek(self.actor, "forward").tolist() if is_read else self.synced_forward
+        return {**vars(self), "is_owner": False, "synced_forward": forward}
 
     def refresh(self) -> None:
-        """Take in anything that the game has done to the actor."""
+        """Copy into the row any changes that the game has made to the actor."""
         bodies, row = self._bodies, self.row
-        if not self.is_home:
-            bodies.read_whole(self)
+        if not self.is_owner:
+            bodies.poll(self)
             return
         if row in bodies.positions.arrays and bodies.positions.is_edited(row):
             bodies.read_positions([self])
@@ -75,42 +82,42 @@ class Body:
             bodies.read_forward(self)
 
     def feet(self) -> Floats:
-        """Its (x, y, z) now."""
+        """The current (x, y, z) of the body's feet."""
         self.refresh()
         feet: Floats = self._bodies.table.vector("x")[self.row].copy()
         return feet
 
     def read_speed(self) -> float:
-        """Its metres a second. A velocity that the game gives replaces the one that was tracked."""
+        """The speed in m/s. A velocity that the game has set replaces the measured velocity."""
         velocities = self._bodies.table.vector("velocity_x")
         if self.actor.velocity is not None:
             velocities[self.row] = self.actor.velocity
         return math.hypot(*velocities[self.row].tolist())
 
     def pose(self) -> tuple[records.Point, records.Point, records.Point]:
-        """Its feet, forward and eye now."""
+        """The body's current feet, forward and eye."""
         self.refresh()
         return records.read_pose(self._bodies.table.records, self.row)
 
-    def take_post(self, post: Floats | None, *, crouches: bool = False) -> None:
-        """Say that it has reached a place that it means to keep, or has none."""
+    def set_post(self, post: Floats | None, *, crouches: bool = False) -> None:
+        """Set the place that the body has reached and is holding. None clears the post."""
         table = self._bodies.table
         table.write(self.row, has_post=post is not None, crouches_at_post=crouches)
         table.vector("post_x")[self.row] = 0.0 if post is None else post
         self._bodies.scene.revision += 1
 
     def lean(self, eye: Floats | None) -> None:
-        """Look, and be seen, from a point as well; or no longer."""
+        """Lean out, so that the body sees from `eye` and can be seen there. None ends the lean."""
         table = self._bodies.table
         table.vector("lean_x")[self.row] = 0.0 if eye is None else eye
         table.write(self.row, leans=eye is not None)
         self._bodies.scene.revision += 1
 
-    # What the actor calls, while this is its home.
+    # The `OwningRow` protocol, which the actor calls while this body is its owner.
 
-    def newer(self, name: str) -> Floats | None:
+    def newer_value(self, name: str) -> Floats | None:
         table = self._bodies.table
-        if not table.column(_FLAGS[name])[self.row]:
+        if not table.column(_DIRTY_FLAGS[name])[self.row]:
             return None
         array: Floats = (
             table.vector("x")[self.row]
@@ -119,64 +126,108 @@ class Body:
         )
         return array.copy()
 
-    def lend(self, name: str, array: Floats) -> None:
-        self._bodies.loans[name].lend(self.row, array)
-        self._bodies.table.column(_FLAGS[name])[self.row] = False
+    def watch(self, name: str, array: Floats) -> None:
+        self._bodies.watched[name].watch(self.row, array)
+        self._bodies.table.column(_DIRTY_FLAGS[name])[self.row] = False
 
-    def change(self, name: str, value: Any) -> None:
+    def set_field(self, name: str, value: Any) -> None:
         if name in VECTORS:
-            self._bodies.loans[name].lend(self.row, value, is_new=True)
-            self._bodies.table.column(_FLAGS[name])[self.row] = False
+            self._bodies.watched[name].watch(self.row, value, is_new=True)
+            self._bodies.table.column(_DIRTY_FLAGS[name])[self.row] = False
         else:
-            self._bodies.write_trait(self, name, value)
+            self._bodies.write_scalar(self, name, value)
 
-    def evict(self) -> None:
-        self.is_home = False
-        self._bodies.table.write(self.row, moved=False, turned=False)
-        self._bodies.positions.end(self.row)
-        self._bodies.forwards.end(self.row)
-        self._bodies.strangers[self] = None
+    def disown(self) -> None:
+        self.is_owner = False
+        self._bodies.table.write(self.row, position_dirty=False, forward_dirty=False)
+        self._bodies.positions.unwatch(self.row)
+        self._bodies.forwards.unwatch(self.row)
+        self._bodies.polled_bodies[self] = None
 
 
-@saved_part("table", "resized", "_by_actor", "_by_row")
-class Bodies:
-    """The table of a world's agents, their threats and allies, and the actors that it was given.
+@attrs.frozen
+class _Exact(Record):
+    """`rows` has the row of each actor, and then the free rows. Rows time the footsteps."""
+
+    actors: list[Actor]
+    rows: list[int]
+    motion: ExactRows
+
+
+@attrs.frozen
+class _Section(Record):
+    """The actors themselves say where the bodies are."""
+
+    exact: _Exact | None = None
+
+
+class Bodies(System):
+    """The bodies of a world's agents, their threats and allies, and any actors added to the world.
 
     Attributes:
-        strangers: The bodies that are not their actors' homes.
-        resized: Counts the changes of any radius or height.
+        polled_bodies: The bodies that do not own their actors, and so get no notice of changes.
+        size_revision: Goes up whenever a body's radius or height changes.
     """
 
-    def __init__(self, scene: Scene, *, adopts: bool = True) -> None:
-        """Unless it `adopts` them, its actors keep the homes that they have."""
+    name = "bodies"
+
+    def __init__(self, scene: Scene, *, owns_actors: bool = True) -> None:
+        """If `owns_actors` is false, every actor keeps its present owner and is polled."""
         self.scene = scene
         self.table = Table(BodyRecord)
-        self.strangers: dict[Body, None] = {}
-        self.resized = 0
-        self._adopts = adopts
+        self.polled_bodies: dict[Body, None] = {}
+        self.size_revision = 0
+        self._owns_actors = owns_actors
         self._by_actor: dict[Actor, Body] = {}
         self._by_row: dict[int, Body] = {}
-        self._start_loans()
+        self._reset_watched()
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        # A copy of an actor has no home, until its body is next read.
-        vars(self).update(state, strangers=dict.fromkeys(state["_by_row"].values()))
-        self._start_loans()
+        # A copied actor has no owner until its body is next polled.
+        vars(self).update(state, polled_bodies=dict.fromkeys(state["_by_row"].values()))
+        self._reset_watched()
 
-    def _on_load(self) -> None:
-        self.__setstate__(vars(self))
+    def step(self, dt: float) -> None:
         self.read()
 
+    def level_changed(self, before: Level, added: Sequence[Obstacle]) -> None:
+        self.read()
+
+    def kinds(self) -> list[Kind]:
+        return [ACTOR_KIND]
+
+    def save(self) -> _Section:
+        self.read()
+        rows = list(self._by_row)
+        motion = ExactRows.of(self.table, rows, _MOTION)
+        return _Section(_Exact(list(self._by_actor), self.table.allocation(rows), motion))
+
+    def load(self, data: Any, version: int) -> None:
+        if (exact := convert(data, _Section).exact) is None:
+            return
+        self.table.restore_allocation(exact.rows)
+        bodies = [self.hold(actor) for actor in exact.actors]
+        for body in bodies:
+            body.users -= 1  # The systems that load next hold the body.
+        if (motion := exact.motion.read(_MOTION, len(bodies))) is not None:
+            rows, forwards = [body.row for body in bodies], self.table.vector("forward_x")
+            normalised = forwards[rows]
+            for name, column in motion.items():
+                self.table.column(name)[rows] = column
+            # Normalising a forward again may change its last digit, but no more than that.
+            if np.abs(forwards[rows] - normalised).max(initial=0.0) > 1e-12:
+                forwards[rows] = normalised
+
     def hold(self, actor: Actor) -> Body:
-        """The actor's body, which stays in the table until each holder has released it."""
+        """Get or create the actor's body, which stays until every holder has released it."""
         if (body := self._by_actor.get(actor)) is None:
-            feet = self.scene.level.ground(_checked_position(actor))[0]
+            feet = ground_point(self.scene.level, _checked_position(actor))
             body = self._by_actor[actor] = Body(self, actor)
-            self._by_row[body.row], self.strangers[body] = body, None
+            self._by_row[body.row], self.polled_bodies[body] = body, None
             self.table.vector("previous_x")[body.row] = feet
-            if self._adopts and home_of(actor) is not None:
-                set_home(actor, None)
-            self.read_whole(body)
+            if self._owns_actors and owner_of(actor) is not None:
+                set_owner(actor, None)
+            self.poll(body)
         body.users += 1
         return body
 
@@ -184,9 +235,9 @@ class Bodies:
         """Undo one `hold`."""
         body.users -= 1
         if not body.users:
-            if body.is_home:
-                set_home(body.actor, None)
-            del self._by_actor[body.actor], self._by_row[body.row], self.strangers[body]
+            if body.is_owner:
+                set_owner(body.actor, None)
+            del self._by_actor[body.actor], self._by_row[body.row], self.polled_bodies[body]
             self.table.write(body.row, footsteps=0.0)
             self.table.free(body.row)
 
@@ -202,7 +253,7 @@ class Bodies:
         return feet
 
     def points_of(self, actor: Actor) -> tuple[tuple[float, ...], tuple[float, ...]]:
-        """The head and the centre of any actor, in the stance that it has now."""
+        """The head and the centre of any actor, in the actor's current stance."""
         if (body := self._by_actor.get(actor)) is None:
             x, y, z = ground_point(self.scene.level, peek(actor, "position"))
             stance = "crouching" if actor.is_crouching else "standing"
@@ -212,7 +263,7 @@ class Bodies:
         return head, (x, y, z + CENTRE * (head[2] - z))
 
     def poses(self, bodies: Sequence[Body]) -> Floats:
-        """(n, 4, 3): the feet, forward, velocity and eye of each, as they are now."""
+        """The current feet, forward, velocity and eye of each body, as an (n, 4, 3) array."""
         for body in bodies:
             body.refresh()
         poses = np.empty((len(bodies), 4, 3))
@@ -221,7 +272,7 @@ class Bodies:
         return poses
 
     def snapshots(self, bodies: Sequence[Body]) -> tuple[list[Actor], Floats]:
-        """Copies of the actors for a context, and the (n, 3) points that they look from."""
+        """Snapshots of the actors for a query's context, and their (n, 3) eye positions."""
         poses = self.poses(bodies)
         vectors = list(poses.reshape(-1, 3))
         copies = [
@@ -231,97 +282,107 @@ class Bodies:
         return copies, poses[:, records.EYE]
 
     def copy_of(self, actor: Actor) -> Actor:
-        """A copy of any actor for a context, whether or not it has a body here."""
+        """A snapshot of any actor for a query's context, whether or not it has a body here."""
         if (body := self._by_actor.get(actor)) is not None:
             return self.snapshots([body])[0][0]
         feet = ground_point(self.scene.level, peek(actor, "position"))
-        vectors = np.array((feet, _facing(actor), (0.0, 0.0, 0.0), self.points_of(actor)[0]))
+        vectors = np.array((feet, _unit_forward(actor), (0.0, 0.0, 0.0), self.points_of(actor)[0]))
         return snapshot(actor, *vectors)
 
-    # Each frame.
+    # Called in each frame.
 
     def read(self) -> None:
-        """Take in all that the game has done to its actors."""
+        """Copy into the table all changes that the game has made to its actors."""
         if rows := self.positions.edited():
             self.read_positions([self._by_row[row] for row in rows])
         for row in self.forwards.edited():
             self.read_forward(self._by_row[row])
-        for body in list(self.strangers):
-            self.read_whole(body)
+        for body in list(self.polled_bodies):
+            self.poll(body)
 
-    def publish(self) -> None:
-        """Let the actors show what kernels have just done to their rows."""
+    def write_back(self) -> None:
+        """Make the actors show the positions and forwards that kernels have just written."""
         self.scene.revision += 1
-        for name, loans in self.loans.items():
-            if loans.arrays:
-                rows = np.fromiter(loans.arrays, np.intp, len(loans.arrays))
-                for row in rows[self.table.column(_FLAGS[name])[rows]].tolist():
-                    recall(self._by_row[row].actor, name)
-                    loans.end(row)
-        for body in self.strangers:
+        for name, watched in self.watched.items():
+            if watched.arrays:
+                rows = np.fromiter(watched.arrays, np.intp, len(watched.arrays))
+                for row in rows[self.table.column(_DIRTY_FLAGS[name])[rows]].tolist():
+                    invalidate(self._by_row[row].actor, name)
+                    watched.unwatch(row)
+        for body in self.polled_bodies:
             for name in VECTORS:
-                if (array := body.newer(name)) is not None:
+                if (array := body.newer_value(name)) is not None:
                     setattr(body.actor, name, array)
-                    self.table.column(_FLAGS[name])[body.row] = False
+                    self.table.column(_DIRTY_FLAGS[name])[body.row] = False
 
     def measure_velocities(self, dt: float) -> None:
-        """Track each body's velocity over the frame that has just passed."""
+        """Measure each body's velocity over the frame that has just passed."""
         if dt:
             records.measure_velocities(self.table.records, dt)
 
-    # From an actor to its row.
+    # Copying from an actor to its row.
 
     def read_positions(self, bodies: Sequence[Body]) -> None:
-        """Put these bodies where their actors are."""
+        """Copy the actors' positions into these bodies, snapped to the floor."""
         given = [peek(body.actor, "position") for body in bodies]
         for width in set(map(len, given)):
-            some = [index for index, point in enumerate(given) if len(point) == width]
+            indices = [index for index, point in enumerate(given) if len(point) == width]
             try:
-                feet = self.scene.level.ground(np.array([given[index] for index in some]))
+                feet = self.scene.level.ground(np.array([given[index] for index in indices]))
             except InputError:
                 for body in bodies:
                     _checked_position(body.actor)
                 raise
-            self.table.vector("x")[[bodies[index].row for index in some]] = feet
+            self.table.vector("x")[[bodies[index].row for index in indices]] = feet
         for body in bodies:
             self.positions.mark_read(body.row)
         self.scene.revision += 1
 
     def read_forward(self, body: Body) -> None:
-        """Turn a body as its actor is turned."""
-        self.table.vector("forward_x")[body.row] = _facing(body.actor)
+        """Copy the actor's forward into its body, normalised."""
+        self.table.vector("forward_x")[body.row] = _unit_forward(body.actor)
         self.forwards.mark_read(body.row)
 
-    def read_whole(self, body: Body) -> None:
-        """Read every field of a stranger's actor, and adopt that if it has no home."""
+    def poll(self, body: Body) -> None:
+        """Read every field of the body's actor, and take ownership if the actor has no owner."""
         actor = body.actor
-        self.table.write(body.row, moved=False, turned=False)
-        self.read_positions([body])
-        if body.forward_read is None or body.forward_read != peek(actor, "forward").tolist():
+        self.table.write(body.row, position_dirty=False, forward_dirty=False)
+        self.table.vector("x")[body.row] = ground_point(self.scene.level, _checked_position(actor))
+        self.positions.mark_read(body.row)
+        self.scene.revision += 1
+        if body.synced_forward is None or body.synced_forward != peek(actor, "forward").tolist():
             self.read_forward(body)
-        body.forward_read = None
-        for name in _TRAITS:
-            self.write_trait(body, name, getattr(actor, name))
-        if self._adopts and home_of(actor) is None and can_have_home(actor):
-            set_home(actor, body)
-            body.is_home = True
-            del self.strangers[body]
+        body.synced_forward = None
+        values, column = _scalars_of(actor), self.table.column
+        size = column("radius").item(body.row), column("height").item(body.row)
+        values = (
+            values[0],
+            self.scene.level.headroom if values[1] is None else values[1],
+            *values[2:],
+        )
+        for name, value in zip(_SCALAR_FIELDS, values, strict=True):
+            column(name)[body.row] = value
+        self.size_revision += size != values[:2]
+        if self._owns_actors and owner_of(actor) is None and can_be_owned(actor):
+            set_owner(actor, body)
+            body.is_owner = True
+            del self.polled_bodies[body]
 
-    def write_trait(self, body: Body, name: str, value: float | None) -> None:
-        """Set a field that is a plain number."""
+    def write_scalar(self, body: Body, name: str, value: float | None) -> None:
+        """Set one scalar field of a body. A height of None means the level's headroom."""
         column = self.table.column(name)
         value = self.scene.level.headroom if value is None else value
         if column[body.row] != value:
             column[body.row] = value
-            self.resized += name in ("radius", "height")
+            self.size_revision += name in ("radius", "height")
             self.scene.revision += 1
 
-    def _start_loans(self) -> None:
-        self.positions, self.forwards = Loans(), Loans()
-        self.loans = {"position": self.positions, "forward": self.forwards}
+    def _reset_watched(self) -> None:
+        self.positions, self.forwards = WatchedArrays(), WatchedArrays()
+        self.watched = {"position": self.positions, "forward": self.forwards}
 
 
-def _facing(actor: Actor) -> tuple[float, float, float]:
+def _unit_forward(actor: Actor) -> tuple[float, float, float]:
     given = peek(actor, "forward").tolist()
     x, y, z = [*given, 0.0][:3]
     if not 0 < (length := math.hypot(x, y, z)) < math.inf:

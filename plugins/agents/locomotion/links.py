@@ -1,4 +1,4 @@
-"""Finding the links on a path, which is only a list of points and may run straight through one."""
+"""Finds the off-mesh links on a path. A path is only points, and may have none at a link's ends."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ from outwit.plugins.space.navigation.baking.links import Links
 
 
 def with_links(points: Floats, links: Links | None) -> tuple[Floats, Ints]:
-    """The points, with one at each end of every link on them; and the kind of leg to each."""
+    """Insert a point at both ends of each link. Return the points, and each one's leg kind."""
     if links is None or not len(links.cells) or len(points) < 2:
         return points, np.full(len(points), WALK, np.int32)
     points = np.array(points)
@@ -36,27 +36,27 @@ def with_links(points: Floats, links: Links | None) -> tuple[Floats, Ints]:
 def _find_entries(
     points: Floats, metres: Floats, landings: Floats, lengths: Floats, entries: Floats
 ) -> None:
-    """Write how far along the path it enters by each end of a link, or -1 if it does not.
+    """For each link end, write the distance along the path at which the path enters there, or -1.
 
-    It does if it passes both landings, in that order, and takes the link's length between them.
+    A path enters a link if it passes both landings in order, exactly the link's length apart.
     """
     for end in range(len(entries)):
         entries[end] = -1.0
         for leg in range(len(points) - 1):
-            entry = _metres_to(points, metres, leg, landings[end])
+            entry = _distance_along(points, metres, leg, landings[end])
             for later in range(leg, leg if math.isnan(entry) else len(points) - 1):
-                way_out = _metres_to(points, metres, later, landings[end ^ 1])
-                if abs(way_out - entry - lengths[end]) <= WELD:
+                exit_at = _distance_along(points, metres, later, landings[end ^ 1])
+                if abs(exit_at - entry - lengths[end]) <= WELD:
                     entries[end] = entry
 
 
 @inlined
-def _metres_to(points: Floats, metres: Floats, leg: int, place: Floats) -> float:
-    """How far along the path a place is, if it is on this leg; otherwise NaN."""
+def _distance_along(points: Floats, metres: Floats, leg: int, place: Floats) -> float:
+    """The distance along the path to a place on the given leg, or NaN if it is not on that leg."""
     start, end = points[leg], points[leg + 1]
     before = length(place[0] - start[0], place[1] - start[1], place[2] - start[2])
-    share = min(before / max(metres[leg + 1] - metres[leg], WELD), 1.0)
+    fraction = min(before / max(metres[leg + 1] - metres[leg], WELD), 1.0)
     for axis in range(3):
-        if abs(start[axis] + share * (end[axis] - start[axis]) - place[axis]) > WELD:
+        if abs(start[axis] + fraction * (end[axis] - start[axis]) - place[axis]) > WELD:
             return math.nan
     return float(metres[leg] + before)

@@ -1,4 +1,4 @@
-"""A walker and its route as kernels see them."""
+"""The walker and waypoint records that kernels read and write."""
 
 from __future__ import annotations
 
@@ -8,59 +8,59 @@ from outwit.plugins.agents.bodies.records import BodyRecord, Point
 from outwit.plugins.agents.tables import Records
 from outwit.plugins.space.kernels import inlined
 
-# The kinds of leg: over the walkable area, along a link, and out of an obstacle that fell on it.
+# Leg kinds: over the walkable area, along a link, and out of an obstacle that covers the walker.
 WALK, LINK, ESCAPE = range(3)
-# What a walker faces.
-THE_WAY, A_POINT, A_BODY = range(3)
-# What has happened to a walker: nothing; it is at the end of its route, or where it has to wait;
-# its route no longer leads from where it is; the game has moved it while it stood; the body that
-# it follows has moved.
-NOTHING, REACHED, LOST, DISPLACED, OUTDATED = range(5)
+# Facing modes: the direction of travel, a fixed point, or another body.
+FACE_HEADING, FACE_POINT, FACE_BODY = range(3)
+# Events. REACHED: the walker is at its route's end or its waiting point. OFF_ROUTE: the walker has
+# left its route. DISPLACED: the game moved a standing walker. STALE: the route needs a replan,
+# because the leader has moved or the walker is stuck.
+NO_EVENT, REACHED, OFF_ROUTE, DISPLACED, STALE = range(5)
 
 
 class WaypointRecord:
-    """A point of a route, the metres from there to the end, and the kind of leg before it."""
+    """A point on a route, the metres remaining after it, and the kind of leg that leads to it."""
 
     x: float
     y: float
     z: float
-    left: float
+    remaining: float
     leg: int
 
 
 class WalkerRecord:
-    """An agent's progress. Its route is the waypoints from `first` to just before `end`."""
+    """A walker's state. Its route is the waypoints from `first` up to, but excluding, `end`."""
 
     body: int
     first: int
     next: int
     end: int
-    # Counts its routes, so that another system can tell when it has a new one.
-    routes: int
-    # It waits with this many metres left: at a shut door, or at an obstacle until it has replanned.
+    # Goes up with each new route, so that other systems can detect the change.
+    route_revision: int
+    # The walker waits with this many metres left: at a shut door, or until it has replanned.
     wait_at: float
-    # Its speed along the route, which matters if it has an acceleration.
-    pace: float
-    # Where it was when a kernel last saw it.
+    # The speed along the route, which matters only if the body's acceleration is limited.
+    speed: float
+    # The position at which a kernel last saw the walker.
     last_x: float
     last_y: float
     last_z: float
-    # Where it last came to rest.
-    home_x: float
-    home_y: float
-    home_z: float
+    # The rest position: where the walker last stopped.
+    rest_x: float
+    rest_y: float
+    rest_z: float
     desired_x: float
     desired_y: float
     desired_z: float
-    # The way that it last walked, which it has yet to face while it `is_turning`.
+    # The last direction of travel. While `is_turning` is set, the body does not face it yet.
     heading_x: float
     heading_y: float
-    faces: int
+    facing_mode: int
     faced_body: int
     faced_x: float
     faced_y: float
     faced_z: float
-    # The body that it follows, or NO_ROW, and where that was when the route was planned.
+    # The row of the followed body, or NO_ROW, and its position when the route was planned.
     leader: int
     leader_x: float
     leader_y: float
@@ -68,7 +68,7 @@ class WalkerRecord:
     event: int
     moves: bool
     is_moving: bool
-    is_lost: bool
+    is_off_route: bool
     is_turning: bool
     reports_displacement: bool
 
@@ -85,14 +85,14 @@ def length(dx: float, dy: float, dz: float) -> float:
 
 @inlined
 def offset_to(waypoint: WaypointRecord, point: Point) -> Point:
-    """From a point to a waypoint."""
+    """The vector from a point to a waypoint."""
     return waypoint.x - point[0], waypoint.y - point[1], waypoint.z - point[2]
 
 
 @inlined
 def metres_left(walker: WalkerRecord, waypoints: Waypoints, point: Point) -> float:
-    """How far a walker at this point is from the end of its route, links at their full length."""
+    """The distance from `point` to the end of the walker's route, with links at full length."""
     if walker.next == walker.end:
         return 0.0
     dx, dy, dz = offset_to(waypoints[walker.next], point)
-    return length(dx, dy, dz) + waypoints[walker.next].left
+    return length(dx, dy, dz) + waypoints[walker.next].remaining

@@ -1,73 +1,127 @@
-"""Stepping all walkers."""
+"""The system that owns all walkers, and keeps their routes valid."""
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Sequence
-from typing import Protocol
+from typing import Any
 
+import attrs
 import numpy as np
 
-from outwit.core.saving.forms import saved_part
+from outwit import convert
 from outwit.plugins.agents.bodies import Bodies, Body
 from outwit.plugins.agents.events import Attempts, Events
-from outwit.plugins.agents.locomotion import contacts, walking
-from outwit.plugins.agents.locomotion.itinerary import RouteTables
-from outwit.plugins.agents.locomotion.obstructions import Obstructions
-from outwit.plugins.agents.locomotion.records import DISPLACED, LOST, NOTHING, OUTDATED, REACHED
-from outwit.plugins.agents.locomotion.walker import Callbacks, Chores, Walker
-from outwit.plugins.agents.scheduling import Budget
+from outwit.plugins.agents.locomotion import path_following, sweeps
+from outwit.plugins.agents.locomotion.obstructions import Obstructions, SavedDoorway
+from outwit.plugins.agents.locomotion.records import (
+    DISPLACED,
+    ESCAPE,
+    NO_EVENT,
+    OFF_ROUTE,
+    REACHED,
+    STALE,
+)
+from outwit.plugins.agents.locomotion.route import RouteTables, SavedRoute
+from outwit.plugins.agents.locomotion.walker import ReplanQueue, SavedWalker, Walker
+from outwit.plugins.agents.roster import Roster
+from outwit.plugins.agents.scheduling import Budget, Scheduler
+from outwit.plugins.agents.sections import (
+    Columns,
+    ExactRows,
+    as_columns,
+    checked_array,
+    checked_indices,
+    from_columns,
+)
+from outwit.plugins.agents.system import System
 from outwit.plugins.space.geometry.parts import Obstacle
 from outwit.plugins.space.geometry.points import Bools, Floats, Ints
 from outwit.plugins.space.level.level import Level
-from outwit.plugins.space.level.markers import Hazard, NavigationArea, as_obstacle, block_around
+from outwit.plugins.space.level.markers import (
+    Hazard,
+    Marker,
+    NavigationArea,
+    as_obstacle,
+    block_around,
+)
+from outwit.saving import Record
 
-# What one new route costs, in a pipeline's units of work.
-_REPLANNING = 1500
+# The cost of planning one route, in a pipeline's units of work.
+_REPLAN_WORK = 1500
+_EXACT_FIELDS = [
+    *("route_revision", "speed", "heading_x", "heading_y"),
+    *("event", "is_off_route", "is_turning"),
+    *(f"{vector}_{axis}" for vector in ("last", "rest", "desired", "leader") for axis in "xyz"),
+]
 
 
-class Steering(Protocol):
-    """Moves the walkers through a frame in place of `walking.walk`."""
+@attrs.frozen
+class _Exact(Record):
+    """`checked` has the hazards and areas that the routes have been checked against."""
 
-    def step(self, dt: float) -> None:
-        """Move them, or set their desired velocities, and give them their events."""
+    walkers: ExactRows
+    checked: list[Marker]
 
 
-@saved_part("tables", "_chores", "_obstructions", "_walkers", "_areas_checked", "_hazards_checked")
-class Locomotion:
-    """All of a world's walkers, oldest first."""
+@attrs.frozen
+class _Section(Record):
+    """The waypoints of all routes are in one array. The two queues hold agents' ids."""
 
-    def __init__(self, bodies: Bodies) -> None:
+    walkers: Columns
+    routes: Columns
+    doorways: Columns
+    waypoints: Any
+    legs: Any
+    to_replan: list[tuple[int, bool]] = attrs.field(factory=list)
+    to_check: list[int] = attrs.field(factory=list)
+    exact: _Exact | None = None
+
+
+class Locomotion(System):
+    """Keeps each agent's route valid. `Movement` then moves the agents along their routes.
+
+    Attributes:
+        walkers: Each agent's walker, oldest first.
+    """
+
+    name = "routes"
+
+    def __init__(self, bodies: Bodies, roster: Roster, scheduler: Scheduler) -> None:
         self.tables = RouteTables(bodies)
+        self.walkers: dict[Any, Walker] = {}
+        self._roster, self._scheduler = roster, scheduler
         self._bodies, self._scene = bodies, bodies.scene
-        self._chores = Chores()
-        self._obstructions = Obstructions(self.tables, self._chores)
-        self._walkers: dict[int, Walker] = {}
-        self._order: Ints | None = None
+        self._queue = ReplanQueue()
+        self._obstructions = Obstructions(self.tables, self._queue)
+        self._by_row: dict[int, Walker] = {}
+        self._rows: Ints | None = None
         self._areas_checked: Sequence[NavigationArea] = self._scene.surroundings.areas
         self._hazards_checked: Sequence[Hazard] = ()
+        # A save that was made in one walker's callback may hold the events of later walkers.
+        self._has_undispatched = False
 
     @property
-    def order(self) -> Ints:
-        """The walkers' rows."""
-        if self._order is None:
-            self._order = np.array(list(self._walkers), np.int32)
-        return self._order
+    def rows(self) -> Ints:
+        """The walkers' rows in the walker table, oldest first."""
+        if self._rows is None:
+            self._rows = np.array(list(self._by_row), np.int32)
+        return self._rows
 
     @property
     def body_rows(self) -> Ints:
         """The rows of the walkers' bodies."""
-        return self.tables.walkers.column("body")[self.order].astype(np.int32)
+        return self.tables.walkers.column("body")[self.rows].astype(np.int32)
 
-    def add(self, body: Body, game: Callbacks) -> Walker:
-        """A new walker, who stands."""
-        walker = Walker(self.tables, self._chores, body, game)
-        self._walkers[walker.row], self._order = walker, None
-        return walker
+    def agent_added(self, agent: Any) -> None:
+        walker = Walker(self.tables, self._queue, self._roster.bodies[agent], agent)
+        self.walkers[agent] = self._by_row[walker.row] = walker
+        self._rows = None
 
-    def remove(self, walker: Walker) -> None:
-        """Drop a walker for good."""
-        del self._walkers[walker.row]
-        self._order = None
+    def agent_removed(self, agent: Any) -> None:
+        walker = self.walkers.pop(agent)
+        del self._by_row[walker.row]
+        self._rows = None
         self._obstructions.forget(walker)
         walker.close()
 
@@ -77,95 +131,139 @@ class Locomotion:
         """Whether each body, going straight from its start to its end, touches an obstacle."""
         if not (obstacles and bodies):
             return np.zeros(len(bodies), np.bool_)
-        rows, solids = (
-            np.array([body.row for body in bodies], np.int32),
-            contacts.solids_of(obstacles),
-        )
-        return contacts.touching(solids, self._bodies.table.records, rows, starts, ends)
+        rows = np.array([body.row for body in bodies], np.int32)
+        solids = sweeps.solids_of(obstacles)
+        return sweeps.touching(solids, self._bodies.table.records, rows, starts, ends)
 
-    # A frame.
+    def step(self, dt: float) -> None:
+        """Track the actors that the game moves along their routes, and replan where needed."""
+        with Attempts() as attempt:
+            if self._has_undispatched:
+                self._has_undispatched, events = False, self.tables.walkers.column("event")
+                self.dispatch_events(self.rows[events[self.rows] != NO_EVENT], attempt)
+            self._obstructions.start_frame()
+            event_rows = np.empty(len(self.rows), np.int32)
+            count = path_following.detect_events(self.tables.arrays, self.rows, event_rows)
+            self.dispatch_events(event_rows[:count], attempt)
+            attempt(self.check_routes)
+            self._replan(self._scheduler.start_budget(), attempt)
 
-    def notice(self, attempt: Attempts) -> None:
-        """See how far the game has moved the actors that it moves, and who is off their route."""
-        self._obstructions.start_frame()
-        eventful = np.empty(len(self.order), np.int32)
-        count = walking.notice(self.tables.tables, self.order, eventful)
-        self._answer(eventful[:count], attempt)
-        self._check_routes()
+    def level_changed(self, before: Level, added: Sequence[Obstacle]) -> None:
+        walkers, solids = list(self._by_row.values()), self._scene.solids_among(added)
+        for walker in walkers:
+            if walker.order is not None and walker.route.path is None:
+                self._queue.to_replan.setdefault(walker, False)
+        self._obstructions.level_changed(before)
+        if solids and walkers:
+            rows, records = self.body_rows, self._bodies.table.records
+            feet = self._bodies.table.vector("x")[rows]
+            is_covered = sweeps.touching(sweeps.solids_of(solids), records, rows, feet, feet)
+            with Attempts() as attempt:
+                for index in np.flatnonzero(is_covered).tolist():
+                    events = attempt(walkers[index].escape_obstacles, before, solids)
+                    self._scene.events.defer(events or [])
+                self._obstructions.on_obstacles(walkers, self.rows, solids)
 
-    def replan(self, budget: Budget, attempt: Attempts) -> None:
-        """Give new routes to those who need them: to one, and to more while the budget lasts."""
-        waiting = self._chores.to_replan
-        for walker in list(waiting):
-            if walker in waiting:
-                attempt.run(walker.replan, waiting.pop(walker))
-                budget.spend(_REPLANNING)
-                if budget.is_spent:
-                    break
-
-    def step(self, dt: float, steering: Steering | None, attempt: Attempts) -> list[str]:
-        """Walk and turn. Return the doors that walkers have opened."""
-        self._check_routes()
-        if steering is None:
-            walking.walk(self.tables.tables, self.order, dt)
-        else:
-            steering.step(dt)
-        eventful = np.empty(len(self.order), np.int32)
-        count = walking.turn(self.tables.tables, self.order, dt, eventful)
-        self._bodies.publish()
-        self._answer(eventful[:count], attempt)
+    def take_opened_doors(self) -> list[str]:
+        """The names of the doors that walkers have finished opening since the last call."""
         opened, self._obstructions.to_open = self._obstructions.to_open, []
         return opened
 
-    def level_changed(self, before: Level, added: Sequence[Obstacle], attempt: Attempts) -> Events:
-        """Answer to a change of the level, in which `added` have become solid."""
-        walkers, events = list(self._walkers.values()), Events()
-        for walker in walkers:
-            if walker.order is not None and walker.itinerary.path is None:
-                self._chores.to_replan.setdefault(walker, False)
-        self._obstructions.level_changed(before)
-        if added and walkers:
-            rows, records = self.body_rows, self._bodies.table.records
-            feet = self._bodies.table.vector("x")[rows]
-            is_caught = contacts.touching(contacts.solids_of(added), records, rows, feet, feet)
-            for index in np.flatnonzero(is_caught).tolist():
-                events += attempt(walkers[index].step_clear, before, added) or []
-            self._obstructions.cut(walkers, self.order, added)
-        return events
+    def save(self) -> _Section:
+        walkers, ids, queue = self.walkers.values(), self._roster.ids, self._queue
+        routes = [walker.route.save() for walker in walkers]
+        return _Section(
+            as_columns([walker.save() for walker in walkers]),
+            as_columns([route for route, _, _ in routes]),
+            as_columns([self._obstructions.save(walker) for walker in walkers]),
+            np.concatenate([np.empty((0, 3)), *(points for _, points, _ in routes)]),
+            np.concatenate([np.empty(0, np.int8), *(legs for _, _, legs in routes)]),
+            [(ids[walker.agent], rejoins) for walker, rejoins in queue.to_replan.items()],
+            [ids[walker.agent] for walker in queue.to_check],
+            _Exact(
+                ExactRows.of(self.tables.walkers, self.rows, _EXACT_FIELDS),
+                [*self._hazards_checked, *self._areas_checked],
+            ),
+        )
 
-    def _check_routes(self) -> None:
-        to_check, world = self._chores.to_check, self._scene.surroundings
+    def load(self, data: Any, version: int) -> None:
+        section, walkers = convert(data, _Section), self.walkers.values()
+        routes = from_columns(section.routes, SavedRoute, len(walkers))
+        ends = list(itertools.accumulate((route.waypoints for route in routes), initial=0))
+        points = checked_array(section.waypoints, "waypoints", [ends[-1], 3])
+        legs = checked_indices(section.legs, "legs", ends[-1], ESCAPE + 1)
+        states = from_columns(section.walkers, SavedWalker, len(walkers))
+        doorways = from_columns(section.doorways, SavedDoorway, len(walkers))
+        for index, walker in enumerate(walkers):
+            own = slice(ends[index], ends[index + 1])
+            walker.route.load(routes[index], points[own], legs[own])
+            walker.load(states[index])
+            self._obstructions.load(walker, doorways[index])
+        for number, rejoins in section.to_replan:
+            self._queue.to_replan[self.walkers[self._roster.agent(number)]] = rejoins
+        for number in section.to_check:
+            self._queue.to_check[self.walkers[self._roster.agent(number)]] = None
+        self._hazards_checked = self._areas_checked = ()
+        if section.exact is not None:
+            self._load_exact(section.exact)
+
+    def _load_exact(self, exact: _Exact) -> None:
+        columns = exact.walkers.read(_EXACT_FIELDS, len(self.rows), unbounded=["last_x"])
+        for name, column in (columns or {}).items():
+            self.tables.walkers.column(name)[self.rows] = column
+        self._has_undispatched, now = True, self._scene.surroundings
+        hazards = [each for each in exact.checked if isinstance(each, Hazard)]
+        areas = [each for each in exact.checked if isinstance(each, NavigationArea)]
+        self._hazards_checked = now.hazards if hazards == list(now.hazards) else hazards
+        self._areas_checked = now.areas if areas == list(now.areas) else areas
+
+    def _replan(self, budget: Budget, attempt: Attempts) -> None:
+        """Replan the queued walkers: at least one, and more while the budget lasts."""
+        waiting = self._queue.to_replan
+        for walker in list(waiting):
+            if walker in waiting:
+                attempt.run(walker.replan, waiting.pop(walker))
+                budget.spend(_REPLAN_WORK)
+                if budget.is_spent:
+                    break
+
+    def check_routes(self) -> None:
+        """Look for new hazards, closed areas and shut doors on the routes."""
+        to_check, world = self._queue.to_check, self._scene.surroundings
         if (hazards := world.hazards) is not self._hazards_checked:
             old, self._hazards_checked = set(self._hazards_checked), hazards
-            placed = zip(hazards, hazards.positions.tolist(), strict=True)
-            self._weigh([block_around(at, each.radius) for each, at in placed if each not in old])
+            located = zip(hazards, hazards.positions.tolist(), strict=True)
+            self._on_costs(
+                [block_around(at, each.radius) for each, at in located if each not in old]
+            )
         if (areas := world.areas) is not self._areas_checked:
             old_areas, self._areas_checked = set(self._areas_checked), areas
-            self._weigh([as_obstacle(each) for each in areas if each not in old_areas])
-            to_check.update((w, None) for w in self._walkers.values() if w.area_mask is not None)
+            self._on_costs([as_obstacle(each) for each in areas if each not in old_areas])
+            to_check.update((w, None) for w in self._by_row.values() if w.area_mask is not None)
         if to_check:
             walkers = list(to_check)
             to_check.clear()
             self._obstructions.check(walkers)
 
-    def _weigh(self, added: Sequence[Obstacle]) -> None:
-        if added and self._walkers:
-            self._obstructions.weigh(list(self._walkers.values()), self.order, added)
+    def _on_costs(self, added: Sequence[Obstacle]) -> None:
+        if added and self._by_row:
+            self._obstructions.on_costs(list(self._by_row.values()), self.rows, added)
 
-    def _answer(self, rows: Ints, attempt: Attempts) -> None:
+    def dispatch_events(self, rows: Ints, attempt: Attempts) -> None:
+        """Handle the events that a kernel has set for the walkers in these rows."""
         for row in rows.tolist():
             # An earlier walker's callback may have removed this one, or given it a new route.
-            if (walker := self._walkers.get(row)) is not None:
-                attempt.run(self._answer_one, walker)
+            if (walker := self._by_row.get(row)) is not None:
+                attempt.run(self._handle_event, walker)
 
-    def _answer_one(self, walker: Walker) -> Events:
-        happenings = self.tables.walkers.column("event")
-        what, happenings[walker.row] = happenings[walker.row], NOTHING
-        if what == REACHED:
-            is_waiting = walker.itinerary.waits_at > 0
+    def _handle_event(self, walker: Walker) -> Events:
+        events = self.tables.walkers.column("event")
+        event, events[walker.row] = events[walker.row], NO_EVENT
+        if event == REACHED:
+            is_waiting = walker.route.waits_at > 0
             return self._obstructions.reached(walker) if is_waiting else walker.arrive()
-        if what == DISPLACED:
-            return walker.commander.displaced()
-        if what in (LOST, OUTDATED):
-            self._chores.to_replan.setdefault(walker, what == LOST and walker.moves)
+        if event == DISPLACED:
+            return walker.controller.displaced()
+        if event in (OFF_ROUTE, STALE):
+            self._queue.to_replan.setdefault(walker, event == OFF_ROUTE and walker.moves)
         return []

@@ -1,16 +1,17 @@
-"""What each agent knows of its threats.
+"""What each agent knows about its threats.
 
-`system` casts the lines of agents with no senses, who see all that they have a line to. `noticing`
-steps those with `senses`: their `vision` and `hearing` feed their `beliefs`, and `trails` keeps an
-`occupancy` map for each threat that they have lost.
+In each frame, `vision` and `hearing` detect threats, and `awareness` turns the detections into
+sightings. An agent without `senses` takes the same path, but notices at once and does not listen.
+`tracking` keeps an `occupancy` map for each lost threat. `exposure` answers the reverse question:
+whether a threat could see the agent.
 """
 
+from outwit.plugins.agents.perception.belief import Belief
 from outwit.plugins.agents.perception.hearing import Noise
-from outwit.plugins.agents.perception.noticing import Belief
 from outwit.plugins.agents.perception.occupancy import Whereabouts
 from outwit.plugins.agents.perception.senses import Senses
 from outwit.plugins.agents.perception.system import Perception
-from outwit.plugins.agents.perception.watcher import Sighting, Watcher, in_sight, latest
+from outwit.plugins.agents.perception.watcher import Sighting, Watcher, latest
 
 __all__ = [
     "Belief",
@@ -20,6 +21,5 @@ __all__ = [
     "Sighting",
     "Watcher",
     "Whereabouts",
-    "in_sight",
     "latest",
 ]

@@ -1,4 +1,4 @@
-"""What perception keeps for each agent, and for each of its threats."""
+"""The records that perception's kernels work on: one per agent, and one per (agent, threat)."""
 
 from __future__ import annotations
 
@@ -6,13 +6,16 @@ from outwit.plugins.agents.bodies.records import BodyRecord, eye_of
 from outwit.plugins.agents.tables import Records
 from outwit.plugins.space.kernels import inlined
 
+# The `vertical_fov` of an agent without senses, whose view is unlimited upwards and downwards.
+NO_VERTICAL_LIMIT = 360.0
+
 
 class WatcherRecord:
-    """An agent's body, the rows of its pairs, and those of its `Senses` that kernels read."""
+    """An agent's body row, its range of pair rows, and the `Senses` values that kernels read."""
 
     body: int
-    first: int
-    end: int
+    first_pair: int
+    end_pair: int
     has_senses: bool
     vertical_fov: float
     fade_time: float
@@ -21,7 +24,7 @@ class WatcherRecord:
 
 
 class SightingRecord:
-    """A threat at one moment. Its position may be out by `error` metres."""
+    """A threat's pose at one moment. The position may be wrong by up to `error` metres."""
 
     time: float
     x: float
@@ -33,7 +36,7 @@ class SightingRecord:
     velocity_x: float
     velocity_y: float
     velocity_z: float
-    # Where its head was, which may have been low or leaning out; and its height when standing.
+    # The head may be lowered or leaning out. `eye_height` is the height when standing.
     head_x: float
     head_y: float
     head_z: float
@@ -42,33 +45,35 @@ class SightingRecord:
 
 
 class PairRecord:
-    """A threat of one agent, and what the agent knows of it."""
+    """What one agent knows about one threat. `threat` is the row of the threat's body."""
 
     threat: int
-    last: SightingRecord
+    sighting: SightingRecord
     is_known: bool
     is_in_sight: bool
-    # The rest is for agents with senses. `rate` is the awareness that a second of this view adds.
     awareness: float
-    rate: float
-    # Whether it has perceived `last` itself, and has yet to report that to its squad.
-    has_news: bool
-    is_reporting: bool
+    # The awareness gained per second. It is 0 while the threat is out of view.
+    detection_rate: float
+    # Whether the agent made `sighting` itself and has not yet reported it to its squad.
+    needs_report: bool
+    is_report_pending: bool
     report: SightingRecord
-    # The pairs of one squad and one threat form a ring.
+    # The pairs that one squad has for one threat form a circular linked list.
     next_in_squad: int
+    # What happened to the pair during the current update, as bits. It is 0 between updates.
+    events: int
 
 
 Tables = tuple[Records[WatcherRecord], Records[PairRecord], Records[BodyRecord]]
 
 
 @inlined
-def remember(pair: PairRecord, threat: BodyRecord, time: float) -> None:
-    """Note a threat as it is now."""
-    last, pair.is_known = pair.last, True
-    last.time, last.eye_height, last.error = time, threat.eye_height, 0.0
-    last.x, last.y, last.z = threat.x, threat.y, threat.z
-    last.head_x, last.head_y, last.head_z = eye_of(threat)
-    last.forward_x, last.forward_y = threat.forward_x, threat.forward_y
-    last.velocity_x, last.velocity_y = threat.velocity_x, threat.velocity_y
-    last.forward_z, last.velocity_z = threat.forward_z, threat.velocity_z
+def record_sighting(pair: PairRecord, threat: BodyRecord, time: float) -> None:
+    """Store the threat's current pose as the pair's latest sighting."""
+    sighting, pair.is_known = pair.sighting, True
+    sighting.time, sighting.eye_height, sighting.error = time, threat.eye_height, 0.0
+    sighting.x, sighting.y, sighting.z = threat.x, threat.y, threat.z
+    sighting.head_x, sighting.head_y, sighting.head_z = eye_of(threat)
+    sighting.forward_x, sighting.forward_y = threat.forward_x, threat.forward_y
+    sighting.velocity_x, sighting.velocity_y = threat.velocity_x, threat.velocity_y
+    sighting.forward_z, sighting.velocity_z = threat.forward_z, threat.velocity_z

@@ -12,15 +12,14 @@ import attrs
 import numpy as np
 
 from outwit import Curve, InputError, Points, Toolkit, at_key, convert, quote, read_table, reading
-from outwit.core.saving.forms import saved
 from outwit.plugins.space.geometry.points import Floats, number, positive
 
 CURVES = ("distance", "angle", "light", "speed")
 _SECONDS = number(0, math.inf)
 
 
-def _curve(value: Any, toolkit: Toolkit | None = None) -> Curve:
-    """A curve from itself, from a list of points, or from a table as a scorer's `curve` takes."""
+def _as_curve(value: Any, toolkit: Toolkit | None = None) -> Curve:
+    """Convert a list of points, or a table such as a scorer's `curve` takes, to a curve."""
     if isinstance(value, Curve):
         return value
     if isinstance(value, list | tuple):
@@ -37,7 +36,6 @@ def _curve(value: Any, toolkit: Toolkit | None = None) -> Curve:
     return curve
 
 
-@saved()
 @attrs.frozen(kw_only=True)
 class Senses:
     """An agent with senses knows only what it has seen, heard and been told.
@@ -84,7 +82,7 @@ class Senses:
     def __attrs_post_init__(self) -> None:
         for name in CURVES:
             with at_key(name):
-                object.__setattr__(self, name, _curve(getattr(self, name)))
+                object.__setattr__(self, name, _as_curve(getattr(self, name)))
 
     @classmethod
     def load(cls, path: str | os.PathLike[str], toolkit: Toolkit | None = None) -> Senses:
@@ -97,16 +95,16 @@ class Senses:
 
 
 def senses_from(table: Mapping[str, Any], toolkit: Toolkit | None) -> Senses:
-    """The senses that a file's table describes."""
+    """Build the senses that a table from a file describes."""
     arguments = dict(table)
     for name in (name for name in CURVES if name in table):
         with at_key(name):
-            arguments[name] = _curve(table[name], toolkit)
+            arguments[name] = _as_curve(table[name], toolkit)
     return convert(arguments, Senses)
 
 
-def factor(senses: Senses, curve: str, inputs: Floats) -> Floats:
-    """What one of the curves gives, but never less than 0."""
+def curve_factor(senses: Senses, curve: str, inputs: Floats) -> Floats:
+    """Evaluate the named curve of the senses, and clamp the results at 0."""
     factors: Floats = np.maximum(getattr(senses, curve)(inputs), 0.0)
     if not factors.sum() < math.inf:
         raise InputError(f"senses: the curve {curve!r} gave a number that is not finite")

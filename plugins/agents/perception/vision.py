@@ -1,4 +1,8 @@
-"""How fast agents with senses grow aware of the threats in their view."""
+"""Vision: which threats each agent sees, and how fast it detects them.
+
+An agent sees a body that is within its view frustum, if a ray from its eye reaches the body's head
+or centre. `Vision` applies this rule to many agents in each frame, and `can_see` to one on request.
+"""
 
 from __future__ import annotations
 
@@ -8,139 +12,212 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from outwit.plugins.agents.actor import CENTRE
+from outwit.plugins.agents.actor import CENTRE, Actor, exposed_points
+from outwit.plugins.agents.bodies import Bodies
 from outwit.plugins.agents.bodies.records import Point, eye_of, head_height, put
-from outwit.plugins.agents.perception.records import Tables
-from outwit.plugins.agents.perception.senses import CURVES, Senses, factor
-from outwit.plugins.agents.perception.watcher import Memory, Watcher
-from outwit.plugins.space.geometry.points import Floats, Ints
+from outwit.plugins.agents.perception.records import NO_VERTICAL_LIMIT, Tables
+from outwit.plugins.agents.perception.senses import CURVES, Senses, curve_factor
+from outwit.plugins.agents.perception.watcher import Batch, Watcher, WatcherStore
+from outwit.plugins.agents.scene import Mask, Scene
+from outwit.plugins.space.geometry.points import Bools, Floats, Ints
 from outwit.plugins.space.kernels import brief, inlined
+from outwit.plugins.space.sight import Sight
 from outwit.plugins.space.sight.adapters import masked
 from outwit.plugins.space.sight.cone import is_in_cone
+from outwit.plugins.space.sight.level_sight import sees_body
 
-# The columns of what `_lines_in_view` writes about a threat in a cone.
-_DISTANCE, _ANGLE, _CROUCHES = range(3)
+# The columns of the measurements that `_write_rays` takes of a threat in view.
+_DISTANCE, _ANGLE, _IS_CROUCHING = range(3)
 _CURVES_OF = operator.attrgetter(*CURVES)
 
-Lens = tuple[float, float, float]
-"""A view's range in metres, and its width and height in degrees."""
+Frustum = tuple[float, float, float]
+"""A view's range in metres, and its horizontal and vertical fields of view in degrees."""
 
 
 @inlined
-def is_in_view(offset: Point, forward: Point, lens: Lens) -> bool:
-    """Whether an offset from the eye is within range, and the width and height of the view."""
-    (dx, dy, dz), (reach, fov, vertical_fov) = offset, lens
-    flat, is_behind = math.sqrt(dx * dx + dy * dy), dx * forward[0] + dy * forward[1] < 0
-    # Arc tangents are slow, so plain cases come first.
-    if flat > reach or (is_behind and fov < 180):
+def is_in_view(offset: Point, forward: Point, frustum: Frustum) -> bool:
+    """Return whether an offset from the eye lies within the view frustum."""
+    (dx, dy, dz), (view_range, fov, vertical_fov) = offset, frustum
+    distance, is_behind = math.sqrt(dx * dx + dy * dy), dx * forward[0] + dy * forward[1] < 0
+    # Arc tangents are slow, so the simple cases come first.
+    if distance > view_range or (is_behind and fov < 180):
         return False
-    if not is_in_cone(dx, dy, forward[0], forward[1], fov):
+    if fov < 360 and not is_in_cone(dx, dy, forward[0], forward[1], fov):
         return False
-    if dz == 0 and forward[2] == 0:
+    if vertical_fov == NO_VERTICAL_LIMIT or (dz == 0 and forward[2] == 0):
         return True
     pitch = math.atan2(forward[2], math.sqrt(forward[0] ** 2 + forward[1] ** 2))
-    return abs(math.degrees(math.atan2(dz, flat) - pitch)) <= vertical_fov / 2
+    return abs(math.degrees(math.atan2(dz, distance) - pitch)) <= vertical_fov / 2
 
 
 @inlined
-def degrees_off(offset: Point, forward: Point) -> float:
-    """The angle in the ground plane between an offset and a direction."""
+def angle_from_forward(offset: Point, forward: Point) -> float:
+    """Return the degrees between an offset and a direction, in the ground plane."""
     across = abs(forward[0] * offset[1] - forward[1] * offset[0])
     return math.degrees(math.atan2(across, forward[0] * offset[0] + forward[1] * offset[1] + 0.0))
 
 
-@brief
-def _lines_in_view(tables: Tables, rows: Ints, lines: Floats, who: Ints, views: Floats) -> int:
-    """Write two lines to each threat in a cone, its watcher's place and its pair, and its view."""
-    (watchers, pairs, bodies), count = tables, 0
-    for place in range(len(rows)):
-        watcher = watchers[rows[place]]
-        body = bodies[watcher.body]
-        eye, forward = eye_of(body), (body.forward_x, body.forward_y, body.forward_z)
-        lens = (body.view_range, body.fov, watcher.vertical_fov)
-        for index in range(watcher.first, watcher.end):
-            threat, pairs[index].rate = bodies[pairs[index].threat], 0.0
-            head = eye_of(threat)
-            centre = threat.x, threat.y, threat.z + CENTRE * (head[2] - threat.z)
-            dx, dy = threat.x - eye[0], threat.y - eye[1]
-            # The height on the body that is nearest to the eye's.
-            offset = dx, dy, min(max(eye[2], centre[2]), head[2]) - eye[2]
-            if not is_in_view(offset, forward, lens):
-                continue
-            for line, point in enumerate((head, centre)):
-                put(lines[0], 2 * count + line, eye)
-                put(lines[1], 2 * count + line, point)
-            who[count, 0], who[count, 1] = place, index
-            views[count, _DISTANCE] = math.sqrt(dx * dx + dy * dy + offset[2] ** 2)
-            views[count, _ANGLE] = degrees_off(offset, forward)
-            views[count, _CROUCHES] = head_height(threat) < threat.eye_height
-            count += 1
-    return count
+@inlined
+def _offset_to_body(eye: Sequence[float], head: Sequence[float], centre: Sequence[float]) -> Point:
+    """Return the offset from the eye to the upper body, at the height nearest to the eye's."""
+    height = centre[2] if eye[2] < centre[2] else (head[2] if eye[2] > head[2] else eye[2])
+    return centre[0] - eye[0], centre[1] - eye[1], height - eye[2]
+
+
+def can_see(bodies: Bodies, watcher: Watcher, other: Actor) -> bool:
+    """Return whether an agent sees an actor now, ignoring light and the time needed to notice."""
+    actor, senses, (_, forward, eye) = watcher.body.actor, watcher.senses, watcher.body.pose()
+    head, centre = bodies.points_of(other)
+    offset = _offset_to_body(eye, head, centre)
+    vertical_fov = NO_VERTICAL_LIMIT if senses is None else senses.vertical_fov
+    if not is_in_view(offset, forward, (actor.view_range, actor.fov, vertical_fov)):
+        return False
+    is_close = senses is not None and math.hypot(*offset) <= senses.close_range
+    if senses is None or not (is_close or senses.concealment):
+        return sees_body(bodies.scene.sight(watcher.mask), eye, head, centre)
+    rays = np.array(((eye, eye), (head, centre)))
+    close, concealment = np.array([is_close]), np.array([senses.concealment])
+    return bool(_transparency(bodies.scene, watcher.mask, rays, close, concealment).any())
+
+
+def visible_actors(
+    sight: Sight, eye: Floats, forward: Floats, frustum: Frustum, copies: Sequence[Actor]
+) -> list[bool]:
+    """Return whether an agent without senses sees each of some snapshots of actors."""
+    start, (x, y, z), is_visible = eye.tolist(), forward.tolist(), [False] * len(copies)
+    in_view = {
+        index: points
+        for index, points in enumerate(map(exposed_points, copies))
+        if is_in_view(_offset_to_body(start, *points), (x, y, z), frustum)
+    }
+    if in_view:
+        is_clear = sight.clear(eye[None], np.array(list(in_view.values())).reshape(-1, 3)).tolist()
+        for ray, index in enumerate(in_view):
+            is_visible[index] = is_clear[2 * ray] or is_clear[2 * ray + 1]
+    return is_visible
 
 
 class Vision:
-    """The eyes of watchers that share an occluder mask."""
+    """Casts the rays of one batch of agents, and sets the detection rate of each of their pairs."""
 
-    def __init__(self, memory: Memory, watchers: Sequence[tuple[Watcher, Senses]]) -> None:
-        self._memory, self._mask = memory, watchers[0][0].mask
-        self._rows = np.array([watcher.row for watcher, _ in watchers], np.int32)
-        most = sum(len(watcher.threats.bodies) for watcher, _ in watchers)
-        self._room = np.empty((2, 2 * most, 3)), np.empty((most, 2), np.int32), np.empty((most, 3))
-        self._factors = np.array(
-            [(1 / s.notice_time, s.crouching, s.half_hidden, s.concealment) for _, s in watchers]
+    def __init__(self, store: WatcherStore, batch: Batch) -> None:
+        self._store, self._batch, size = store, batch, batch.pair_count
+        self._buffers = (
+            np.empty((2, 2 * size, 3)),
+            np.empty((size, 2), np.int32),
+            np.empty((size, 3)),
         )
-        self._close_ranges = np.array([senses.close_range for _, senses in watchers])
-        # Watchers whose senses have equal curves are of one kind, and are rated together.
-        curves: list[tuple[object, ...]] = []
-        self._examples: list[Senses] = []
-        kinds: dict[int, int] = {}
-        for key, senses in {id(senses): senses for _, senses in watchers}.items():
-            if (own := _CURVES_OF(senses)) not in curves:
-                curves.append(own)
-                self._examples.append(senses)
-            kinds[key] = curves.index(own)
-        self._kinds = np.array([kinds[id(senses)] for _, senses in watchers], np.intp)
+        senses = [watcher.senses for watcher in batch.watchers if watcher.senses is not None]
+        self._rates = _DetectionRates(store, batch.mask, senses) if senses else None
 
     def look(self) -> None:
-        """Write the `rate` of each of their pairs."""
-        memory, (lines, who, views) = self._memory, self._room
-        if not (count := _lines_in_view(memory.tables, self._rows, lines, who, views)):
+        """Set the detection rates. Without senses, the rate is 1 for a threat that is seen."""
+        store, batch, (rays, owners, measurements) = self._store, self._batch, self._buffers
+        if not (count := _write_rays(store.tables, batch.rows, rays, owners, measurements)):
             return
-        (starts, ends), scene = lines[:, : 2 * count], memory.bodies.scene
-        sight = masked(scene.services.sight, self._mask)
-        is_clear = sight.clear(starts, ends)
-        is_close = (views[:count, _DISTANCE] <= self._close_ranges[who[:count, 0]]).repeat(2)
-        if is_close.any():
-            is_clear[is_close] |= sight.clear(starts[is_close], ends[is_close], blocks="movement")
-        if not len(seen := np.flatnonzero(is_clear[::2] | is_clear[1::2])):
+        rays, (indices, pairs) = rays[:, : 2 * count], owners[:count].T
+        if self._rates is None:
+            is_clear = store.bodies.scene.sight(batch.mask).clear(rays[0], rays[1])
+            store.pair_table.column("detection_rate")[pairs] = is_clear[::2] | is_clear[1::2]
+        else:
+            self._rates.write(rays, indices, pairs, measurements[:count])
+
+
+class _DetectionRates:
+    """Applies the factors and curves of the senses of one batch of agents."""
+
+    def __init__(self, store: WatcherStore, mask: Mask, senses: Sequence[Senses]) -> None:
+        self._store, self._mask = store, mask
+        self._factors = np.array([(1 / s.notice_time, s.crouching, s.half_hidden) for s in senses])
+        self._haze_settings = np.array([(s.close_range, s.concealment) for s in senses])
+        # Senses with equal curves form a group, whose curves are evaluated in one call.
+        curves: list[tuple[object, ...]] = []
+        self._group_senses: list[Senses] = []
+        groups: dict[int, int] = {}
+        for key, each in {id(each): each for each in senses}.items():
+            if (own := _CURVES_OF(each)) not in curves:
+                curves.append(own)
+                self._group_senses.append(each)
+            groups[key] = curves.index(own)
+        self._groups = np.array([groups[id(each)] for each in senses], np.intp)
+
+    def write(self, rays: Floats, indices: Ints, pairs: Ints, measurements: Floats) -> None:
+        """Set the rates of the pairs in view. `indices` are their agents' places in the batch."""
+        table, (close_ranges, concealment) = self._store.pair_table, self._haze_settings[indices].T
+        is_close = measurements[:, _DISTANCE] <= close_ranges
+        shares = _transparency(self._store.bodies.scene, self._mask, rays, is_close, concealment)
+        better, worse = np.maximum(*shares.T), np.minimum(*shares.T)
+        if not len(seen := np.flatnonzero(better)):
             return
-        (places, pairs), views = who[seen].T, views[seen]
-        rates, crouching, half_hidden, concealment = self._factors[places].T
-        openness = is_clear.reshape(-1, 2)[seen].astype(np.float64)
-        if (haze := scene.surroundings.concealment) is not None:
-            both = (2 * seen[:, None] + (0, 1)).ravel()
-            is_plain = (haze.clear(starts[both], ends[both]) | is_close[both]).reshape(-1, 2)
-            openness *= np.where(is_plain, 1.0, concealment[:, None])
-        better, worse = np.maximum(*openness.T), np.minimum(*openness.T)
-        rates *= worse + half_hidden * (better - worse)
-        rates *= np.where(views[:, _CROUCHES], crouching, 1.0)
-        threats = memory.pairs.column("threat")[pairs]
-        inputs = (
-            views[:, _DISTANCE],
-            views[:, _ANGLE],
-            *self._light_and_speed(threats, ends[2 * seen + 1]),
-        )
-        kinds = self._kinds[places]
-        for kind in set(kinds.tolist()):
-            chosen = kinds == kind
+        indices, pairs, measurements = indices[seen], pairs[seen], measurements[seen]
+        rates, crouching, half_hidden = self._factors[indices].T
+        rates *= worse[seen] + half_hidden * (better - worse)[seen]
+        rates *= np.where(measurements[:, _IS_CROUCHING], crouching, 1.0)
+        light, speed = self._light_and_speed(table.column("threat")[pairs], rays[1, 2 * seen + 1])
+        inputs = measurements[:, _DISTANCE], measurements[:, _ANGLE], light, speed
+        groups = self._groups[indices]
+        for group in set(groups.tolist()):
+            members = groups == group
             for name, values in zip(CURVES, inputs, strict=True):
-                rates[chosen] *= factor(self._examples[kind], name, values[chosen])
-        memory.pairs.column("rate")[pairs] = rates
+                rates[members] *= curve_factor(self._group_senses[group], name, values[members])
+        table.column("detection_rate")[pairs] = rates
 
     def _light_and_speed(self, threats: Ints, centres: Floats) -> tuple[Floats, Floats]:
-        """How brightly each threat is lit, and how fast it moves. Each is worked out once."""
-        bodies = self._memory.bodies
-        rows, firsts, back = np.unique(threats, return_index=True, return_inverse=True)
+        """Return the brightness at each threat and its speed, computed once per body."""
+        bodies = self._store.bodies
+        rows, firsts, inverse = np.unique(threats, return_index=True, return_inverse=True)
         light = bodies.scene.surroundings.brightness(centres[firsts], bodies.scene.services.sight)
         speeds = [bodies.at(row).read_speed() for row in rows.tolist()]
-        return light[back], np.array(speeds)[back]
+        return light[inverse], np.array(speeds)[inverse]
+
+
+def _transparency(
+    scene: Scene, mask: Mask, rays: Floats, is_close: Bools, concealment: Floats
+) -> Floats:
+    """Return (n, 2): how well an agent with senses sees the head and centre of each of n bodies.
+
+    The value is 0 behind a wall, `concealment` through smoke or foliage, and otherwise 1. At close
+    range, only obstacles that also block movement hide a body.
+    """
+    (starts, ends), sight, is_close = rays, masked(scene.services.sight, mask), is_close.repeat(2)
+    is_clear = sight.clear(starts, ends)
+    if is_close.any():
+        is_clear[is_close] |= sight.clear(starts[is_close], ends[is_close], blocks="movement")
+    shares = is_clear.astype(np.float64)
+    if (haze := scene.surroundings.concealment) is not None:
+        far = np.flatnonzero(is_clear & ~is_close)
+        shares[far] = np.where(haze.clear(starts[far], ends[far]), 1.0, concealment[far // 2])
+    return shares.reshape(-1, 2)
+
+
+@brief
+def _write_rays(
+    tables: Tables, rows: Ints, rays: Floats, owners: Ints, measurements: Floats
+) -> int:
+    """Zero the detection rates, and write rays to the head and centre of each threat in view.
+
+    `owners` gets the watcher's index in `rows` and the pair's row. Return the number of threats.
+    """
+    (watchers, pairs, bodies), count = tables, 0
+    for index in range(len(rows)):
+        watcher = watchers[rows[index]]
+        body = bodies[watcher.body]
+        eye, forward = eye_of(body), (body.forward_x, body.forward_y, body.forward_z)
+        frustum = (body.view_range, body.fov, watcher.vertical_fov)
+        for pair in range(watcher.first_pair, watcher.end_pair):
+            threat, pairs[pair].detection_rate = bodies[pairs[pair].threat], 0.0
+            head = eye_of(threat)
+            centre = threat.x, threat.y, threat.z + CENTRE * (head[2] - threat.z)
+            dx, dy, dz = offset = _offset_to_body(eye, head, centre)
+            if not is_in_view(offset, forward, frustum):
+                continue
+            for ray, point in enumerate((head, centre)):
+                put(rays[0], 2 * count + ray, eye)
+                put(rays[1], 2 * count + ray, point)
+            owners[count, 0], owners[count, 1] = index, pair
+            if watcher.has_senses:
+                measurements[count, _DISTANCE] = math.sqrt(dx * dx + dy * dy + dz**2)
+                measurements[count, _ANGLE] = angle_from_forward(offset, forward)
+                measurements[count, _IS_CROUCHING] = head_height(threat) < threat.eye_height
+            count += 1
+    return count

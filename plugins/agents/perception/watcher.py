@@ -1,39 +1,41 @@
-"""One agent's threats and allies, and its memory of the threats."""
+"""An agent's lists of threats and allies, and its latest sighting of each threat."""
 
 from __future__ import annotations
 
 import functools
 import math
 from collections.abc import Iterable, Sequence
-from typing import Any, Protocol
+from typing import Any, NamedTuple
 
 import attrs
 import numpy as np
 
-from outwit.core.saving.forms import saved, saved_part
-from outwit.plugins.agents.actor import Actor, exposed_points, snapshot, traits_of
+from outwit.plugins.agents.actor import Actor, snapshot
 from outwit.plugins.agents.bodies import Bodies, Body
-from outwit.plugins.agents.perception.records import PairRecord, Tables, WatcherRecord
+from outwit.plugins.agents.perception.records import (
+    NO_VERTICAL_LIMIT,
+    PairRecord,
+    Tables,
+    WatcherRecord,
+)
 from outwit.plugins.agents.perception.senses import Senses
 from outwit.plugins.agents.scene import Mask
 from outwit.plugins.agents.tables import Table
-from outwit.plugins.space.geometry.points import Floats
+from outwit.plugins.space.geometry.points import Floats, Ints
 from outwit.plugins.space.level.level import all_of
-from outwit.plugins.space.sight import Sight
+
+# The fields of `Senses` that kernels read, and their values for an agent without senses.
+_WITHOUT_SENSES = {
+    "vertical_fov": NO_VERTICAL_LIMIT,
+    "fade_time": math.inf,
+    "memory": math.inf,
+    "share_delay": 0.0,
+}
 
 
-class Callbacks(Protocol):
-    """The game's callbacks: each a list, or one that the game has put in the list's place."""
-
-    on_noticed: Any
-    on_lost: Any
-    on_heard: Any
-
-
-@saved()
 @attrs.frozen(eq=False, slots=False)
 class Sighting:
-    """A threat as an agent last saw, heard or was told of it, to within `error` metres."""
+    """A threat as an agent last saw it, heard it or was told of it, to within `error` metres."""
 
     time: float
     position: Floats
@@ -42,250 +44,290 @@ class Sighting:
     _head: Floats
     error: float
     is_in_sight: bool
-    _traits: Actor
+    _threat: Actor
 
     @functools.cached_property
     def actor(self) -> Actor:
-        """A copy of the threat, as it was then."""
-        return snapshot(self._traits, self.position, self.forward, self.velocity, self._head)
+        """A copy of the threat as it was at the time of the sighting."""
+        return snapshot(self._threat, self.position, self.forward, self.velocity, self._head)
 
 
 def latest(sightings: Iterable[Sighting], position: Floats) -> Sighting:
-    """The most recent; of several at once, the nearest."""
+    """Return the most recent sighting. The sighting nearest to `position` wins a tie."""
     return min(sightings, key=lambda each: (-each.time, math.dist(each.position, position)))
 
 
-def in_sight(sight: Sight, eye: Floats, reach: float, others: Sequence[Actor]) -> list[bool]:
-    """Whether an eye has a line, within reach, to the head or the centre of each actor's copy."""
-    (eye_x, eye_y, _), ends, is_near = eye.tolist(), [], []
-    for other in others:
-        head, (x, y, z) = exposed_points(other)
-        ends += [head, (x, y, z)]
-        is_near.append(math.hypot(x - eye_x, y - eye_y) <= reach)
-    clear = sight.clear(eye[None], np.array(ends).reshape(-1, 3)).tolist()
-    return [near and (clear[2 * row] or clear[2 * row + 1]) for row, near in enumerate(is_near)]
+class Batch(NamedTuple):
+    """Watchers whose rays are cast together. `indices` are their places in the list given."""
+
+    mask: Mask
+    watchers: list[Watcher]
+    indices: list[int]
+    rows: Ints
+    pair_count: int
 
 
-@saved_part("watchers", "pairs", "traits", "_numbers_given")
-class Memory:
-    """The tables that all of a world's watchers keep their state in.
+def batches_of(watchers: Sequence[Watcher]) -> list[Batch]:
+    """Group the watchers that have threats by occluder mask and by whether they have senses."""
+    groups: dict[tuple[Mask, bool], list[int]] = {}
+    for index, watcher in enumerate(watchers):
+        if watcher.threats.bodies:
+            groups.setdefault((watcher.mask, watcher.senses is None), []).append(index)
+    batches = []
+    for (mask, _), indices in groups.items():
+        members = [watchers[index] for index in indices]
+        rows = np.array([watcher.row for watcher in members], np.int32)
+        pair_count = sum(len(watcher.threats.bodies) for watcher in members)
+        batches.append(Batch(mask, members, indices, rows, pair_count))
+    return batches
+
+
+class WatcherStore:
+    """The tables that hold the state of all of a world's watchers.
 
     Attributes:
-        traits: For each pair that has lost sight of its threat, a copy of the threat then. The
-            pair has the pose, and the copy the rest, such as `data`.
-        revision: Counts the changes to who watches whom, and how.
+        watchers: All the watchers, oldest first.
+        threat_copies: By pair row, a copy of the threat from when the agent lost sight of it. The
+            pair's sighting has the pose, and the copy has the other fields, such as `data`.
+        revision: Goes up when any watcher's threats, allies, senses, mask or squad change.
     """
 
     def __init__(self, bodies: Bodies) -> None:
         self.bodies = bodies
-        self.watchers, self.pairs = Table(WatcherRecord), Table(PairRecord)
-        self.traits: dict[int, Actor] = {}
+        self.watcher_table, self.pair_table = Table(WatcherRecord), Table(PairRecord)
+        self.threat_copies: dict[int, Actor] = {}
         self.revision = 0
-        self._numbers_given = 0
+        self.watchers: dict[Watcher, None] = {}
+        self.last_id = 0
+        # Every list of threats and allies and its copy, so that one comparison finds any edit.
+        self._sources: list[Sequence[Actor]] = []
+        self._copies: list[Sequence[Actor]] = []
+        self._batches: list[Batch] = []
+        self._lists_revision = self._batches_revision = -1
 
     @property
     def tables(self) -> Tables:
-        """What the kernels take."""
-        return self.watchers.records, self.pairs.records, self.bodies.table.records
+        """The watcher, pair and body records, as the kernels take them."""
+        return self.watcher_table.records, self.pair_table.records, self.bodies.table.records
 
-    def new_number(self) -> int:
-        """A number for a watcher or a squad, which none has had."""
-        self._numbers_given += 1
-        return self._numbers_given
+    def new_id(self) -> int:
+        """Return an id that no watcher or squad has had."""
+        self.last_id += 1
+        return self.last_id
 
-    def keep_traits(self, pair: int) -> Actor:
-        """Copy a pair's threat as it is now, but for its pose. Return the threat itself."""
-        threat = self.bodies.at(self.pairs.column("threat").item(pair))
-        self.traits[pair] = traits_of(threat.actor)
-        return threat.actor
+    def read_lists(self) -> None:
+        """Read the game's edits to every list of threats and allies."""
+        if self._lists_revision == self.revision and self._sources == self._copies:
+            return
+        for watcher in self.watchers:
+            watcher.refresh_lists()
+        lists = [each for watcher in self.watchers for each in (watcher.threats, watcher.allies)]
+        self._sources = [each.source for each in lists]
+        self._copies = [each.actors for each in lists]
+        self._lists_revision = self.revision
 
-    def changed(self) -> None:
-        """Note a change to who watches whom."""
+    def batches(self) -> list[Batch]:
+        """Return the batches of all the watchers that have threats."""
+        if self._batches_revision != self.revision:
+            self._batches, self._batches_revision = batches_of(list(self.watchers)), self.revision
+        return self._batches
+
+    def invalidate(self) -> None:
+        """Mark everything that was cached about the watchers as out of date."""
         self.revision += 1
         self.bodies.scene.revision += 1
 
 
-@saved_part("given", "known", "bodies")
-class Roster:
-    """A list of actors that the game may keep and change, and the bodies that it last had."""
+class ActorList:
+    """A list of actors that the game may keep and edit in place.
+
+    Attributes:
+        source: The game's own list.
+        actors: A copy of `source` from when it was last read.
+        bodies: The body of each of `actors`.
+    """
 
     def __init__(self, bodies: Bodies, name: str) -> None:
-        self.given: Sequence[Actor] = []
-        self.known: Sequence[Actor] = []
+        self.source: Sequence[Actor] = []
+        self.actors: Sequence[Actor] = []
         self.bodies: list[Body] = []
-        self._table, self._name = bodies, name
+        self._all_bodies, self._name = bodies, name
 
-    def follow(self, actors: Iterable[Actor]) -> bool:
-        """Take these as the list. True if they are not the ones that it had."""
+    def assign(self, actors: Iterable[Actor]) -> bool:
+        """Make `actors` the source. Return whether the members or their order changed."""
         listed = all_of(Actor, actors, self._name)
-        self.given = actors if isinstance(actors, Sequence) else list(listed)
-        is_changed = listed != tuple(self.known)
-        # It is of the given kind, so that one comparison tells whether the game has changed that.
-        self.known = listed if isinstance(self.given, tuple) else list(listed)
+        self.source = actors if isinstance(actors, Sequence) else list(listed)
+        is_changed = listed != tuple(self.actors)
+        # The copy has the source's type, so that one comparison detects any edit by the game.
+        self.actors = listed if isinstance(self.source, tuple) else list(listed)
         if is_changed:
-            old, self.bodies = self.bodies, [self._table.hold(actor) for actor in listed]
+            old, self.bodies = self.bodies, [self._all_bodies.hold(actor) for actor in listed]
             for body in old:
-                self._table.release(body)
+                self._all_bodies.release(body)
         return is_changed
 
 
-@saved_part("body", "senses", "number", "squad", "row", "threats", "allies", "mask", "_first")
 class Watcher:
-    """An agent's eyes. Its threats have a run of pairs, in their order.
+    """One agent's part of perception. It has one pair row for each threat, in the threats' order.
 
     Attributes:
-        squad: A number that it shares with its squad mates alone.
+        id: Seeds the errors in the agent's hearing.
+        squad_id: Watchers with the same value report their sightings to each other.
     """
 
-    def __init__(self, memory: Memory, body: Body, game: Callbacks) -> None:
-        self.game = game
+    def __init__(self, store: WatcherStore, body: Body, agent: Any) -> None:
+        self.agent = agent
         self.senses: Senses | None = None
-        self.number = self.squad = memory.new_number()
-        self.row = memory.watchers.allocate()
-        self.threats = Roster(memory.bodies, "threats")
-        self.allies = Roster(memory.bodies, "allies")
+        self.id = self.squad_id = store.new_id()
+        self.row = store.watcher_table.allocate()
+        self.threats = ActorList(store.bodies, "threats")
+        self.allies = ActorList(store.bodies, "allies")
         self.mask: Mask = None
-        self._memory = memory
-        self._first = memory.pairs.allocate(0)
-        self.embody(body)
+        self._store = store
+        self._first_pair = store.pair_table.allocate(0)
+        self.set_body(body)
+        self.set_senses(None)
 
     @property
     def pairs(self) -> range:
-        """The rows of its pairs."""
-        return range(self._first, self._first + len(self.threats.bodies))
+        """The watcher's rows in the pair table."""
+        return range(self._first_pair, self._first_pair + len(self.threats.bodies))
 
     @property
     def now(self) -> float:
         """The world's time."""
-        return self._memory.bodies.scene.time
+        return self._store.bodies.scene.time
 
-    def embody(self, body: Body) -> None:
-        """Look from this body."""
+    def set_body(self, body: Body) -> None:
+        """See and hear from this body from now on."""
         self.body = body
-        self._memory.watchers.write(self.row, body=body.row)
-        self._memory.changed()
+        self._store.watcher_table.write(self.row, body=body.row)
+        self._store.invalidate()
 
     def set_mask(self, mask: Mask) -> None:
-        """Let only these layers block its view."""
+        """Let only these layers block the agent's view."""
         if mask != self.mask:
             self.mask = mask
-            self._memory.changed()
+            self._store.invalidate()
 
     def set_senses(self, senses: Senses | None) -> None:
-        """Perceive by these. If it gains or loses its senses, it starts with no memory."""
+        """Set the senses. An agent that gains or loses its senses forgets all its sightings."""
         if (senses is None) != (self.senses is None):
             self.forget()
-        self.senses, table = senses, self._memory.watchers
-        table.write(self.row, has_senses=senses is not None)
-        if senses is not None:
-            names = ("vertical_fov", "fade_time", "memory", "share_delay")
-            table.write(self.row, **{name: getattr(senses, name) for name in names})
-        self._memory.changed()
+        self.senses = senses
+        values = {name: getattr(senses, name, value) for name, value in _WITHOUT_SENSES.items()}
+        self._store.watcher_table.write(self.row, has_senses=senses is not None, **values)
+        self._store.invalidate()
 
     def join(self, mate: Watcher | None) -> None:
-        """Share what it perceives with a watcher's squad; with None, keep it to itself."""
-        self.squad = self._memory.new_number() if mate is None else mate.squad
-        self._memory.changed()
+        """Share sightings with the squad of `mate`, or with nobody if `mate` is None."""
+        self.squad_id = self._store.new_id() if mate is None else mate.squad_id
+        self._store.invalidate()
 
     def set_threats(self, actors: Iterable[Actor]) -> None:
-        """Watch these. It keeps its memory of those that it watched before."""
-        old, given = self.threats.bodies, self.threats.given
-        if self.threats.follow(actors):
-            self._pair_up(old)
-        elif self.threats.given is not given:
-            self._memory.revision += 1
+        """Set the threats. The sightings of threats that stay in the list are kept."""
+        old, source = self.threats.bodies, self.threats.source
+        if self.threats.assign(actors):
+            self._reallocate_pairs(old)
+        elif self.threats.source is not source:
+            self._store.revision += 1
 
     def set_allies(self, actors: Iterable[Actor]) -> None:
-        """Track these as well."""
-        self.allies.follow(actors)
-        self._memory.revision += 1
+        """Set the allies, whose bodies the world then tracks."""
+        self.allies.assign(actors)
+        self._store.revision += 1
 
     def refresh(self) -> None:
-        """Take in what the game has done to its list of threats, and to the bodies concerned."""
-        threats = self.threats
-        if threats.given != threats.known:
-            self.set_threats(threats.given)
+        """Read the game's edits to the threat list, the agent's actor and the threats' actors."""
+        if self.threats.source != self.threats.actors:
+            self.set_threats(self.threats.source)
         self.body.refresh()
-        for body in threats.bodies:
+        for body in self.threats.bodies:
             body.refresh()
 
     def refresh_lists(self) -> None:
-        """Take in what the game has done to its lists of threats and allies."""
-        if self.threats.given != self.threats.known:
-            self.set_threats(self.threats.given)
-        if self.allies.given != self.allies.known:
-            self.set_allies(self.allies.given)
+        """Read the game's edits to the lists of threats and allies."""
+        if self.threats.source != self.threats.actors:
+            self.set_threats(self.threats.source)
+        if self.allies.source != self.allies.actors:
+            self.set_allies(self.allies.source)
 
     def pair_of(self, actor: Actor) -> int | None:
-        """The row of a threat's pair; None for an actor that is no threat."""
-        if self.threats.given != self.threats.known:
-            self.set_threats(self.threats.given)
-        known = self.threats.known
-        return self._first + known.index(actor) if actor in known else None
+        """Return the pair row of a threat, or None if the actor is not a threat."""
+        if self.threats.source != self.threats.actors:
+            self.set_threats(self.threats.source)
+        threats = self.threats.actors
+        return self._first_pair + threats.index(actor) if actor in threats else None
 
-    def field_of(self, actor: Actor, name: str) -> float:
-        """A field of a threat's pair; 0 for an actor that is no threat."""
+    def threat_at(self, pair: int) -> Actor:
+        """Return the threat of one of the watcher's pair rows."""
+        return self.threats.actors[pair - self._first_pair]
+
+    def pair_value(self, actor: Actor, name: str) -> float:
+        """Return one field of a threat's pair, or 0 if the actor is not a threat."""
         pair = self.pair_of(actor)
-        return 0.0 if pair is None else float(self._memory.pairs.column(name)[pair])
+        return 0.0 if pair is None else float(self._store.pair_table.column(name)[pair])
 
     def sighting_of(self, actor: Actor) -> Sighting | None:
-        """The last sighting of an actor, if it is a threat that has been seen."""
+        """Return the latest sighting of an actor, or None if it is not a known threat."""
         pair = self.pair_of(actor)
         return None if pair is None else self._sighting(pair, actor)
 
     def sightings(self, threats: Sequence[Actor]) -> tuple[Sighting | None, ...]:
-        """The last sighting of each threat, given the threats or their copies."""
-        return tuple(self._sighting(pair, each) for pair, each in enumerate(threats, self._first))
+        """Return the latest sighting of each threat. `threats` may be copies of the threats."""
+        return tuple(
+            self._sighting(pair, each) for pair, each in enumerate(threats, self._first_pair)
+        )
 
     def beliefs(self) -> list[Sighting]:
-        """The last sighting of each threat that it knows of."""
-        return [each for each in self.sightings(self.threats.known) if each is not None]
+        """Return the latest sighting of each threat that the agent knows about."""
+        return [each for each in self.sightings(self.threats.actors) if each is not None]
 
     def forget(self) -> None:
-        """Forget each threat. A report of an earlier sighting will not remind it."""
-        pairs, rows = self._memory.pairs, slice(self.pairs.start, self.pairs.stop)
-        for name in ("is_known", "is_in_sight", "awareness", "rate", "has_news"):
+        """Forget every threat. Squad reports of earlier sightings will be ignored."""
+        pairs, rows = self._store.pair_table, slice(self.pairs.start, self.pairs.stop)
+        for name in ("is_known", "is_in_sight", "awareness", "detection_rate", "needs_report"):
             pairs.column(name)[rows] = 0
-        times = pairs.column("last")["time"]
+        times = pairs.column("sighting")["time"]
         times[rows] = np.where(times[rows] > -math.inf, self.now, -math.inf)
         for pair in self.pairs:
-            self._memory.traits.pop(pair, None)
-        self._memory.bodies.scene.revision += 1
+            self._store.threat_copies.pop(pair, None)
+        self._store.bodies.scene.revision += 1
 
     def close(self) -> None:
-        """Give back its rows."""
+        """Free the watcher's rows and release the bodies of its threats and allies."""
         self.senses = None
         self.set_threats(())
         self.set_allies(())
-        self._memory.pairs.free(self._first, 0)
-        self._memory.watchers.free(self.row)
-        self._memory.changed()
+        self._store.pair_table.free(self._first_pair, 0)
+        self._store.watcher_table.free(self.row)
+        self._store.invalidate()
 
     def _sighting(self, pair: int, threat: Actor) -> Sighting | None:
-        memory = self._memory
-        if not memory.pairs.column("is_known").item(pair):
+        store = self._store
+        if not store.pair_table.column("is_known").item(pair):
             return None
-        time, *pose, _, error = memory.pairs.column("last").item(pair)
-        place, forward, velocity, head = np.array(pose).reshape(4, 3)
-        is_in_sight = memory.pairs.column("is_in_sight").item(pair)
-        traits = threat if is_in_sight else memory.traits[pair]
-        return Sighting(time, place, forward, velocity, head, error, is_in_sight, traits)
+        time, *pose, _, error = store.pair_table.column("sighting").item(pair)
+        position, forward, velocity, head = np.array(pose).reshape(4, 3)
+        is_in_sight = store.pair_table.column("is_in_sight").item(pair)
+        threat = threat if is_in_sight else store.threat_copies[pair]
+        return Sighting(time, position, forward, velocity, head, error, is_in_sight, threat)
 
-    def _pair_up(self, old: list[Body]) -> None:
-        memory, new = self._memory, self.threats.bodies
-        old_pairs = {body: self._first + index for index, body in enumerate(old)}
-        first = memory.pairs.allocate(len(new))
+    def _reallocate_pairs(self, old: list[Body]) -> None:
+        store, new = self._store, self.threats.bodies
+        old_pairs = {body: self._first_pair + index for index, body in enumerate(old)}
+        first = store.pair_table.allocate(len(new))
         for pair, body in enumerate(new, first):
             if (old_pair := old_pairs.get(body)) is not None:
-                memory.pairs.records[pair] = memory.pairs.records[old_pair]
-                if old_pair in memory.traits:
-                    memory.traits[pair] = memory.traits[old_pair]
+                store.pair_table.records[pair] = store.pair_table.records[old_pair]
+                if old_pair in store.threat_copies:
+                    store.threat_copies[pair] = store.threat_copies[old_pair]
             else:
-                memory.pairs.column("last")["time"][pair] = -math.inf
-            memory.pairs.write(pair, threat=body.row)
-        for pair in range(self._first, self._first + len(old)):
-            memory.traits.pop(pair, None)
-        memory.pairs.free(self._first, len(old))
-        self._first = first
-        memory.watchers.write(self.row, first=first, end=first + len(new))
-        memory.changed()
+                store.pair_table.column("sighting")["time"][pair] = -math.inf
+            store.pair_table.write(pair, threat=body.row)
+        for pair in range(self._first_pair, self._first_pair + len(old)):
+            store.threat_copies.pop(pair, None)
+        store.pair_table.free(self._first_pair, len(old))
+        self._first_pair = first
+        store.watcher_table.write(self.row, first_pair=first, end_pair=first + len(new))
+        store.invalidate()

@@ -12,7 +12,13 @@ class Budget:
     def __init__(self, seconds: float, work: float) -> None:
         self.work = work
         self._is_late = seconds <= 0
-        self._deadline = time.perf_counter() + seconds
+        self._started = time.perf_counter()
+        self._deadline = self._started + seconds
+
+    @property
+    def elapsed(self) -> float:
+        """The real seconds since the budget was started."""
+        return time.perf_counter() - self._started
 
     @property
     def is_spent(self) -> bool:

@@ -1,109 +1,133 @@
-"""One search in flight, and the ways to take it further."""
+"""One search in progress: running it, delivering its answer, and saving it."""
 
 from __future__ import annotations
 
 import contextlib
 import os
 import threading
-from collections.abc import Callable, Hashable
+from abc import ABC, abstractmethod
 from concurrent import futures
-from typing import Any, Protocol
+from typing import Any, Literal, Protocol
 
 import attrs
 
-from outwit import Context, Decision, Pipeline, Steps
-from outwit.core.saving.forms import saved
+from outwit import Context, Decision, InputError, Pipeline, Steps
+from outwit.saving import Record
 
 # About what it takes to finish a spot and set off, in a pipeline's units of work.
-_DELIVERY = 2000
+_DELIVERY_WORK = 2000
+
+SEARCH_AGAIN: Any = object()
+"""What `Request.deliver` returns when the world has changed so that the answer is of no use."""
 
 
-@saved()
 @attrs.frozen
 class Query:
-    """A question that can be asked again: the best `count` choices on a snapshot."""
+    """A pipeline's best `count` choices on one snapshot."""
 
     pipeline: Pipeline
     context: Context
     count: int | None = 1
 
     def steps(self) -> Steps[Decision]:
-        """The work of answering it."""
+        """The work of answering the query."""
         return self.pipeline.steps(self.context, self.count)
 
-    def afresh(self) -> Query:
-        """The same question, sharing nothing that an unfinished answer has worked out."""
+    def uncached(self) -> Query:
+        """The same query, sharing nothing that an unfinished run has worked out."""
         return attrs.evolve(self, context=self.context.with_settings(self.context.settings))
 
 
-@attrs.frozen
-class Again:
-    """What a delivery returns when its decision is out of date, and this is to be asked instead."""
-
-    query: Query
+class Answer:
+    """What a request needs of a decision. Unlike the decision's snapshot, it can be saved."""
 
 
-class Submitting(Protocol):
-    """Gives a job a worker, or queues it."""
+class Request(ABC):
+    """What an agent has asked for. Only `answer` may be called on a worker thread."""
+
+    @abstractmethod
+    def query(self) -> Query:
+        """The query, on a snapshot that is taken now."""
+
+    @abstractmethod
+    def answer(self, decision: Decision) -> Answer:
+        """What `deliver` needs of the query's decision."""
+
+    @abstractmethod
+    def deliver(self, answer: Any) -> Any:
+        """Act on the answer, and return the search's result or `SEARCH_AGAIN`."""
+
+
+class JobQueue(Protocol):
+    """Gives a job a worker, or a turn on the game's thread."""
 
     def submit(self, job: Job) -> None: ...
 
 
-@saved("owner", "done", "cancelled", "result", "_query", "_steps_taken", "_deliver", "_scheduler")
-class Job:
-    """A query, and the function that its decision is delivered to, on the game's thread.
+@attrs.frozen
+class SavedJob(Record):
+    """A job in a save or a copy.
 
-    The scheduler is given the job for its first query and for each that replaces it.
-
-    A copy of a job has no generator and no worker. It keeps the query and the number of steps that
-    were taken, and takes those again, at no cost to any budget, before it goes on.
+    A search cannot be saved halfway, so saving runs it to its end on the side. The loaded job then
+    only spends the `work` of each step that was left, and delivers the `answer` in the same frame
+    as the original does. With no answer, it starts again on a new snapshot.
     """
 
-    def __init__(
-        self,
-        owner: Hashable,
-        query: Query,
-        deliver: Callable[[Decision], Any],
-        scheduler: Submitting,
-    ) -> None:
-        self.owner = owner
+    owner: int
+    state: Literal["running", "done", "cancelled"] = "running"
+    result: Any = None
+    request: Request | None = None
+    answer: Answer | None = None
+    work: list[int] = attrs.field(factory=list)
+
+
+class Job:
+    """A request that is being answered. `owner` is the id of the agent whose turn it uses."""
+
+    def __init__(self, queue: JobQueue, owner: int, request: Request) -> None:
+        self.owner, self.queue = owner, queue
         self.done = self.cancelled = False
         self.result: Any = None
         self.error: Exception | None = None
-        self._deliver, self._scheduler = deliver, scheduler
-        self._steps_taken = 0
+        self._request = request
+        self._query: Query | None = None
+        self._precomputed: tuple[list[int], Answer] | None = None
+        self._steps_taken, self._process = 0, os.getpid()
         self._stop = threading.Event()
-        self._future: futures.Future[Decision | None] | None = None
-        self._start(query)
+        self._future: futures.Future[Answer | None] | None = None
+        self._steps = self._remaining_steps()
 
-    def __getstate__(self) -> dict[str, Any]:
-        state = {**vars(self), "_steps": None, "_stop": None, "_future": None}
-        return state | {"_query": None, "_deliver": None} if self.done else state
+    def __getstate__(self) -> tuple[JobQueue, SavedJob, Exception | None]:
+        return self.queue, self.save(), self.error
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state, _stop=threading.Event())
-        self._steps = self._resumed(self._steps_taken)
-
-    def _on_load(self) -> None:
-        self.__setstate__({"error": None, "_future": None, "_process": os.getpid()})
+    def __setstate__(self, state: tuple[JobQueue, SavedJob, Exception | None]) -> None:
+        self.load(*state[:2])
+        self.error = state[2]
 
     @property
     def has_worker(self) -> bool:
-        """Whether a worker thread was given its present query."""
+        """Whether a worker thread was given the current query."""
         return self._future is not None
 
+    def start(self, query: Query | None = None) -> None:
+        """Start on a query, and join the queue. With none, the first step takes the snapshot."""
+        self._query, self._precomputed, self._steps_taken = query, None, 0
+        self._steps, self._future = self._remaining_steps(), None
+        self._process, self.done = os.getpid(), False
+        self.queue.submit(self)
+
     def run_on(self, pool: futures.Executor) -> None:
-        """Give it to a worker."""
+        """Give the job to a worker."""
         self._future = pool.submit(_run, self._steps, self._stop)
 
     def cancel(self) -> None:
-        """Drop it, unless it is done."""
+        """Drop the job, unless it is done."""
         if not self.done:
             self.done = self.cancelled = True
             self._stop.set()
 
     def wait(self) -> None:
-        """Block until its worker, if it has one, has finished."""
+        """Block until the job's worker, if it has one, has finished."""
         if self._future is not None and self._process == os.getpid():
             futures.wait([self._future])
 
@@ -114,62 +138,88 @@ class Job:
         if (future := self._future) is not None and self._process != os.getpid():
             # A fork copies no thread, so the worker is gone, perhaps in the middle of a step.
             self._stop = threading.Event()
-            self._start(self._query.afresh())
+            self.start(self._query and self._query.uncached())
             return
         if future is not None and not future.done():
             return
         self.done = True
         try:
-            decision = future.result() if future else _run(self._steps, self._stop)
+            answer = future.result() if future else _run(self._steps, self._stop)
         except Exception as error:
             self.error = error
             raise
-        if decision is not None:
-            self._conclude(decision)
+        if answer is not None:
+            self._deliver(answer)
 
     def step(self) -> int:
-        """Do one step here, or deliver; and return the work done."""
+        """Do one step here, or deliver. Return the work done."""
         self._steps_taken += 1
         try:
             return next(self._steps)
         except StopIteration as end:
-            decision: Decision = end.value
+            answer: Answer = end.value
         except Exception as error:
             self.done, self.error = True, error
             raise
         self.done = True
-        self._conclude(decision)
-        return _DELIVERY
+        self._deliver(answer)
+        return _DELIVERY_WORK
 
-    def _start(self, query: Query) -> None:
-        self._query, self._steps, self._steps_taken = query, query.steps(), 0
-        self._future = None
-        self._process, self.done = os.getpid(), False
-        self._scheduler.submit(self)
+    def save(self) -> SavedJob:
+        """The job as it is now. It never waits for a worker."""
+        if self.done:
+            return SavedJob(self.owner, "cancelled" if self.cancelled else "done", self.result)
+        work, answer = self._precomputed or ([], None)
+        # A query that fails is saved with no answer, so that it fails again after loading.
+        with contextlib.suppress(Exception):
+            if self._future is not None:
+                answer = self._future.result(timeout=0)
+            elif self._query is not None:
+                steps = self._query.uncached().steps()
+                answer = self._request.answer(_recording(steps, work))
+        return SavedJob(
+            self.owner, "running", None, self._request, answer, work[self._steps_taken :]
+        )
 
-    def _resumed(self, steps_taken: int) -> Steps[Decision]:
-        steps = self._query.afresh().steps()
-        try:
-            for _ in range(steps_taken):
-                next(steps)
-        except StopIteration as end:  # Another version of a component may take fewer steps.
-            decision: Decision = end.value
-            return decision
-        return (yield from steps)
+    def load(self, queue: JobQueue, saved: SavedJob) -> None:
+        """Make an empty instance the job that `save` described. It joins no queue."""
+        if saved.state == "running" and saved.request is None:
+            raise InputError("a search that is running needs its request")
+        Job.__init__(self, queue, saved.owner, saved.request)  # type: ignore[arg-type]
+        self.done, self.cancelled = saved.state != "running", saved.state == "cancelled"
+        self.result = saved.result
+        self._precomputed = None if saved.answer is None else (saved.work, saved.answer)
 
-    def _conclude(self, decision: Decision) -> None:
-        if isinstance(result := self._deliver(decision), Again):
-            self._start(result.query)
+    def _remaining_steps(self) -> Steps[Answer]:
+        if self._precomputed is not None:
+            yield from self._precomputed[0]
+            return self._precomputed[1]
+        self._query = self._query or self._request.query()
+        return self._request.answer((yield from self._query.steps()))
+
+    def _deliver(self, answer: Answer) -> None:
+        if (result := self._request.deliver(answer)) is SEARCH_AGAIN:
+            self.start(self._request.query())
         else:
             self.result = result
 
 
-def _run(steps: Steps[Decision], stop: threading.Event) -> Decision | None:
+def _run(steps: Steps[Answer], stop: threading.Event) -> Answer | None:
     with contextlib.closing(steps):
         try:
             while not stop.is_set():
                 next(steps)
         except StopIteration as end:
-            decision: Decision = end.value
-            return decision
+            answer: Answer = end.value
+            return answer
     return None
+
+
+def _recording(steps: Steps[Decision], work: list[int]) -> Decision:
+    """Run the steps to their end, and append the work of each."""
+    try:
+        while True:
+            work.append(int(next(steps)))
+    except StopIteration as end:
+        decision: Decision = end.value
+        return decision

@@ -2,19 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Generator, Hashable
+from collections.abc import Generator
 from typing import Any, Generic, TypeVar
 
-from outwit import Decision
-from outwit.core.saving.forms import saved
-from outwit.plugins.agents.scheduling.job import Again, Job, Query
-from outwit.plugins.agents.scheduling.scheduler import Scheduler
+from outwit import convert
+from outwit.plugins.agents.scheduling.job import Job, JobQueue, Query, Request, SavedJob
+from outwit.saving import Kind, attributes_of, set_attributes
 
 _T = TypeVar("_T")
 _POLL_SECONDS = 0.001
 
 
-@saved("_job")
 class Search(Generic[_T]):
     """A search in flight, over a snapshot. It delivers on the game's thread, and only once.
 
@@ -22,14 +20,9 @@ class Search(Generic[_T]):
     `wait()` and `await`, which return its result. A cancelled one delivers nothing.
     """
 
-    def __init__(
-        self,
-        searches: Scheduler,
-        owner: Hashable,
-        steps: Query,
-        deliver: Callable[[Decision], _T | Again | None],
-    ) -> None:
-        self._job = Job(owner, steps, deliver, searches)
+    def __init__(self, searches: JobQueue, owner: int, steps: Query, deliver: Request) -> None:
+        self._job = Job(searches, owner, deliver)
+        self._job.start(steps)
 
     @property
     def done(self) -> bool:
@@ -70,3 +63,23 @@ class Search(Generic[_T]):
         finally:
             self.cancel()
         return self.wait()
+
+
+def search_kinds(scheduler: JobQueue) -> list[Kind]:
+    """How a save holds searches, and the jobs behind them."""
+
+    def make_search(cls: Any, fields: dict[str, Any]) -> Search[Any]:
+        search: Search[Any] = cls.__new__(cls)
+        search._job = convert(fields["job"], Job)
+        return search
+
+    def fill_job(job: Job, contents: Any) -> None:
+        job.load(scheduler, convert(contents, SavedJob))
+
+    def attributes(search: Search[Any]) -> Any:
+        return attributes_of(search, ["_job", "__orig_class__"]) or None
+
+    return [
+        Kind("search", Search, lambda s: {"job": s._job}, make_search, attributes, set_attributes),
+        Kind("job", Job, contents=Job.save, fill=fill_job),
+    ]

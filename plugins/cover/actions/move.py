@@ -5,10 +5,10 @@ from __future__ import annotations
 import attrs
 
 from outwit import Action, Choice
-from outwit.plugins.cover.actions.progress import Progress
 from outwit.plugins.cover.query.context import CoverContext
 from outwit.plugins.cover.query.spot import HidingSpot
 from outwit.plugins.cover.tactics import TacticalAgent
+from outwit.plugins.cover.tactics.running_actions import Progress
 
 
 @attrs.frozen
@@ -29,6 +29,8 @@ class Move(Action[CoverContext]):
 @attrs.define(eq=False)
 class Moving(Progress):
     """A `move` under way."""
+
+    name = "move"
 
     def step(self, agent: TacticalAgent) -> object:
         raise StopIteration

@@ -11,13 +11,13 @@ from attrs.validators import ge
 
 from outwit import Action, Choice
 from outwit.plugins.agents.actor import exposed_points
-from outwit.plugins.cover.actions.progress import Progress
 from outwit.plugins.cover.query.context import CoverContext
 from outwit.plugins.cover.query.firing import Allies
 from outwit.plugins.cover.query.peeking import SIDES
 from outwit.plugins.cover.query.spot import HidingSpot
 from outwit.plugins.cover.tactics import Lean, Shot, TacticalAgent, Wait
-from outwit.plugins.cover.tactics.agent import conduct_of
+from outwit.plugins.cover.tactics.agent import state_of
+from outwit.plugins.cover.tactics.running_actions import Progress
 from outwit.plugins.space.geometry.points import Floats
 
 
@@ -45,7 +45,7 @@ class PeekAndShoot(Action[CoverContext]):
     aim_time: float = attrs.field(default=0.3, validator=ge(0))
 
     def is_available(self, context: CoverContext, choice: Choice | None) -> bool:
-        return isinstance(choice, HidingSpot) and _way_out(context, choice, "none") is not None
+        return isinstance(choice, HidingSpot) and _firing_lean(context, choice, "none") is not None
 
     def perform(self, context: CoverContext, choice: Choice | None) -> Peeking:
         assert isinstance(choice, HidingSpot)
@@ -55,6 +55,8 @@ class PeekAndShoot(Action[CoverContext]):
 @attrs.define(eq=False)
 class Peeking(Progress):
     """A `peek_and_shoot` under way. `next` is what it does when it is resumed."""
+
+    name = "peek_and_shoot"
 
     action: PeekAndShoot
     rounds_left: int
@@ -72,9 +74,10 @@ class Peeking(Progress):
         return Wait(self.action.hide_time)
 
     def _lean(self, agent: TacticalAgent) -> object:
-        assert self.spot is not None
+        if self.spot is None:
+            raise StopIteration
         context = agent.context()
-        if lean := _way_out(context, self.spot, "now"):
+        if lean := _firing_lean(context, self.spot, "now"):
             self.shots_left, self.next = self.action.shots, "aim"
             return lean
         if not self.action.is_available(context, self.spot):
@@ -86,20 +89,20 @@ class Peeking(Progress):
             self.next = "hide"
             return Lean()
         if shot := _shot(agent):
-            conduct_of(agent).facing.aim(shot.origin, shot.target)
+            state_of(agent).controller.facing.aim(shot.origin, shot.target)
         self.shots_left, self.next = self.shots_left - 1, "fire"
         return Wait(self.action.aim_time)
 
     def _fire(self, agent: TacticalAgent) -> object:
         if (shot := _shot(agent)) is None:
             return self._aim(agent)
-        if not conduct_of(agent).facing.aim(shot.origin, shot.target):
+        if not state_of(agent).controller.facing.aim(shot.origin, shot.target):
             return None
         self.next = "aim"
         return shot
 
 
-def _way_out(context: CoverContext, spot: HidingSpot, allies: Allies) -> Lean | None:
+def _firing_lean(context: CoverContext, spot: HidingSpot, allies: Allies) -> Lean | None:
     """The first of left, right and over from which the agent can fire at the target, if any."""
     eyes, works = context.firing_lines(spot.position[None], spot.stance, allies=allies)
     sides = zip(SIDES, eyes[:, 0], works[:, 0], strict=True)
@@ -107,11 +110,11 @@ def _way_out(context: CoverContext, spot: HidingSpot, allies: Allies) -> Lean | 
 
 
 def _shot(agent: TacticalAgent) -> Shot | None:
-    """From its lean, at the head or else the centre of the nearest threat that it can hit."""
-    context, eye = agent.context(), conduct_of(agent).lean.eye
+    """A shot from the agent's lean, at the head or else the centre of the nearest open threat."""
+    context, eye = agent.context(), state_of(agent).controller.lean.eye
     if eye is None:
         return None
-    threats = sorted(context.threats_in_sight, key=lambda each: math.dist(each.position, eye))
+    threats = sorted(context.threats_in_line, key=lambda each: math.dist(each.position, eye))
     points: Floats = np.reshape([exposed_points(threat) for threat in threats], (-1, 3))
     points = points[context.sight_through_smoke.clear(eye, points) & context.can_hit(eye, points)]
     return Shot(eye, points[0]) if len(points) else None

@@ -7,13 +7,13 @@ import numpy as np
 from attrs.validators import ge
 
 from outwit import Action, Choice, derive_rng
-from outwit.plugins.cover.actions.progress import Progress
 from outwit.plugins.cover.query.context import CoverContext, internals_of
 from outwit.plugins.cover.query.firing import far_cover
 from outwit.plugins.cover.query.peeking import SIDES
 from outwit.plugins.cover.query.spot import HidingSpot
 from outwit.plugins.cover.tactics import Lean, Shot, TacticalAgent, Wait
-from outwit.plugins.cover.tactics.agent import conduct_of
+from outwit.plugins.cover.tactics.agent import state_of
+from outwit.plugins.cover.tactics.running_actions import Progress
 from outwit.plugins.space.geometry.points import Floats
 
 # How many points about the target it draws for each shot, in search of one that it may fire at.
@@ -59,6 +59,8 @@ class Suppressing(Progress):
         fired_at: The time of a shot after which it has yet to wait.
     """
 
+    name = "suppress"
+
     action: Suppress
     seed: int
     shots: int = 0
@@ -66,21 +68,21 @@ class Suppressing(Progress):
     fired_at: float | None = None
 
     def step(self, agent: TacticalAgent) -> object:
-        now, conduct = agent.world.time, conduct_of(agent)
+        now, controller = agent.world.time, state_of(agent).controller
         if self.fired_at is not None:
             wait, self.fired_at = self.fired_at + self.action.interval - now, None
             return Wait(max(wait, 0.0))
         context = agent.context()
         if (target := context.target) is None or (self.until is not None and now >= self.until):
             raise StopIteration
-        head, eye = target.position + (0.0, 0.0, target.eye_height), conduct.lean.eye
-        if self.spot and (eye is None or _best(context, eye, head) is None):
-            lean = _way_out(context, self.spot, head)
-            if lean and lean != conduct.lean:
+        head, eye = target.position + (0.0, 0.0, target.eye_height), controller.lean.eye
+        if self.spot and (eye is None or _first_clear_shot(context, eye, head) is None):
+            lean = _firing_lean(context, self.spot, head)
+            if lean and lean != controller.lean:
                 return lean
         if eye is None:
             eye = context.agent.position + (0.0, 0.0, context.heights(agent.stance)[0])
-        is_facing = conduct.facing.aim(eye, head)
+        is_facing = controller.facing.aim(eye, head)
         if is_facing and self.until is None:
             self.until = now + self.action.duration
         return self._fire(context, eye, head) if is_facing and self.action.duration else None
@@ -89,22 +91,22 @@ class Suppressing(Progress):
         offsets = derive_rng(self.seed, self.shots).uniform(-1, 1, (_DRAWS, 3))
         aims = np.vstack((head + offsets * self.action.spread, head))
         self.shots += 1
-        if (row := _best(context, eye, aims)) is None:
+        if (row := _first_clear_shot(context, eye, aims)) is None:
             return Wait(self.action.interval)
         self.fired_at = context.time
         return Shot(eye, aims[row])
 
 
-def _way_out(context: CoverContext, spot: HidingSpot, head: Floats) -> Lean | None:
+def _firing_lean(context: CoverContext, spot: HidingSpot, head: Floats) -> Lean | None:
     """The side with the best shot at a point, of those where there is room to lean."""
     eyes = context.firing_lines(spot.position[None], spot.stance)[0][:, 0]
     inside = spot.position + (0.0, 0.0, context.heights(spot.stance)[0])
     sides = np.flatnonzero(context.sight.clear(inside, eyes, blocks="movement"))
-    row = _best(context, eyes[sides], head)
+    row = _first_clear_shot(context, eyes[sides], head)
     return None if row is None else Lean(SIDES[sides[row]], eyes[sides[row]])
 
 
-def _best(context: CoverContext, origins: Floats, aims: Floats) -> int | None:
+def _first_clear_shot(context: CoverContext, origins: Floats, aims: Floats) -> int | None:
     """The first shot that is clear; or else the first that is clear up to the target's cover."""
     if not (is_clear := context.can_hit(origins, aims)).any():
         unmasked = internals_of(context).services.sight

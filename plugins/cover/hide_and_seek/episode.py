@@ -9,7 +9,7 @@ import numpy as np
 
 from outwit import Outcome, Pipeline, derive_rng
 from outwit.plugins.agents.actor import Actor, body_heights
-from outwit.plugins.agents.world import World, systems_of
+from outwit.plugins.agents.world import systems_of
 from outwit.plugins.cover.hide_and_seek.options import CoverOptions
 from outwit.plugins.cover.hide_and_seek.patrolling_seeker import (
     PatrollingSeeker,
@@ -18,7 +18,8 @@ from outwit.plugins.cover.hide_and_seek.patrolling_seeker import (
 )
 from outwit.plugins.cover.hide_and_seek.searching_seeker import SearchingSeeker
 from outwit.plugins.cover.tactics import Squad, TacticalAgent
-from outwit.plugins.cover.tactics.agent import conduct_of
+from outwit.plugins.cover.tactics.agent import state_of
+from outwit.plugins.cover.world import World
 
 FRAME_TIME = 0.1
 # The frames between an agent's queries: normally, and when its spot no longer hides it.
@@ -117,7 +118,7 @@ def _sees(seeker: PatrollingSeeker | SearchingSeeker, agent: TacticalAgent) -> b
         return False
     eye = seeker.actor.position + (0.0, 0.0, seeker.actor.eye_height)
     # The pipeline's `occluder_mask` does not apply to what a seeker sees.
-    sight, lean = systems_of(agent.world).scene.sight(), conduct_of(agent).lean.eye
+    sight, lean = systems_of(agent.world).scene.sight(), state_of(agent).controller.lean.eye
     if lean is not None and sight.seen(eye, lean)[0]:
         return True
     return bool(sight.seen(eye, feet, body_heights(agent.actor, agent.stance))[0])

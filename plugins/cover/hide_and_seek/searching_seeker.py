@@ -8,10 +8,10 @@ from collections.abc import Sequence
 from outwit import Pipeline
 from outwit.plugins.agents.actor import Actor
 from outwit.plugins.agents.perception import Senses
-from outwit.plugins.agents.world import World
 from outwit.plugins.cover.hide_and_seek.options import CoverOptions
 from outwit.plugins.cover.hide_and_seek.patrolling_seeker import CATCH_DISTANCE, PATROL_SPEED_FACTOR
 from outwit.plugins.cover.tactics import TacticalAgent
+from outwit.plugins.cover.world import World
 from outwit.plugins.space.geometry.points import Floats
 
 _SENSES = Senses(memory=math.inf)

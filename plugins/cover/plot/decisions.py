@@ -119,7 +119,7 @@ def _mark_senses(canvas: Canvas, context: CoverContext) -> None:
     if not (view := context.level.sight.view(context.agent)).is_empty:
         fill, edge = _ROUTE_COLOUR + "30", _ROUTE_COLOUR + "88"
         canvas.fill(view, "its view", facecolor=fill, edgecolor=edge, zorder=3)
-    if len(context.threats_in_sight) < len(context.threats):
+    if len(context.threats_in_line) < len(context.threats):
         points, probabilities = attrs.astuple(context.whereabouts(), recurse=False)
         # The size is in metres, so the discs of neighbouring places never overlap.
         discs = EllipseCollection(

@@ -7,7 +7,6 @@ from collections.abc import Sequence
 import attrs
 import numpy as np
 
-from outwit.core.saving.forms import saved
 from outwit.plugins.agents.actor import Actor
 from outwit.plugins.space.geometry.points import Bools, Floats
 
@@ -15,7 +14,6 @@ from outwit.plugins.space.geometry.points import Bools, Floats
 _MIN_SPACING = 1.0
 
 
-@saved()
 @attrs.frozen(eq=False)
 class AllySpots:
     """The spots that an agent's allies are in or are heading for.

@@ -11,14 +11,12 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from outwit import InputError, quote
-from outwit.core.saving.forms import saved
 from outwit.plugins.space.geometry.points import Floats, as_points, read_only, same_array, unit
 from outwit.plugins.space.geometry.shapes import Rows
 from outwit.plugins.space.level.level import Level
 from outwit.plugins.space.navigation import Navigation, located
 
 
-@saved()
 @attrs.frozen(unsafe_hash=False)
 class Candidate:
     """One place in a batch: its (x, y, z) `position`, and the `normal` of its cover."""

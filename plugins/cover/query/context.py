@@ -11,11 +11,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from outwit import Context, InputError, quote
-from outwit.core.saving.forms import saved
 from outwit.plugins.agents.actor import Actor, body_heights
 from outwit.plugins.agents.markers import Surroundings
 from outwit.plugins.agents.perception import Senses, Whereabouts
-from outwit.plugins.agents.perception.trails import combined
+from outwit.plugins.agents.perception.tracking import combined_whereabouts
 from outwit.plugins.agents.scene import Services
 from outwit.plugins.agents.subjects import Subject
 from outwit.plugins.cover.query import facts, firing, hazards, peeking
@@ -77,7 +76,6 @@ class ContextInternals:
         self.cache.clear()
 
 
-@saved()
 @attrs.frozen(kw_only=True, eq=False, slots=False)
 class CoverContext(Context):
     """A snapshot of the world as one agent knows it. `TacticalAgent.context()` makes one.
@@ -152,8 +150,9 @@ class CoverContext(Context):
 
     @cached_property
     def target(self) -> Actor | None:
-        """The nearest visible threat; else the one seen last, as it was then; else the nearest."""
-        return self._knowledge.target(self.sight_through_smoke, self.agent, self.threats)
+        """The nearest of `threats_in_line`; else the last seen, as it was; else the nearest."""
+        sight, may_turn = self.sight_through_smoke, self.settings.knowledge == "true_position"
+        return self._knowledge.target(sight, self.agent, self.threats, may_turn=may_turn)
 
     @cached_property
     def threat_positions(self) -> Floats:
@@ -178,8 +177,14 @@ class CoverContext(Context):
 
     @cached_property
     def threats_in_sight(self) -> tuple[Actor, ...]:
-        """The threats that the agent has line of sight to; with senses, the ones that it sees."""
+        """The threats that the agent sees now, as `can_see` does; with senses, once noticed."""
         return self._knowledge.visible(self.sight_through_smoke)
+
+    @cached_property
+    def threats_in_line(self) -> tuple[Actor, ...]:
+        """`threats_in_sight`, and any that an agent who knows all positions could turn to see."""
+        may_turn = self.settings.knowledge == "true_position"
+        return self._knowledge.visible(self.sight_through_smoke, may_turn=may_turn)
 
     @property
     def senses(self) -> Senses | None:
@@ -196,7 +201,7 @@ class CoverContext(Context):
             count = len(self.threats)
             return Whereabouts(self.threat_positions, np.full(count, 1 / max(count, 1)))
         if (key := f"whereabouts {as_number(ahead, 'ahead', 0)}") not in self._internals.cache:
-            self._internals.cache[key] = combined(self._knowledge.forecasts, ahead)
+            self._internals.cache[key] = combined_whereabouts(self._knowledge.forecasts, ahead)
         return cast("Whereabouts", self._internals.cache[key])
 
     # Subjects and facts.

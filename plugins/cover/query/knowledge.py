@@ -9,16 +9,15 @@ from collections.abc import Sequence
 import attrs
 import numpy as np
 
-from outwit.core.saving.forms import saved
 from outwit.plugins.agents.actor import Actor
-from outwit.plugins.agents.perception import Senses, Sighting, Watcher, in_sight, latest
-from outwit.plugins.agents.perception.noticing import Noticing
-from outwit.plugins.agents.perception.trails import Forecast
+from outwit.plugins.agents.perception import Perception, Senses, Sighting, Watcher, latest
+from outwit.plugins.agents.perception.records import NO_VERTICAL_LIMIT
+from outwit.plugins.agents.perception.tracking import Forecast
+from outwit.plugins.agents.perception.vision import visible_actors
 from outwit.plugins.space.geometry.points import Bools, Floats
 from outwit.plugins.space.sight import Sight
 
 
-@saved()
 @attrs.frozen(eq=False)
 class SquadView:
     """A snapshot of an agent's squad.
@@ -41,10 +40,9 @@ class SquadView:
         return np.asarray((distances >= self.spacing).all(axis=1))
 
 
-@saved()
 @attrs.frozen(eq=False)
 class Knowledge:
-    """The true state of the threats, the agent's last sighting of each, and the agent's eye.
+    """The threats as they are, the agent's last sighting of each, and the agent's view.
 
     For an agent with senses, `threats` holds beliefs and never the truth: only the threats that the
     agent knows of, where it believes them to be. Each of those has a forecast.
@@ -53,21 +51,23 @@ class Knowledge:
     threats: tuple[Actor, ...]
     sightings: tuple[Sighting | None, ...]
     eye: Floats
-    view_range: float
+    viewer: Actor
     senses: Senses | None = None
     forecasts: tuple[Forecast, ...] = ()
 
     @classmethod
-    def believed(cls, noticing: Noticing, watcher: Watcher, eye: Floats) -> Knowledge:
+    def believed(
+        cls, perception: Perception, watcher: Watcher, eye: Floats, viewer: Actor
+    ) -> Knowledge:
         """The knowledge of an agent with senses."""
         beliefs = tuple(watcher.beliefs())
-        forecasts = tuple(noticing.forecast(watcher, each) for each in beliefs)
+        forecasts = tuple(perception.forecast(watcher, each) for each in beliefs)
         threats = tuple(each.actor for each in beliefs)
-        return cls(threats, beliefs, eye, watcher.body.actor.view_range, watcher.senses, forecasts)
+        return cls(threats, beliefs, eye, viewer, watcher.senses, forecasts)
 
-    def with_threats(self, actors: tuple[Actor, ...]) -> Knowledge:
+    def with_threats(self, others: tuple[Actor, ...]) -> Knowledge:
         """The knowledge from the same eye of other threats, whose true positions are known."""
-        return Knowledge(actors, (None,) * len(actors), self.eye, self.view_range)
+        return Knowledge(others, (None,) * len(others), self.eye, self.viewer)
 
     def as_last_seen(self, sight: Sight) -> tuple[Actor, ...]:
         """Each threat that the agent sees or has seen, at the place where it was last seen."""
@@ -78,15 +78,17 @@ class Knowledge:
             if is_visible or sighting
         )
 
-    def visible(self, sight: Sight) -> tuple[Actor, ...]:
-        """The threats that the agent has line of sight to now."""
-        return tuple(itertools.compress(self.threats, self._in_sight(sight)))
+    def visible(self, sight: Sight, *, may_turn: bool = False) -> tuple[Actor, ...]:
+        """The threats that the agent sees. With `may_turn`, one without senses looks all round."""
+        return tuple(itertools.compress(self.threats, self._in_sight(sight, may_turn=may_turn)))
 
-    def target(self, sight: Sight, agent: Actor, known: Sequence[Actor]) -> Actor | None:
-        """The threat that matters most. A remembered threat is assumed to face the agent."""
+    def target(
+        self, sight: Sight, agent: Actor, known: Sequence[Actor], *, may_turn: bool = True
+    ) -> Actor | None:
+        """The threat that matters most. One that is only remembered is taken to face the agent."""
         if len(known) == 1 and not any(self.sightings):
             return known[0]
-        visible = self.visible(sight)
+        visible = self.visible(sight, may_turn=may_turn)
         if not visible and any(self.sightings):
             last = latest([each for each in self.sightings if each], agent.position).actor
             facing = (agent.position - last.position) * (1.0, 1.0, 0.0)
@@ -99,7 +101,9 @@ class Knowledge:
             default=None,
         )
 
-    def _in_sight(self, sight: Sight) -> list[bool]:
+    def _in_sight(self, sight: Sight, *, may_turn: bool = False) -> list[bool]:
         if self.senses is not None:
             return [each is not None and each.is_in_sight for each in self.sightings]
-        return in_sight(sight, self.eye, self.view_range, self.threats)
+        viewer = self.viewer
+        frustum = viewer.view_range, 360.0 if may_turn else viewer.fov, NO_VERTICAL_LIMIT
+        return visible_actors(sight, self.eye, viewer.forward, frustum, self.threats)

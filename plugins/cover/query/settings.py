@@ -9,7 +9,6 @@ from typing import Literal
 import attrs
 from attrs.validators import optional
 
-from outwit.core.saving.forms import saved
 from outwit.plugins.agents.costs import HAZARD_COST, HAZARDS, NEAR_THREATS, as_costs
 from outwit.plugins.space.geometry.points import number
 
@@ -20,7 +19,6 @@ _NEAR_THREAT_COST = 10.0
 Stance = Literal["standing", "crouching"]
 
 
-@saved()
 @attrs.frozen
 class LevelOfDetail:
     """The `candidates_per_provider` to use if the nearest threat is `beyond` metres or more off."""
@@ -29,7 +27,6 @@ class LevelOfDetail:
     candidates_per_provider: int = attrs.field(validator=number(1, MAX_CANDIDATES_PER_PROVIDER))
 
 
-@saved()
 @attrs.frozen(kw_only=True)
 class CoverSettings:
     """The settings that all components of a cover pipeline share.

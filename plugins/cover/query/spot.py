@@ -8,7 +8,6 @@ import attrs
 import numpy as np
 
 from outwit import Choice
-from outwit.core.saving.forms import saved
 from outwit.plugins.cover.query.candidates import Candidates
 from outwit.plugins.cover.query.context import CoverContext, internals_of
 from outwit.plugins.cover.query.peeking import SIDES
@@ -17,7 +16,6 @@ from outwit.plugins.space.geometry.points import Floats, same_array
 from outwit.plugins.space.navigation import Path
 
 
-@saved()
 @attrs.frozen(kw_only=True, unsafe_hash=False)
 class HidingSpot(Choice):
     """A spot that a cover pipeline chose. Left and right are the agent's, as it faces its target.

@@ -2,85 +2,55 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping, MutableMapping, Sequence
-from typing import Any, cast
+from collections.abc import Callable, Collection, Iterable, Mapping, MutableMapping, Sequence
+from typing import Any, ClassVar, cast
 
 import attrs
 from numpy.typing import ArrayLike
 
-from outwit import Action, Decision, InputError, OutwitError, Pipeline, Profile, blame, quote
-from outwit.core.saving.forms import saved, saved_part
+from outwit import (
+    Action,
+    Decision,
+    InputError,
+    OutwitError,
+    Pipeline,
+    Profile,
+    blame,
+    convert,
+    quote,
+)
 from outwit.plugins.agents.actor import Actor, peek
 from outwit.plugins.agents.costs import as_costs, warn_of_misspellings
 from outwit.plugins.agents.events import run_events
 from outwit.plugins.agents.locomotion import Follow, Patrol
 from outwit.plugins.agents.locomotion.orders import Order
 from outwit.plugins.agents.perception import Belief, Noise, Senses, Watcher, latest
-from outwit.plugins.agents.perception.noticing import Noticing
-from outwit.plugins.agents.scene import Mask, MayOpen, openable
+from outwit.plugins.agents.pipelines import PipelineOrName
+from outwit.plugins.agents.roster import Agent
+from outwit.plugins.agents.scene import MayOpen, openable
 from outwit.plugins.agents.scheduling import Search
 from outwit.plugins.agents.subjects import NamedSubjects
-from outwit.plugins.agents.systems import Systems
 from outwit.plugins.agents.typos import warn_of_typos
 from outwit.plugins.agents.world import World, systems_of
 from outwit.plugins.cover.query.context import CoverContext
 from outwit.plugins.cover.query.settings import Stance
 from outwit.plugins.cover.query.spot import HidingSpot
-from outwit.plugins.cover.tactics.conduct import Conduct
-from outwit.plugins.cover.tactics.dangers import Dangers
-from outwit.plugins.cover.tactics.facing import Glances
-from outwit.plugins.cover.tactics.questions import PipelineOrName, Pipelines, Questions, SearchArea
-from outwit.plugins.cover.tactics.retreats import Retreats
+from outwit.plugins.cover.tactics.queries import SearchArea
+from outwit.plugins.cover.tactics.retreats import SpotRequest
+from outwit.plugins.cover.tactics.state import AgentState, RemovedAgent
 from outwit.plugins.space.geometry.parts import Door
 from outwit.plugins.space.geometry.points import Floats, as_number, as_point
 from outwit.plugins.space.navigation import Path
+from outwit.saving import Kind, attributes_of, set_attributes
 
-# What an agent keeps when it is removed from its world, besides its actor and its pipeline.
-_SETTINGS = (
-    *("threats", "allies", "moves", "may_open", "senses", "costs", "subjects"),
-    "allow_desperate_retreat",
+_EVENTS = (
+    *("search_started", "search_success", "search_failed", "route_changed", "arrived", "command"),
+    *("door_reached", "spot_lost", "noticed", "lost", "heard"),
 )
+_CALLBACKS = tuple(f"on_{name}" for name in _EVENTS)
 
 
-def _blank(cls: type[TacticalAgent], given: Mapping[str, Any]) -> TacticalAgent:
-    """An agent for a save to fill in. A subclass's own constructor is not called."""
-    agent, world = cls.__new__(cls), given["world"]
-    pipeline = systems_of(world).shared(Pipelines).find("cover/default", given["toolkit"])
-    TacticalAgent.__init__(agent, world, Actor((0, 0, 0)), pipeline)
-    return agent
-
-
-@saved()
-@attrs.frozen
-class _QueryDelivery:
-    """Delivers the spots of a query."""
-
-    def __call__(self, decision: Decision) -> list[HidingSpot]:
-        return cast("list[HidingSpot]", decision.choices)
-
-
-@saved()
-@attrs.frozen
-class _Mind:
-    """Finds where an agent's beliefs are kept, which changes when it is removed from its world."""
-
-    agent: TacticalAgent
-
-    def __call__(self) -> tuple[Noticing, Watcher]:
-        conduct = conduct_of(self.agent)
-        return conduct.systems.perception.noticing, conduct.member.watcher
-
-
-@saved_part(
-    "_walker",
-    "_watcher",
-    "_conduct",
-    "_questions",
-    "_retreats",
-    make=_blank,
-    kept=("actor", "pipeline", *_SETTINGS),
-)
-class TacticalAgent:
+class TacticalAgent(Agent):
     """An actor that walks, looks for cover, and fights from it.
 
     Args:
@@ -94,6 +64,8 @@ class TacticalAgent:
         senses: With these it knows only what it has seen, heard and been told of its threats.
 
     Attributes:
+        id: A whole number that no other agent of its world has had. A save keeps it.
+        unsaved: In a subclass, the names of its attributes that a save is to leave out.
         on_search_started: Callbacks for when a retreat begins.
         on_search_success: Callbacks that take the spot that a retreat found.
         on_search_failed: Callbacks that take the reason why it found none.
@@ -107,6 +79,21 @@ class TacticalAgent:
         on_heard: Callbacks that take each `Noise` that it hears.
     """
 
+    unsaved: ClassVar[Collection[str]] = ()
+    world: World
+    id: int
+    on_search_started: list[Callable[[], object]]
+    on_search_success: list[Callable[[HidingSpot], object]]
+    on_search_failed: list[Callable[[str], object]]
+    on_route_changed: list[Callable[[Path | None], object]]
+    on_arrived: list[Callable[[], object]]
+    on_command: list[Callable[[Any], object]]
+    on_door_reached: list[Callable[[Door], object]]
+    on_spot_lost: list[Callable[[], object]]
+    on_noticed: list[Callable[[Actor], object]]
+    on_lost: list[Callable[[Actor], object]]
+    on_heard: list[Callable[[Noise], object]]
+
     def __init__(
         self,
         world: World,
@@ -119,24 +106,16 @@ class TacticalAgent:
         senses: Senses | None = None,
     ) -> None:
         systems = systems_of(world)
-        pipeline = systems.shared(Pipelines).find(pipeline or "cover/default")
+        pipeline = systems.pipelines.find(pipeline or "cover/default", "cover")
         openable(world.level, may_open)
         _check_senses(senses)
-        self.world = world
-        self.on_search_started: list[Callable[[], object]] = []
-        self.on_search_success: list[Callable[[HidingSpot], object]] = []
-        self.on_search_failed: list[Callable[[str], object]] = []
-        self.on_route_changed: list[Callable[[Path | None], object]] = []
-        self.on_arrived: list[Callable[[], object]] = []
-        self.on_command: list[Callable[[Any], object]] = []
-        self.on_door_reached: list[Callable[[Door], object]] = []
-        self.on_spot_lost: list[Callable[[], object]] = []
-        self.on_noticed: list[Callable[[Actor], object]] = []
-        self.on_lost: list[Callable[[Actor], object]] = []
-        self.on_heard: list[Callable[[Noise], object]] = []
-        self._join(systems, _checked_actor(actor, "actor"), pipeline)
-        self.moves, self.may_open, self.senses = moves, may_open, senses
-        self.allow_desperate_retreat = allow_desperate_retreat
+        warn_of_misspellings(pipeline.settings.costs, world.surroundings)
+        self._set_up(world)
+        with systems.adding(self, _checked_actor(actor, "actor")):
+            vars(self).setdefault("id", systems.roster.ids[self])  # A subclass may have its own.
+            self._state.set_pipeline(pipeline)
+            self.moves, self.may_open, self.senses = moves, may_open, senses
+            self.allow_desperate_retreat = allow_desperate_retreat
 
     def __repr__(self) -> str:
         x, y = peek(self.actor, "position").tolist()[:2]
@@ -147,87 +126,86 @@ class TacticalAgent:
     @property
     def actor(self) -> Actor:
         """Its body."""
-        return self._walker.body.actor
+        return self._state.walker.body.actor
 
     @actor.setter
     def actor(self, actor: Actor) -> None:
-        self._conduct.embody(_checked_actor(actor, "actor"))
+        self._state.controller.set_actor(_checked_actor(actor, "actor"))
 
     @property
     def pipeline(self) -> Pipeline:
         """How it decides. A new one counts from the next search."""
-        return self._questions.pipeline
+        return self._state.queries.pipeline
 
     @pipeline.setter
     def pipeline(self, pipeline: PipelineOrName) -> None:
-        if (pipeline := self._questions.find(pipeline)) is not self.pipeline:
+        if (pipeline := self._state.queries.find(pipeline)) is not self.pipeline:
             warn_of_misspellings(pipeline.settings.costs, self.world.surroundings)
-        self._questions.pipeline = pipeline
-        self._watcher.set_mask(pipeline.settings.occluder_mask)
+        self._state.set_pipeline(pipeline)
         if self.current_hiding_spot is None:
-            self._walker.restrict(self._area_mask, self.may_open)
+            self._state.walker.restrict(self._state.area_mask, self.may_open)
 
     @property
     def threats(self) -> Sequence[Actor]:
         """The actors that it hides from. The game may keep the list, and change it."""
-        return self._watcher.threats.given
+        return self._state.watcher.threats.source
 
     @threats.setter
     def threats(self, threats: Sequence[Actor]) -> None:
-        self._watcher.set_threats(threats)
+        self._state.watcher.set_threats(threats)
 
     @property
     def allies(self) -> Sequence[Actor]:
         """The actors on its side, besides its squad. The game may keep the list, and change it."""
-        return self._watcher.allies.given
+        return self._state.watcher.allies.source
 
     @allies.setter
     def allies(self, allies: Sequence[Actor]) -> None:
-        self._watcher.set_allies(allies)
+        self._state.watcher.set_allies(allies)
 
     @property
     def senses(self) -> Senses | None:
         """How it sees, hears and remembers. With None it needs none of that to know its threats."""
-        return self._watcher.senses
+        return self._state.watcher.senses
 
     @senses.setter
     def senses(self, senses: Senses | None) -> None:
         _check_senses(senses)
-        self._watcher.set_senses(senses)
+        self._state.watcher.set_senses(senses)
 
     @property
     def subjects(self) -> MutableMapping[str, Any]:
         """Names for what its pipelines may be about: each an actor, a place, a list or None."""
-        return self._questions.subjects
+        return self._state.queries.subjects
 
     @subjects.setter
     def subjects(self, subjects: Mapping[str, Any]) -> None:
         if not isinstance(subjects, Mapping):
             raise InputError(f"subjects: expected a mapping of names, got {quote(subjects)}")
-        self._questions.subjects = NamedSubjects(subjects)
+        self._state.queries.subjects = NamedSubjects(subjects)
 
     @property
     def moves(self) -> bool:
         """Whether `world.update` moves its actor."""
-        return self._walker.moves
+        return self._state.walker.moves
 
     @moves.setter
     def moves(self, moves: bool) -> None:
-        self._walker.moves = moves
+        self._state.walker.moves = moves
 
     @property
     def may_open(self) -> MayOpen:
         """The names of the doors that it opens on its way, or True for all."""
-        return self._walker.may_open
+        return self._state.walker.may_open
 
     @may_open.setter
     def may_open(self, doors: MayOpen) -> None:
         openable(self.world.level, doors)
-        if not isinstance(doors, bool) and self in systems_of(self.world).members:
+        if not isinstance(doors, bool) and self._state.is_present:
             before = () if isinstance(self.may_open, bool) else self.may_open
             new = (name for name in doors if name not in before)
             warn_of_typos("may_open", new, self.world.level.doors)
-        self._walker.restrict(self._walker.area_mask, doors)
+        self._state.walker.restrict(self._state.walker.area_mask, doors)
 
     @property
     def costs(self) -> dict[str, float]:
@@ -236,23 +214,23 @@ class TacticalAgent:
         A key is the name of a `NavigationArea`, "hazards", "in_view" or "near_threats". Setting it
         has a route that is under way planned again; an edit in place counts from the next route.
         """
-        return self._questions.costs
+        return self._state.queries.costs
 
     @costs.setter
     def costs(self, costs: Mapping[str, float]) -> None:
-        before, self._questions.costs = self.costs, as_costs(costs)
+        before, self._state.queries.costs = self.costs, as_costs(costs)
         if self.costs != before:
             warn_of_misspellings(self.costs, self.world.surroundings)
-            self._walker.reconsider()
+            self._state.walker.replan_if_moving()
 
     @property
     def allow_desperate_retreat(self) -> bool:
         """Whether fallbacks whose ids start with "desperate" may serve."""
-        return self._questions.allows_desperate_retreat
+        return self._state.queries.allows_desperate_retreat
 
     @allow_desperate_retreat.setter
     def allow_desperate_retreat(self, allowed: bool) -> None:
-        self._questions.allows_desperate_retreat = allowed
+        self._state.queries.allows_desperate_retreat = allowed
 
     @property
     def eye_height(self) -> float:
@@ -268,100 +246,104 @@ class TacticalAgent:
     @property
     def squad(self) -> Any:
         """The `Squad` that it is in, or None."""
-        reservations = self._conduct.reservations
+        reservations = self._state.controller.reservations
         return reservations and reservations.squad
 
     @property
     def is_searching(self) -> bool:
         """Whether a retreat has begun and has not yet succeeded, failed or been cancelled."""
-        return self._retreats.is_searching
+        return self._state.retreats.is_searching
 
     @property
     def is_moving(self) -> bool:
         """Whether it has a route that it has not finished."""
-        return self._walker.itinerary.path is not None
+        return self._state.walker.route.path is not None
 
     @property
     def is_on_link(self) -> bool:
         """Whether it is on a ladder, a drop or a jump, which it finishes whatever its orders."""
-        return self._walker.is_on_link
+        return self._state.walker.is_on_link
 
     @property
     def is_acting(self) -> bool:
         """Whether a combat action is under way."""
-        return self._conduct.is_acting
+        return self._state.controller.is_acting
 
     @property
     def is_threatened(self) -> bool:
-        """Whether any threat has a line to its head or centre now, whichever way that faces."""
-        return self._perception.is_threatened(self._watcher)
+        """Whether a threat has line of sight to the agent, ignoring view cones."""
+        return self._state.systems.perception.exposure.is_threatened(self._state.watcher)
 
     @property
     def is_in_cover(self) -> bool:
         """Whether it has reached its spot and is still there. The spot may no longer hide it."""
-        return self._conduct.holder.is_in_cover
+        return self._state.controller.holder.is_in_cover
 
     @property
     def has_valid_hiding_spot(self) -> bool:
         """Whether it has a spot, reached or not."""
-        return self._conduct.holder.spot is not None
+        return self._state.controller.holder.spot is not None
 
     @property
     def current_hiding_spot(self) -> HidingSpot | None:
         """The spot that it is in, or on its way to."""
-        return self._conduct.holder.spot
+        return self._state.controller.holder.spot
 
     @property
     def time_in_cover(self) -> float:
         """The seconds since it reached its spot; 0 if it is not in cover."""
-        return self._conduct.holder.time_in_cover
+        return self._state.controller.holder.time_in_cover
 
     @property
     def stance(self) -> Stance:
         """It is "crouching" while in a spot that needs that, and "standing" at other times."""
-        return self._conduct.holder.stance
+        return self._state.controller.holder.stance
 
     @property
     def position_history(self) -> tuple[Floats, ...]:
         """The last five spots that it reached, oldest first."""
-        return tuple(self._conduct.holder.history)
+        return tuple(self._state.controller.holder.history)
 
     @property
     def last_known_threat_position(self) -> Floats | None:
-        """Where it last had a line to a threat, as of the last update or retreat."""
-        sightings = list(filter(None, self._watcher.sightings(self._watcher.threats.known)))
-        return latest(sightings, self._walker.body.feet()).position if sightings else None
+        """Where it last saw a threat, as of the last update or retreat."""
+        sightings = list(
+            filter(None, self._state.watcher.sightings(self._state.watcher.threats.actors))
+        )
+        return latest(sightings, self._state.walker.body.feet()).position if sightings else None
 
     @property
     def last_decision(self) -> Decision | None:
         """The decision that it last acted on, which can `explain()` why it is where it is."""
-        return self._retreats.last_decision
+        return self._state.retreats.last_decision
 
     @property
     def route(self) -> Path | None:
         """The path that it is following."""
-        return self._walker.itinerary.path
+        return self._state.walker.route.path
 
     @property
     def next_waypoint(self) -> Floats | None:
         """The (x, y, z) to move towards, while it has a route."""
-        return self._walker.itinerary.waypoint
+        return self._state.walker.route.waypoint
 
     @property
     def desired_velocity(self) -> Floats:
         """The (x, y, z) metres a second at which the game should move it, avoidance included."""
-        return self._walker.desired_velocity
+        return self._state.walker.desired_velocity
 
     # Questions. None of them changes anything.
 
     def can_see(self, actor: Actor) -> bool:
         """Whether it has a line to an actor's head or centre, within its view cone and range."""
-        return self._perception.can_see(self._watcher, _checked_actor(actor, "can_see"))
+        return self._state.systems.perception.can_see(
+            self._state.watcher, _checked_actor(actor, "can_see")
+        )
 
     def belief(self, threat: Actor) -> Belief:
         """What it makes of one of its threats, by its senses."""
         self._sensing()
-        return Belief(_Mind(self), _checked_actor(threat, "belief"))
+        return Belief(self._state, _checked_actor(threat, "belief"))
 
     def re_evaluate_current_spot(self) -> bool:
         """Whether it has a spot that still hides it from every threat. It costs a few rays."""
@@ -390,7 +372,7 @@ class TacticalAgent:
             area: The centre and the radius of a circle to search in, and keep within.
             exhaustive: Run every scorer on every candidate. The result is the same.
         """
-        query = self._questions.query(count, profile, area)
+        query = self._state.queries.query(count, profile, area)
         return cast(
             "list[HidingSpot]", query.pipeline.run(query.context, count, exhaustive).choices
         )
@@ -410,7 +392,7 @@ class TacticalAgent:
         area: SearchArea | None = None,
     ) -> list[HidingSpot]:
         """The best `top` spots, best first (None for all), by any pipeline, preset or file."""
-        query = self._questions.query(top, profile, area, self._questions.find(pipeline))
+        query = self._state.queries.query(top, profile, area, self._state.queries.find(pipeline))
         return cast("list[HidingSpot]", query.pipeline.run(query.context, top).choices)
 
     def query_async(
@@ -422,13 +404,13 @@ class TacticalAgent:
         area: SearchArea | None = None,
     ) -> Search[list[HidingSpot]]:
         """`query` on a worker thread, over a snapshot that is taken now."""
-        query = self._questions.query(top, profile, area, self._questions.find(pipeline))
-        owner = self._conduct.member.number
-        return Search(self._conduct.systems.scheduler, owner, query, _QueryDelivery())
+        state = self._state
+        request = SpotRequest(state, False, top, profile, area, state.queries.find(pipeline))
+        return Search(state.systems.scheduler, state.queries.id, request.query(), request)
 
     def context(self, area: SearchArea | None = None) -> CoverContext:
         """A snapshot of the world as the agent knows it, for `Pipeline.run`."""
-        return self._questions.context(area)
+        return self._state.queries.context(area)
 
     # Commands. Each takes the place of the last.
 
@@ -436,8 +418,7 @@ class TacticalAgent:
         self, profile: Profile | None = None, *, area: SearchArea | None = None
     ) -> HidingSpot | None:
         """Search now, and set off for the best spot. With none, it keeps its spot and its route."""
-        self._check_present()
-        return self._retreats.now(profile, area)
+        return self._state.retreats.now(self._retreat(profile, area))
 
     def retreat_to_hide_in_area(
         self, centre: ArrayLike, radius: float, profile: Profile | None = None
@@ -449,8 +430,7 @@ class TacticalAgent:
         self, profile: Profile | None = None, *, area: SearchArea | None = None
     ) -> Search[HidingSpot]:
         """`retreat_to_hide` on a worker thread. It takes the place of any search in flight."""
-        self._check_present()
-        return self._retreats.later(profile, area)
+        return self._state.retreats.later(self._retreat(profile, area))
 
     def reposition(
         self,
@@ -460,8 +440,9 @@ class TacticalAgent:
         area: SearchArea | None = None,
     ) -> HidingSpot | None:
         """As `retreat_to_hide`, by any pipeline, preset or file. It keeps its own `pipeline`."""
-        self._check_present()
-        return self._retreats.now(profile, area, self._questions.find(pipeline))
+        return self._state.retreats.now(
+            self._retreat(profile, area, self._state.queries.find(pipeline))
+        )
 
     def reposition_async(
         self,
@@ -471,16 +452,17 @@ class TacticalAgent:
         area: SearchArea | None = None,
     ) -> Search[HidingSpot]:
         """`reposition` on a worker thread. It takes the place of any search in flight."""
-        self._check_present()
-        return self._retreats.later(profile, area, self._questions.find(pipeline))
+        return self._state.retreats.later(
+            self._retreat(profile, area, self._state.queries.find(pipeline))
+        )
 
     def move_to_spot(self, spot: HidingSpot) -> bool:
         """Set off for a spot, whoever found it. False if it has no route, or an ally holds it."""
         if not isinstance(spot, HidingSpot):
             raise InputError(f"expected a HidingSpot, got {quote(spot)}; move_to takes a point")
         self._check_present()
-        is_free = self._conduct.is_free(spot)
-        if path := is_free and self._walker.from_here(spot.path, self._area_mask):
+        is_free = self._state.controller.is_free(spot)
+        if path := is_free and self._state.walker.from_here(spot.path, self._state.area_mask):
             self._set_off(path, spot=attrs.evolve(spot, path=path))
         return bool(path)
 
@@ -491,25 +473,22 @@ class TacticalAgent:
         """
         self._check_present()
         goal = as_point(point, "the goal")
-        if path := self._walker.planner(self._area_mask).path_to(goal, nearest=nearest):
+        if path := self._state.walker.planner(self._state.area_mask).path_to(goal, nearest=nearest):
             self._set_off(path)
         return path is not None
 
     def follow(self, actor: Actor, distance: float = 2.0) -> None:
         """Keep within `distance` metres' walk of an actor, or as near to it as it can get."""
         self._check_present()
-        leader, bodies = (
-            self._as_known(_checked_actor(actor, "follow")),
-            self._conduct.systems.bodies,
-        )
-        order = Follow(bodies, leader, as_number(distance, "distance", 0))
-        self._set_off(order.route(self._walker.planner(self._area_mask)), order=order)
+        leader = self._as_known(_checked_actor(actor, "follow"))
+        order = Follow(leader, as_number(distance, "distance", 0))
+        self._set_off(order.route(self._state.walker.planner(self._state.area_mask)), order=order)
 
     def patrol(self, points: Iterable[ArrayLike]) -> bool:
         """Go round the points for ever, skipping any out of reach. False if all of them are."""
         self._check_present()
         order = Patrol(points)
-        if path := order.route(self._walker.planner(self._area_mask)):
+        if path := order.route(self._state.walker.planner(self._state.area_mask)):
             self._set_off(path, order=order)
         return path is not None
 
@@ -517,7 +496,7 @@ class TacticalAgent:
         """Face an actor or a point, except to aim. With None it faces its way, or its target."""
         if target is not None and not isinstance(target, Actor):
             target = self.world.level.ground(as_point(target, "look_at"))[0]
-        self._conduct.facing.look_at(
+        self._state.controller.facing.look_at(
             self._as_known(target) if isinstance(target, Actor) else target
         )
 
@@ -535,12 +514,14 @@ class TacticalAgent:
             command = action.perform(context, spot)
         except Exception as error:
             raise blame(action, error) from error
-        run_events(self._conduct.interrupt() + self._conduct.start(action, command))
+        run_events(
+            self._state.controller.interrupt() + self._state.controller.start(action, command)
+        )
         return True
 
     def cancel_search(self) -> None:
         """Drop the search in flight, if there is one. It keeps moving."""
-        self._retreats.cancel()
+        self._state.retreats.cancel()
 
     def stop_and_clear(self) -> None:
         """Drop its search, its action, its route and its spot."""
@@ -554,69 +535,72 @@ class TacticalAgent:
         if (pair := watcher.pair_of(_checked_actor(threat, "inform"))) is None:
             raise InputError("inform: the actor is not one of the agent's threats")
         motion, age = [*as_point(velocity, "velocity"), 0.0][:3], as_number(age, "age", 0)
-        run_events(self._perception.noticing.inform(watcher, pair, place, motion, age=age))
+        run_events(self._state.systems.perception.inform(watcher, pair, place, motion, age=age))
 
     def forget_threat_location(self) -> None:
         """Forget where it last saw each threat."""
-        self._watcher.forget()
+        self._state.watcher.forget()
 
-    @property
-    def _area_mask(self) -> Mask:
-        mask: Mask = self.pipeline.settings.navmesh_area_mask
-        return mask
+    def _set_up(self, world: World) -> None:
+        """All that a new agent and a loaded one both start with."""
+        self.world, self._state = world, AgentState(self, systems_of(world))
+        for name in _CALLBACKS:
+            setattr(self, name, [])
+
+    def _retreat(
+        self, profile: Profile | None, area: SearchArea | None, pipeline: Pipeline | None = None
+    ) -> SpotRequest:
+        self._check_present()
+        return SpotRequest(self._state, True, 1, profile, area, pipeline)
 
     def _sensing(self) -> Watcher:
         if self.senses is None:
             raise InputError("the agent has no senses; make it with senses=Senses()")
-        return self._watcher
+        return self._state.watcher
 
     def _as_known(self, actor: Actor) -> Actor:
-        return self._perception.noticing.stand_ins.actor_for(self._watcher, actor)
+        return self._state.systems.perception.proxies.actor_for(self._state.watcher, actor)
 
     def _set_off(
         self, path: Path | None, *, spot: HidingSpot | None = None, order: Order | None = None
     ) -> None:
-        self._retreats.cancel()
-        run_events(self._conduct.redirect(path, spot, self._area_mask, order))
-
-    def _join(self, systems: Systems, actor: Actor, pipeline: Pipeline) -> None:
-        member = systems.enrol(self, actor, self._leave)
-        self._walker, self._watcher, self._perception = (
-            member.walker,
-            member.watcher,
-            systems.perception,
-        )
-        self._conduct = Conduct(self, systems, member)
-        self._questions = Questions(self.world, self._conduct, pipeline)
-        systems.shared(Dangers).conducts[self] = self._conduct
-        warn_of_misspellings(pipeline.settings.costs, self.world.surroundings)
-        self._retreats = Retreats(self._conduct, self._questions)
-        self._watcher.set_mask(pipeline.settings.occluder_mask)
-
-    def _leave(self) -> None:
-        """Stop, and move to systems of its own, where it can still answer questions."""
-        del self._conduct.systems.shared(Dangers).conducts[self]
-        try:
-            if self.squad is not None:
-                self.squad.remove(self)
-            self.stop_and_clear()
-        finally:
-            self._conduct.systems.shared(Glances).forget(self._conduct.facing)
-            kept, holder = {name: getattr(self, name) for name in _SETTINGS}, self._conduct.holder
-            aside = Systems(self._conduct.systems.scene, threads=False, is_stepped=False)
-            self._join(aside, self.actor, self.pipeline)
-            self._conduct.holder.history = holder.history
-            for name, value in kept.items():
-                setattr(self, name, value)
+        run_events(self._state.set_off(path, spot, order))
 
     def _check_present(self) -> None:
-        if self not in systems_of(self.world).members:
+        if not self._state.is_present:
             raise OutwitError("the agent has been removed from its world")
 
 
-def conduct_of(agent: TacticalAgent) -> Conduct:
-    """What is behind an agent, for the rest of the domain."""
-    return agent._conduct
+def state_of(agent: TacticalAgent) -> AgentState:
+    """The parts behind an agent, for the rest of the domain."""
+    return agent._state
+
+
+def agent_kind(world: World) -> Kind:
+    """How a save holds an agent. The systems' sections hold the rest of one that is present."""
+    known = frozenset(("world", "_state", *_CALLBACKS))
+
+    def fields(agent: TacticalAgent) -> dict[str, Any]:
+        if agent.world is not world:
+            raise InputError(f"the {type(agent).__name__} is not in this world")
+        return {}
+
+    def make(cls: Any, _: object) -> Any:
+        TacticalAgent._set_up(agent := object.__new__(cls), world)
+        return agent
+
+    def contents(agent: TacticalAgent) -> dict[str, Any]:
+        attributes = attributes_of(agent, known)
+        if agent not in systems_of(world).roster.ids:
+            attributes["(removed)"] = agent._state.save_removed()
+        return attributes
+
+    def fill(agent: TacticalAgent, attributes: dict[str, Any]) -> None:
+        if "(removed)" in attributes:
+            agent._state.removed = convert(attributes.pop("(removed)"), RemovedAgent)
+        set_attributes(agent, attributes, known)
+
+    return Kind("agent", TacticalAgent, fields, make, contents, fill)
 
 
 def _check_senses(senses: Senses | None) -> None:

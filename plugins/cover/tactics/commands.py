@@ -8,12 +8,10 @@ from __future__ import annotations
 
 import attrs
 
-from outwit.core.saving.forms import saved
 from outwit.plugins.cover.query.spot import HidingSpot
 from outwit.plugins.space.geometry.points import Floats, number, same_array
 
 
-@saved()
 @attrs.frozen(unsafe_hash=False)
 class Walk:
     """Take a spot's route. The action resumes when the agent arrives."""
@@ -21,7 +19,6 @@ class Walk:
     spot: HidingSpot
 
 
-@saved()
 @attrs.frozen
 class Wait:
     """Do nothing for some seconds of the world's clock."""
@@ -29,7 +26,6 @@ class Wait:
     seconds: float = attrs.field(validator=number(0))
 
 
-@saved()
 @attrs.frozen(unsafe_hash=False)
 class Lean:
     """Look out "left", "right" or "over", with the eyes at `eye`. `Lean()` goes back in."""
@@ -38,7 +34,6 @@ class Lean:
     eye: Floats | None = attrs.field(default=None, eq=same_array)
 
 
-@saved()
 @attrs.frozen(unsafe_hash=False)
 class Shot:
     """Fire from one (x, y, z) at another. The game decides what it hits."""

@@ -1,113 +1,161 @@
-"""The way that an agent faces: where it aims; else where the game has it look; else, in cover, at
-its target; else the way that it walks.
+"""Which way an agent faces.
+
+In order of priority: along its aim; where the game has told it to look; in cover, at its target;
+and otherwise the way that it walks.
 """
 
 from __future__ import annotations
 
 import itertools
 import math
-from collections.abc import Callable
+from typing import Any
 
+import attrs
 import numpy as np
 
-from outwit.core.saving.forms import saved_part
+from outwit import convert
 from outwit.plugins.agents.actor import Actor, peek
 from outwit.plugins.agents.events import Attempts
+from outwit.plugins.agents.sections import Columns, as_columns, as_xyz, from_columns
+from outwit.plugins.agents.system import System
 from outwit.plugins.agents.systems import Systems
-from outwit.plugins.cover.tactics.spots import SpotHolder
+from outwit.plugins.cover.tactics.spots import SpotHolder, Spots
 from outwit.plugins.space.geometry.points import Floats
+from outwit.saving import Record
 
 # An agent fires once it faces within this angle of its shot.
-_ON_TARGET = math.radians(10)
-# The seconds between two looks of an agent in cover for its target, and the most agents that
-# look in one frame.
-_GLANCE_INTERVAL, _GLANCES_A_FRAME = 0.2, 4
+_AIM_TOLERANCE = math.radians(10)
+# An agent in cover turns to its target again after this many seconds.
+_TRACKING_INTERVAL = 0.2
+_MAX_TRACKED_PER_FRAME = 4
 
 
-@saved_part("looks_at", "is_aiming", "_has_turned", "_glances")
+@attrs.frozen
+class _SavedFacing(Record):
+    looks_at: Any = None
+    is_aiming: bool = False
+    faces_target: bool = False
+
+
+@attrs.frozen
+class _Section(Record):
+    """`tracking` has the id of each agent that is to turn to its target again, and when."""
+
+    agents: Columns = attrs.field(factory=dict)
+    tracking: list[tuple[int, float]] = attrs.field(factory=list)
+
+
 class Facing:
     """One agent's facing.
 
     Attributes:
-        looks_at: The actor or the (x, y, z) that the game has told it to face, if any.
-        is_aiming: Whether an action has turned it, and has not yet ended.
+        looks_at: The actor or the (x, y, z) that the game has told the agent to face, if any.
+        is_aiming: Whether an action that is still running has turned the agent.
+        faces_target: Whether the agent's last turn was to its target.
     """
 
-    def __init__(
-        self, systems: Systems, holder: SpotHolder, target: Callable[[], Actor | None]
-    ) -> None:
+    def __init__(self, tracking: TargetTracking, holder: SpotHolder) -> None:
         self.looks_at: Actor | Floats | None = None
-        self.is_aiming = False
-        self._has_turned = False
-        self._holder, self._target, self._walker = holder, target, holder.member.walker
-        self._glances = systems.shared(Glances)
+        self.is_aiming = self.faces_target = False
+        self.walker, self._holder, self._tracking = holder.walker, holder, tracking
 
     def look_at(self, target: Actor | Floats | None) -> None:
-        """Face this whenever it is not aiming."""
+        """Face an actor or a point whenever the agent is not aiming."""
         self.looks_at = target
         if not self.is_aiming:
-            self._walker.look_at(target)
-            self._has_turned = False
-            self._glances.repeat(self)
+            self.walker.look_at(target)
+            self.faces_target = False
+            self._tracking.schedule(self)
 
     def faces(self, origin: Floats, target: Floats) -> bool:
-        """Whether it faces along a shot, in the ground plane."""
-        x, y = peek(self._walker.body.actor, "forward")[:2].tolist()
+        """Whether the agent faces along a shot, in the ground plane."""
+        x, y = peek(self.walker.body.actor, "forward")[:2].tolist()
         dx, dy = target[0] - origin[0], target[1] - origin[1]
-        return abs(math.atan2(x * dy - y * dx, x * dx + y * dy + 0.0)) <= _ON_TARGET
+        return abs(math.atan2(x * dy - y * dx, x * dx + y * dy + 0.0)) <= _AIM_TOLERANCE
 
     def aim(self, origin: Floats, target: Floats) -> bool:
-        """Turn along a shot until `stop_aiming`. True if it faces that way now."""
-        way = np.array((target[0] - origin[0], target[1] - origin[1], 0.0))
+        """Turn along a shot until `stop_aiming`. Return whether the agent faces that way now."""
+        direction = np.array((target[0] - origin[0], target[1] - origin[1], 0.0))
         self.is_aiming = True
-        self._walker.look_at(self._walker.body.feet() + way)
-        self._walker.turn_to(way)
+        self.walker.look_at(self.walker.body.feet() + direction)
+        self.walker.turn_to(direction)
         return self.faces(origin, target)
 
     def stop_aiming(self) -> None:
-        """Go back to what it faced before."""
+        """Go back to what the agent faced before."""
         if self.is_aiming:
             self.is_aiming = False
             self.look_at(self.looks_at)
 
     def face_target(self) -> None:
-        """In cover, turn to its target, and go on doing so. A game turns an actor that it moves."""
-        walker = self._walker
+        """In cover, turn to the target and keep tracking it, unless the game moves the actor."""
+        walker = self.walker
         if self.is_aiming or self.looks_at is not None or not walker.moves:
             return
-        if self._holder.is_in_cover and walker.itinerary.path is None:
-            if (target := self._target()) is not None:
+        if self._holder.is_in_cover and walker.route.path is None:
+            has_threats = len(self._holder.watcher.threats.source)
+            if (target := walker.agent.context().target if has_threats else None) is not None:
                 walker.turn_to(target.position - walker.body.feet())
-            self._has_turned = target is not None
-            self._glances.repeat(self)
+            self.faces_target = target is not None
+            self._tracking.schedule(self)
 
-    def glance(self) -> None:
-        """Face its target again, unless the game has turned it another way since."""
-        if not (self._has_turned and self._walker.is_turned_by_game):
+    def track_target(self) -> None:
+        """Face the target again, unless the game has turned the actor another way since."""
+        if not (self.faces_target and self.walker.is_turned_by_game):
             self.face_target()
 
 
-@saved_part("_due")
-class Glances:
-    """The agents that keep facing their targets. They take turns, so a crowd costs no more."""
+class TargetTracking(System):
+    """Keeps the agents in cover facing their targets. They take turns, so a crowd costs no more.
+
+    Attributes:
+        facings: Each agent's facing.
+    """
+
+    name = "facing"
+    before = "perception"
 
     def __init__(self, systems: Systems) -> None:
-        self._scene = systems.scene
+        self.facings: dict[Any, Facing] = {}
+        self._systems = systems
         self._due: dict[Facing, float] = {}
-        systems.after_moving.append(self.step)
 
-    def repeat(self, facing: Facing) -> None:
+    def agent_added(self, agent: Any) -> None:
+        self.facings[agent] = Facing(self, self._systems.find(Spots).holders[agent])
+
+    def agent_removed(self, agent: Any) -> None:
+        self._due.pop(self.facings.pop(agent), None)
+
+    def schedule(self, facing: Facing) -> None:
         """Put an agent at the back of the queue."""
         self._due.pop(facing, None)
-        self._due[facing] = self._scene.time + _GLANCE_INTERVAL
+        self._due[facing] = self._systems.scene.time + _TRACKING_INTERVAL
 
-    def forget(self, facing: Facing) -> None:
-        """Take out an agent that is leaving."""
-        self._due.pop(facing, None)
+    def step(self, dt: float) -> None:
+        """Turn the first few agents that are due."""
+        if self._due:
+            with Attempts() as attempt:
+                for facing, due in list(
+                    itertools.islice(self._due.items(), _MAX_TRACKED_PER_FRAME)
+                ):
+                    if due <= self._systems.scene.time:
+                        del self._due[facing]
+                        attempt(facing.track_target)
 
-    def step(self, attempt: Attempts) -> None:
-        """Let the first few that are due have their glance."""
-        for facing, due in list(itertools.islice(self._due.items(), _GLANCES_A_FRAME)):
-            if due <= self._scene.time:
-                del self._due[facing]
-                attempt(facing.glance)
+    def save(self) -> _Section:
+        ids = self._systems.roster.ids
+        agents = [
+            _SavedFacing(f.looks_at, f.is_aiming, f.faces_target) for f in self.facings.values()
+        ]
+        return _Section(
+            as_columns(agents), [(ids[f.walker.agent], at) for f, at in self._due.items()]
+        )
+
+    def load(self, data: Any, version: int) -> None:
+        section = convert(data, _Section)
+        agents = from_columns(section.agents, _SavedFacing, len(self.facings))
+        for facing, saved in zip(self.facings.values(), agents, strict=True):
+            target = saved.looks_at
+            facing.looks_at = target if isinstance(target, Actor | None) else as_xyz(target)
+            facing.is_aiming, facing.faces_target = saved.is_aiming, saved.faces_target
+        self._due = {self.facings[self._systems.roster.agent(n)]: at for n, at in section.tracking}

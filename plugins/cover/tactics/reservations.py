@@ -2,20 +2,20 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import numpy as np
 
-from outwit.core.saving.forms import saved
 from outwit.plugins.agents.actor import Actor
 from outwit.plugins.cover.query.knowledge import SquadView
 from outwit.plugins.cover.query.spot import HidingSpot
 from outwit.plugins.cover.tactics.spots import SpotHolder
 
 
-@saved("squad", "spacing", "holders")
 class Reservations:
-    """A squad's members by formation slot, as the holders of their spots."""
+    """The spot holders of a squad's members, in the order of their formation slots."""
 
-    def __init__(self, squad: object, spacing: float) -> None:
+    def __init__(self, squad: Any, spacing: float) -> None:
         self.squad, self.spacing = squad, spacing
         self.holders: list[SpotHolder] = []
 
@@ -23,10 +23,10 @@ class Reservations:
         """The squad as one member sees it, or as a newcomer would."""
         spots = [each.spot.position for each in self.holders if each.spot and each is not holder]
         slot = self.holders.index(holder) if holder in self.holders else len(self.holders)
-        spacing = max(self.spacing, 2 * holder.member.walker.body.actor.radius)
+        spacing = max(self.spacing, 2 * holder.walker.body.actor.radius)
         return SquadView(leader, slot, np.array(spots).reshape(-1, 3), spacing)
 
     def is_free(self, spot: HidingSpot, holder: SpotHolder) -> bool:
         """Whether no member but this one holds the spot, or one too near it."""
-        view = self.view(holder, holder.member.walker.body.actor)
+        view = self.view(holder, holder.walker.body.actor)
         return bool(view.is_free(spot.position[None])[0])

@@ -2,145 +2,207 @@
 
 from __future__ import annotations
 
-import functools
-from collections.abc import Callable, Generator
+from collections.abc import Generator, Sequence
+from typing import Any, Protocol, cast
 
 import attrs
 
-from outwit import Decision, Pipeline, Profile, emit, run_to_end
-from outwit.core.saving.forms import saved, saved_part
-from outwit.plugins.agents.events import event, run_events
-from outwit.plugins.agents.scheduling import Again, Query, Search
+from outwit import Action, Decision, Pipeline, Profile, blame, run_to_end
+from outwit.plugins.agents.events import run_events
+from outwit.plugins.agents.scheduling import SEARCH_AGAIN, Answer, Query, Request, Search
 from outwit.plugins.cover.query.spot import HidingSpot
-from outwit.plugins.cover.tactics.conduct import Conduct
-from outwit.plugins.cover.tactics.dangers import leave_hazards, meets_new_hazard
-from outwit.plugins.cover.tactics.questions import Questions, SearchArea
+from outwit.plugins.cover.tactics.controller import TacticalController
+from outwit.plugins.cover.tactics.hazard_response import leave_hazards, meets_new_hazard
+from outwit.plugins.cover.tactics.queries import QueryBuilder, SearchArea
+from outwit.plugins.space.level.level import Level
+from outwit.plugins.space.level.markers import Hazard
 
 
-@saved()
-@attrs.frozen(eq=False)
-class _Delivery:
-    """Where the result of a search goes, and what was asked."""
+class Asker(Protocol):
+    """The state of the agent that a request is from."""
 
+    agent: Any
+    queries: QueryBuilder
     retreats: Retreats
-    profile: Profile | None
-    area: SearchArea | None
-    pipeline: Pipeline | None
-
-    def __call__(self, decision: Decision) -> HidingSpot | Again | None:
-        return self.retreats.deliver(decision, self)
 
 
-@saved_part("_search")
-class Retreats:
-    """An agent has at most one under way. If the spot is spoilt by then, it searches again.
+@attrs.frozen(eq=False)
+class FoundSpots(Answer):
+    """What a search found, and what its snapshot knew of the things that could spoil that.
 
     Attributes:
-        last_decision: The one that the agent last acted on.
+        seed: The seed of the snapshot, which the action draws from.
+        decision: The decision itself, except in a world that has been loaded since.
     """
 
-    def __init__(self, conduct: Conduct, questions: Questions) -> None:
-        self._conduct, self._questions, self._agent = conduct, questions, conduct.agent
+    spots: list[HidingSpot]
+    action: Action | None
+    reason: str | None
+    level: Level
+    hazards: Sequence[Hazard]
+    avoids_hazards: bool
+    area_mask: tuple[str, ...] | None
+    seed: int
+    decision: Decision | None = None
+
+
+@attrs.frozen(eq=False)
+class SpotRequest(Request):
+    """A search for an agent's best `count` spots; by default, with the agent's own pipeline.
+
+    Attributes:
+        is_retreat: Whether the agent goes to the best spot. If not, the spots are the result.
+    """
+
+    asker: Asker
+    is_retreat: bool
+    count: int | None = 1
+    profile: Profile | None = None
+    area: SearchArea | None = None
+    pipeline: Pipeline | None = None
+
+    def query(self) -> Query:
+        return self.asker.queries.query(self.count, self.profile, self.area, self.pipeline)
+
+    def answer(self, decision: Decision) -> FoundSpots:
+        then, spots = decision.context, cast("list[HidingSpot]", decision.choices)
+        known = then.level, then.world.hazards
+        settings = then.settings.avoid_hazards, then.settings.navmesh_area_mask
+        return FoundSpots(
+            spots, decision.action, decision.reason, *known, *settings, then.seed, decision
+        )
+
+    def deliver(self, answer: FoundSpots) -> Any:
+        return self.asker.retreats.deliver(answer, self) if self.is_retreat else answer.spots
+
+
+class Retreats:
+    """An agent has at most one retreat under way. If its spot is spoilt first, it searches again.
+
+    Attributes:
+        last_decision: The decision that the agent last acted on.
+        search: The asynchronous search that is under way, if any.
+        owed: A retreat that a call in progress has yet to make, for a save made in a callback.
+    """
+
+    def __init__(self, controller: TacticalController, queries: QueryBuilder) -> None:
+        self._controller, self._queries = controller, queries
         self.last_decision: Decision | None = None
-        self._search: Search[HidingSpot] | None = None
-        self._is_searching_now = False
+        self.search: Search[HidingSpot] | None = None
+        self.owed: SpotRequest | None = None
+        self._in_progress: SpotRequest | None = None
 
     @property
     def is_searching(self) -> bool:
-        """Whether one has begun and has not yet succeeded, failed or been cancelled."""
-        return self._is_searching_now or (self._search is not None and not self._search.done)
+        """Whether a retreat has begun and has not yet succeeded, failed or been cancelled."""
+        return self._in_progress is not None or (self.search is not None and not self.search.done)
 
-    def now(
-        self, profile: Profile | None, area: SearchArea | None, pipeline: Pipeline | None = None
-    ) -> HidingSpot | None:
+    def now(self, request: SpotRequest) -> HidingSpot | None:
         """Search on this thread, and set off."""
-        ask = functools.partial(self._questions.query, 1, profile, area, pipeline)
-        query = self._begin(ask)
-        number, self._is_searching_now = self._questions.retreats_begun, True
+        query = self._begin(request)
+        self._in_progress = self.owed = request
         try:
-            emit(self._agent.on_search_started)
-            while self._is_searching_now and self._questions.retreats_begun == number:
-                decision = run_to_end(query.steps())
-                if not self._is_spoilt(decision):
-                    self._is_searching_now = False
-                    return self._act_on(decision)
-                query = ask()
+            run_events(self._controller.event("search_started"))
+            while self._in_progress is request:
+                found = request.answer(run_to_end(query.steps()))
+                if not self._is_spoilt(found):
+                    self.cancel()
+                    return self._act_on(found, request)
+                query = request.query()
         finally:
-            self._is_searching_now = False
+            self._in_progress = self.owed = None
         return None
 
-    def later(
-        self, profile: Profile | None, area: SearchArea | None, pipeline: Pipeline | None = None
-    ) -> Search[HidingSpot]:
+    def later(self, request: SpotRequest) -> Search[HidingSpot]:
         """Search while the game goes on, and set off when the result is delivered."""
-        ask = functools.partial(self._questions.query, 1, profile, area, pipeline)
-        query, scheduler = self._begin(ask), self._conduct.systems.scheduler
-        owner, deliver = self._conduct.member.number, _Delivery(self, profile, area, pipeline)
-        search = self._search = Search[HidingSpot](scheduler, owner, query, deliver)
+        search = self.submit(request, self._begin(request))
         try:
-            emit(self._agent.on_search_started)
+            run_events(self._controller.event("search_started"))
         except BaseException:
             search.cancel()
             raise
         return search
 
-    def deliver(self, decision: Decision, asked: _Delivery) -> HidingSpot | Again | None:
-        """Act on the result of `later`, or ask again."""
-        if self._is_spoilt(decision):
-            return Again(self._questions.query(1, asked.profile, asked.area, asked.pipeline))
-        self._search = None
-        return self._act_on(decision)
+    def submit(self, request: SpotRequest, query: Query) -> Search[HidingSpot]:
+        """Hand a retreat to the scheduler. It raises no event."""
+        self.search = Search(self._controller.systems.scheduler, self._queries.id, query, request)
+        return self.search
+
+    def deliver(self, found: FoundSpots, request: SpotRequest) -> Any:
+        """Act on the result of `later`, or ask for another search."""
+        if self._is_spoilt(found):
+            return SEARCH_AGAIN
+        self.search = None
+        return self._act_on(found, request)
 
     def cancel(self) -> None:
-        """Drop the one that is under way, if any."""
-        self._is_searching_now = False
-        if self._search is not None:
-            self._search.cancel()
-            self._search = None
+        """Drop the retreat that is under way, if any."""
+        self._in_progress = self.owed = None
+        if self.search is not None:
+            self.search.cancel()
+            self.search = None
 
-    def _begin(self, ask: Callable[[], Query]) -> Query:
-        perception, watcher = self._conduct.systems.perception, self._conduct.member.watcher
+    def _begin(self, request: SpotRequest) -> Query:
+        perception, watcher = self._controller.systems.perception, self._controller.watcher
         perception.look(watcher)
-        query = ask()
+        query = request.query()
         self.cancel()
-        self._questions.retreats_begun += 1
+        self._queries.retreats_begun += 1
         perception.mark_threats(watcher)
         return query
 
-    def _is_spoilt(self, decision: Decision) -> bool:
-        """Whether an ally, a hazard or a change of the level has spoilt the spot since then."""
-        if not isinstance(spot := decision.best, HidingSpot):
+    def _is_spoilt(self, found: FoundSpots) -> bool:
+        """Whether an ally, a hazard or a change of the level has since spoilt the spot."""
+        if not found.spots:
             return False
-        conduct, then = self._conduct, decision.context
-        if meets_new_hazard(conduct, spot.position[None], then):
+        controller, spot = self._controller, found.spots[0]
+        if found.avoids_hazards and meets_new_hazard(
+            controller, spot.position[None], found.hazards
+        ):
             return True
-        return not conduct.is_free(spot) or conduct.holder.is_outdated(spot, then.level)
+        return not controller.is_free(spot) or controller.holder.is_outdated(spot, found.level)
 
-    def _act_on(self, decision: Decision) -> HidingSpot | None:
-        conduct, spot = self._conduct, decision.best
-        if not isinstance(spot, HidingSpot):
-            reason = decision.reason or "the pipeline has no providers"
-            events = event(self._agent.on_search_failed, reason)
-            avoids_hazards = decision.context.settings.avoid_hazards
-            if avoids_hazards and (leaving := leave_hazards(conduct)) is not None:
-                events = leaving + events
-            elif decision.action:
-                command, self.last_decision = decision.perform(), decision
-                events += conduct.interrupt() + conduct.start(decision.action, command)
+    def _act_on(self, found: FoundSpots, request: SpotRequest) -> HidingSpot | None:
+        controller, walker = self._controller, self._controller.walker
+        if not found.spots:
+            events = []
+            if found.avoids_hazards and (leaving := leave_hazards(controller)) is not None:
+                events = leaving + self._failure(found.reason)
+            else:
+                if found.action:
+                    command, self.last_decision = self._perform(found, request), found.decision
+                    events = controller.interrupt() + controller.start(found.action, command)
+                events = self._failure(found.reason) + events
             run_events(events)
             return None
-        mask = decision.context.settings.navmesh_area_mask
-        if (path := conduct.member.walker.from_here(spot.path, mask)) is None:
-            emit(self._agent.on_search_failed, "the agent has moved to where it has no route")
+        spot = found.spots[0]
+        if (path := walker.from_here(spot.path, found.area_mask)) is None:
+            run_events(self._failure("the agent has moved to where it has no route"))
             return None
         spot = spot if path is spot.path else attrs.evolve(spot, path=path)
-        command = decision.perform() if decision.action else None
-        self.last_decision = decision
+        command, self.last_decision = self._perform(found, request), found.decision
+        success = controller.event("search_success", spot)
         # An action that lasts decides for itself whether to walk.
-        events = conduct.redirect(None if isinstance(command, Generator) else path, spot, mask)
-        events += conduct.start(decision.action, command)
-        is_endangered = meets_new_hazard(conduct, path.points, decision.context)
-        run_events(event(self._agent.on_search_success, spot) + events)
-        if is_endangered and conduct.member.walker.itinerary.path is not None:
-            conduct.member.walker.plan_again()
+        route = None if isinstance(command, Generator) else path
+        events = controller.redirect(route, spot, found.area_mask)
+        events += controller.start(found.action, command)
+        if found.avoids_hazards and meets_new_hazard(controller, path.points, found.hazards):
+            walker.replan_if_moving()
+            events.append(walker.replan_if_moving)
+        run_events(success + events)
         return spot
+
+    def _failure(self, reason: str | None) -> Any:
+        return self._controller.event("search_failed", reason or "the pipeline has no providers")
+
+    def _perform(self, found: FoundSpots, request: SpotRequest) -> object:
+        """The command of the decision's action, if it has one."""
+        if found.action is None:
+            return None
+        if found.decision is not None:
+            return found.decision.perform()
+        context = attrs.evolve(request.query().context, seed=found.seed)
+        try:
+            return found.action.perform(context, found.spots[0] if found.spots else None)
+        except Exception as error:
+            raise blame(found.action, error) from error

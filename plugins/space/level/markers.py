@@ -14,7 +14,6 @@ import attrs
 import shapely
 
 from outwit import InputError, quote
-from outwit.core.saving.forms import arguments_of, saved
 from outwit.plugins.space.geometry.layout import usable
 from outwit.plugins.space.geometry.parts import Obstacle, as_area, as_place
 from outwit.plugins.space.geometry.points import number, positive
@@ -39,6 +38,11 @@ def _tag(value: str) -> str:
     if not isinstance(value, str) or not value:
         raise InputError(f"tag: expected a name, got {quote(value)}")
     return value
+
+
+def _text(_: object, field: attrs.Attribute[str], value: object) -> None:
+    if not isinstance(value, str):
+        raise InputError(f"{field.name}: expected text, got {quote(value)}")
 
 
 def _data(value: Mapping[str, Any]) -> Mapping[str, Any]:
@@ -72,7 +76,8 @@ class Region(Marker):
 
     def __reduce__(self) -> tuple[Any, ...]:
         # A copy of a shape is not prepared, so a copy of the marker is constructed afresh.
-        return functools.partial(type(self), **arguments_of(self)), ()
+        fields = {f.alias: getattr(self, f.name) for f in attrs.fields(type(self)) if f.init}
+        return functools.partial(type(self), **fields), ()
 
 
 @attrs.frozen(eq=False)
@@ -137,8 +142,16 @@ class ThreatPoint(Located):
 
 @attrs.frozen(eq=False)
 class Sound(Located):
-    """A noise that may be worth a look."""
+    """A noise. Agents with senses hear it when it is added, and scorers read it while it lasts.
 
+    It carries `loudness` metres. With None, agents with senses hear it within 30 m, and scorers
+    use their own range. Its `tag` says what it is, such as "shot".
+    """
+
+    loudness: float | None = attrs.field(
+        default=None, kw_only=True, validator=attrs.validators.optional(number(0))
+    )
+    tag: str = attrs.field(default="", kw_only=True, validator=_text)
     duration: float = attrs.field(default=5.0, kw_only=True, validator=_SECONDS)
 
 
@@ -191,7 +204,6 @@ def block_around(centre: Sequence[float], radius: float) -> Obstacle:
     return Obstacle(shapely.Point(x, y).buffer(1.02 * radius, quad_segs=4), 2 * radius, z - radius)
 
 
-@saved()
 @attrs.frozen
 class Sun:
     """A light from far away. `direction` is the (x, y, z) that its rays travel along."""

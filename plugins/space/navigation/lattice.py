@@ -12,7 +12,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from outwit.core.saving.forms import saved
 from outwit.plugins.space.geometry.points import Floats, Ints
 from outwit.plugins.space.kernels import inlined, kernel
 from outwit.plugins.space.navigation.baking.links import Links
@@ -33,7 +32,6 @@ _PIECES, _NODES, _EDGES = range(3)
 _Segment = tuple[float, float, float, float]
 
 
-@saved()
 class Lattice(NamedTuple):
     """Node n is at `points[n]`. Its edges are those from `firsts[n]` up to `firsts[n + 1]`."""
 

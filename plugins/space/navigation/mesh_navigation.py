@@ -10,7 +10,6 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from outwit import InputError
-from outwit.core.saving.forms import saved
 from outwit.plugins.space.geometry.caching import cached_property
 from outwit.plugins.space.geometry.layout import Layout
 from outwit.plugins.space.geometry.parts import LevelLike
@@ -93,7 +92,6 @@ class Baked(NamedTuple):
 
 
 # A save holds only one that `Level.navigation` gave.
-@saved("_level", "_size", make=lambda level, size: level.navigation(*size))
 class MeshNavigation(Navigation):
     """Exact shortest paths in the ground plane, on the walkable area shrunk by a body's radius.
 

@@ -10,7 +10,6 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from outwit import InputError, quote
-from outwit.core.saving.forms import saved
 from outwit.plugins.space.geometry.caching import cached_property
 from outwit.plugins.space.geometry.grid import firsts_of
 from outwit.plugins.space.geometry.points import (
@@ -28,7 +27,6 @@ from outwit.plugins.space.geometry.tolerances import MAX_SAMPLES
 from outwit.plugins.space.navigation.searching import trace
 
 
-@saved()
 @attrs.frozen(unsafe_hash=False)
 class Path:
     """A way from one point to another.

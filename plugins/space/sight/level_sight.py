@@ -9,7 +9,6 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from outwit import InputError, unknown
-from outwit.core.saving.forms import saved
 from outwit.plugins.space.geometry.layout import BLOCKED, Layout
 from outwit.plugins.space.geometry.parts import Area, LevelLike, as_blocks
 from outwit.plugins.space.geometry.points import Bools, Floats, as_number, as_points
@@ -20,7 +19,6 @@ from outwit.plugins.space.sight.service import Hits, Names, Sight, as_heights, a
 from outwit.plugins.space.sight.view import Viewer, visible_area
 
 
-@saved("_level", make=lambda level: level.sight)
 class LevelSight(Sight):
     """Exact line of sight through a level.
 

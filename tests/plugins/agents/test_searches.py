@@ -151,7 +151,7 @@ def test_a_games_own_sight_runs_on_its_thread_unless_declared_safe(thread_safe):
 def test_a_games_own_sight_is_checked():
     sight = Curtain()
     sight.clear = lambda *_, **__: [True]
-    agent = agent_in(World(field(), sight=sight), (0, 0), [(-10, 0)])
+    agent = agent_in(World(field(), sight=sight), (0, 0), [(10, 0)])
     with pytest.raises(
         outwit.InputError, match=r"sight service: clear has the shape \(1,\), not \(2,\)"
     ):

@@ -200,7 +200,7 @@ def test_it_crouches_behind_low_cover_and_eye_height_can_change():
 
 
 def test_it_remembers_where_it_last_saw_a_threat_until_it_forgets():
-    agent = guard(at=(6, 0), settings={"knowledge": "last_seen"})
+    agent = guard(at=Actor((6, 0), (0, 1)), settings={"knowledge": "last_seen"})
     assert (agent.last_known_threat_position, agent.context().threats) == (None, ())
     for place in ((6, 9), (-10, 0)):
         agent.threats[0].position = place
@@ -212,7 +212,7 @@ def test_it_remembers_where_it_last_saw_a_threat_until_it_forgets():
 
 
 def test_a_retreat_marks_the_threat_map_once_for_each_threat():
-    agent = guard()
+    agent = guard(at=Actor((0, 4), (-1, 0)))
     for x in (-10, -12):
         agent.threats[0].position = (x, 0)
         agent.retreat_to_hide()
@@ -418,7 +418,7 @@ class TestActions:
         )
 
     def test_suppress_fires_at_where_the_target_was_until_interrupted(self):
-        agent = guard((5.5, 1.9), actions=["move"])
+        agent = guard((5.5, 1.9), at=Actor((0, 4), (-1, 0)), actions=["move"])
         agent.retreat_to_hide()
         agent.world.update(0.01)
         agent.threats[0].position = (3, 0)

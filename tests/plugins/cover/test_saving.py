@@ -1,21 +1,28 @@
 """Saving, loading and copying a world."""
 
+import base64
 import copy
 import enum
+import itertools
 import json
 import math
+import os
 import pickle
+import re
 import sys
 import threading
+import typing
+import uuid
+from collections import Counter, OrderedDict, defaultdict, deque
 
 import attrs
 import networkx as nx
 import numpy as np
 import pytest
 import shapely
+import zstandard
 
 import outwit
-from outwit.core.saving.envelope import sealed
 from outwit.plugins.cover import (
     Actor,
     Door,
@@ -27,11 +34,13 @@ from outwit.plugins.cover import (
     Obstacle,
     Senses,
     Sound,
+    Squad,
     TacticalAgent,
     Wait,
     World,
 )
 from outwit.plugins.utility import Chooser
+from outwit.saving import Saveable
 from tests.data import ROOT
 from tests.scenes import shared_toolkit
 from tests.skirmish import Skirmish, described, muster, yard
@@ -227,7 +236,10 @@ def test_components_that_a_load_could_not_build_are_refused_when_saving():
         def score(self, context, candidates): ...
 
     first, _second = made(0), made(1)
-    for scorer, message in ((first, "a later class has its name"), (Calling, "Calling.function")):
+    for scorer, message in (
+        (first, "a later class has its name"),
+        (Calling, r"Calling.parameters\['function'\]"),
+    ):
         guard_in(world := World(field()), scorers=[scorer])
         with pytest.raises(outwit.InputError, match=message):
             world.save()
@@ -244,9 +256,7 @@ def test_data_comes_back_as_it_was_and_what_was_shared_still_is():
     twin = reloaded(world, level := field(markers=[Landmark((1, 1), "flag")]))
     [other] = twin.agents
     assert other.actor.data is other.threats[0].data is other.actor.data.pop("self") is not team
-    assert repr(other.actor.data) == repr(
-        {k: v for k, v in team.items() if k != "self"} | {"health": 0.5}
-    )
+    assert repr(other.actor.data) == repr({k: v for k, v in team.items() if k != "self"})
     assert (twin.data["guard"], twin.data["enemies"] is other.threats) == (other, True)
     assert (twin.level, list(twin.surroundings.landmarks)) == (level, list(level.markers))
     assert list(twin.surroundings.hazards) == [twin.data["fire"]]
@@ -254,7 +264,7 @@ def test_data_comes_back_as_it_was_and_what_was_shared_still_is():
     assert not twin.surroundings.hazards
 
 
-@pytest.mark.parametrize("value", [object(), {1}, np.zeros(2), len, b"x", Side.LEFT, box])
+@pytest.mark.parametrize("value", [object(), len, b"x", box, Taste(Side.LEFT), np.array(["a"])])
 def test_a_value_in_data_that_json_cannot_hold_is_refused_by_name(value):
     guard = guard_in(world := World(field()))
     guard.actor.data["kit"] = [0, {"gun": value}]
@@ -451,10 +461,10 @@ def test_another_json_library_may_sort_the_keys_and_drop_the_zeros():
     assert twin.positions.tolist() == world.positions.tolist()
 
 
-def forged(save, old, new):
-    content = json.dumps({k: v for k, v in save.items() if k not in ("format", "checksum")})
-    assert old in content
-    return sealed(json.loads(content.replace(old, new, 1)))
+def edited(save, old, new):
+    text = json.dumps(save)
+    assert old in text
+    return json.loads(text.replace(old, new, 1))
 
 
 def test_a_save_that_is_not_whole_is_refused_and_imports_nothing():
@@ -463,15 +473,233 @@ def test_a_save_that_is_not_whole_is_refused_and_imports_nothing():
     for data, message in (
         (json.dumps(save), "expected the table that `save` returned"),
         ({}, "expected the table"),
-        (save | {"format": 2}, "needs a newer outwit"),
-        (save | {"objects": save["objects"][:-1]}, "damaged or edited"),
-        (save | {"agents": object()}, "cannot be read"),
-        (forged(save, '"Actor"', '"Popen"'), "unknown kind of object, 'Popen'"),
-        (forged(save, f"{__name__}:north", "this:north"), "needs the class 'this:north"),
-        (forged(save, '"retreats_begun"', '"find"'), "Questions has no saved field 'find'"),
-        (forged(save, '"<f8"', '"O"'), "not of numbers"),
-        (forged(save, '"ref": 2', '"ref": 99999'), "the save: "),
+        (save | {"format": 3}, "needs a newer outwit"),
+        (save | {"objects": save["objects"][:-1]}, "refers to object"),
+        (save | {"systems": {}}, "lacks the section 'scene'"),
+        (edited(save, '"$kind": "actor"', '"$kind": "Popen"'), "unknown kind of object 'Popen'"),
+        (edited(save, f"{__name__}:north", "this:north"), "needs the class 'this:north"),
+        (edited(save, '"last_id"', '"find"'), "systems.agents: unknown key 'find'"),
+        (edited(save, '"float64"', '"O"'), "expected numbers"),
     ):
         with pytest.raises(outwit.InputError, match=message):
             World.load(data, world.level, toolkit=shared_toolkit())
     assert "this" not in sys.modules
+
+
+def test_the_sample_of_format_2_loads_and_goes_on():
+    save = json.loads((ROOT / "tests/samples/world-save-2.json").read_text())
+    world = World.load(save, yard(), toolkit=shared_toolkit())
+    assert (len(world.agents), world.data["squad"].members[0].senses.share_delay) == (5, 0.3)
+    before = world.positions
+    Skirmish(world, round(world.time * 10)).play(20)
+    assert 1 < np.linalg.norm(world.positions - before, axis=1).max() <= 30
+
+
+def test_a_save_holds_no_private_name():
+    game = Skirmish(muster(yard(), 2))
+    game.play(40)
+    assert not re.findall(r'"_\w+"|"outwit\.', json.dumps(game.world.save()))
+
+
+def without_exact(node):
+    if isinstance(node, dict):
+        return {key: without_exact(each) for key, each in node.items() if key != "exact"}
+    return list(map(without_exact, node)) if isinstance(node, list) else node
+
+
+def test_a_release_may_drop_all_that_is_only_for_an_exact_continuation():
+    game = Skirmish(muster(yard(), 1))
+    game.play(45)
+    world, twin = game.world, World.load(without_exact(game.world.save()), yard())
+    for name in ("is_moving", "is_acting", "is_searching", "time_in_cover", "id"):
+        assert [getattr(a, name) for a in twin.agents] == [getattr(a, name) for a in world.agents]
+    assert twin.positions.tolist() == world.positions.tolist()
+    Skirmish(twin, game.frame).play(20)
+
+
+def slots_in(node):
+    for key, each in enumerate(node) if isinstance(node, list) else node.items():
+        yield node, key
+        if isinstance(each, list | dict):
+            yield from slots_in(each)
+
+
+def damage(save, rng):
+    """Change, delete or copy one value anywhere in a save, or one number in one of its arrays."""
+    slots = list(slots_in(save))
+    arrays = [node for node, key in slots if key == "zstd" and math.prod(node["shape"])]
+    junk = [0, 1, -1, 2, 7, 10**6, -(10**9), 1e12, 1e300, 0.5, None, True, "", "x", [], {}]
+    if rng.random() < 0.35:
+        node = arrays[rng.integers(len(arrays))]
+        array = np.frombuffer(zstandard.decompress(base64.b64decode(node["zstd"])), node["type"])
+        array, extremes = array.copy(), [0, 1, -1, 3, 100, 1e6, -1e9, 1e12, math.nan, math.inf]
+        with np.errstate(all="ignore"):
+            array[rng.integers(len(array))] = np.array(rng.choice(extremes)).astype(array.dtype)
+        node["zstd"] = base64.b64encode(zstandard.compress(array.tobytes())).decode()
+        return
+    # Most of a save's values are in its pipelines, which have tests of their own.
+    slots = slots if rng.random() < 0.5 else list(slots_in(save["systems"]))
+    (node, key), (other, its_key) = (slots[rng.integers(len(slots))] for _ in range(2))
+    match rng.integers(4):
+        case 0:
+            del node[key]
+        case 1:
+            node[key] = copy.deepcopy(other[its_key])
+        case _:
+            node[key] = junk[rng.integers(len(junk))]
+
+
+@pytest.mark.parametrize("seed", range(int(os.environ.get("OUTWIT_FUZZ", "2"))))
+def test_an_edited_save_loads_and_runs_or_is_refused(seed):
+    game, rng = Skirmish(muster(level := yard(), seed)), np.random.default_rng(seed)
+    game.play(50)
+    text, outcomes = json.dumps(game.world.save()), set()
+    for _ in range(120):
+        damage(save := json.loads(text), rng)
+        try:
+            world = World.load(save, level, toolkit=shared_toolkit())
+            run(world, 0.5)
+            for agent in world.agents:
+                agent.senses and agent.context().whereabouts()
+            world.save()
+            outcomes.add("ran")
+        except outwit.InputError:
+            outcomes.add("refused")
+    assert outcomes == {"ran", "refused"}
+
+
+class Mood(enum.IntEnum):
+    CALM = 1
+
+
+class Kit(typing.NamedTuple):
+    rounds: int
+    spare: list
+
+
+class Rifle(Saveable):
+    unsaved = ("sprite",)
+
+    def __init__(self, owner):
+        self.owner, self.sprite = owner, object()
+
+
+def as_javascript(text):
+    """Whole floats lose their point, and keys are sorted."""
+    data = json.loads(text, parse_float=lambda s: int(n) if (n := float(s)) % 1 == 0 else n)
+    return json.loads(json.dumps(data, sort_keys=True))
+
+
+def as_godot(text):
+    """Every number is a float."""
+    return json.loads(text, parse_int=float)
+
+
+@pytest.mark.parametrize("read", [json.loads, as_javascript, as_godot])
+def test_values_keep_their_types_and_order_through_any_json_library(read):
+    values = [1, 1.0, -0.0, 2**53 + 1, 1e300, math.nan, {"b": 1, "a": 2, "10": 3, "$ref": 4}]
+    values += [Mood.CALM, Side.LEFT, Kit(3, [2.0]), {Mood.CALM: {1}}, frozenset("a"), ((), [])]
+    values += [Counter(b=2, a=1), defaultdict(list, k=[1]), OrderedDict(z=1), deque([1], 3)]
+    values += [np.arange(6).reshape(2, 3), np.array([1.0, 2.5]), np.float32(2), np.bool_(True)]
+    values += [uuid.UUID(int=7), "\ud800é"]
+    (world := World(field(), seed=2**60 + 1)).data["values"] = values
+    twin = World.load(read(json.dumps(world.save(), allow_nan=False)), world.level)
+    assert (repr(twin.data["values"]), twin.seed) == (repr(values), world.seed)
+
+
+@pytest.mark.parametrize("read", [as_javascript, as_godot])
+def test_a_fight_goes_on_exactly_through_any_json_library(read):
+    game = Skirmish(muster(yard(), 2))
+    game.play(30)
+    twin = World.load(read(json.dumps(game.world.save())), yard(), toolkit=shared_toolkit())
+    assert Skirmish(twin, 30).play(10) == game.play(10)
+
+
+def test_chains_of_references_may_be_of_any_length():
+    world, actors, nested = World(field()), [Actor((1, 1)) for _ in range(3000)], []
+    for actor, ahead in itertools.pairwise(actors):
+        actor.data["ahead"], nested = Rifle(ahead), [nested]
+    world.data = {"first": actors[0], "nested": nested}
+    data, count = reloaded(world).data, 0
+    actor, nested = data["first"], data["nested"]
+    while nested:
+        actor, nested, count = actor.data["ahead"].owner, nested[0], count + 1
+    assert (count, actor.data) == (2999, {})
+
+
+def test_attributes_that_the_game_has_added_come_back_or_are_refused_by_name():
+    world = World(field())
+    sentry = Sentry(world, Soldier((1, 1)))
+    squad = world.data["squad"] = Squad([sentry])
+    world.score, sentry.mood, sentry.actor.health, squad.motto = 3, Mood.CALM, 7, "on!"
+    sentry.actor.rifle = Rifle(sentry)
+    twin = reloaded(world)
+    [other] = twin.agents
+    assert (twin.score, other.mood, other.actor.health, other.squad.motto) == (3, 1, 7, "on!")
+    assert vars(other.actor.rifle) == {"owner": other}
+    sentry.image = object()
+    with pytest.raises(outwit.InputError, match=r"Sentry\.image: JSON cannot hold"):
+        world.save()
+    sentry.unsaved = ("image", "unsaved")
+    assert not hasattr(reloaded(world).agents[0], "image")
+
+
+def test_the_data_of_a_levels_landmark_comes_back():
+    world = World(field(markers=[Landmark((1, 1), "ammo", data={"rounds": 30})]))
+    world.surroundings.landmarks[0].data["rounds"] = 4
+    twin = reloaded(world, field(markers=[Landmark((1, 1), "ammo", data={"rounds": 30})]))
+    assert twin.surroundings.landmarks[0].data == {"rounds": 4}
+
+
+@pytest.mark.parametrize("edit", [{"radius": 9}, {"position": (3, 3)}, {"duration": 5}])
+def test_a_level_whose_markers_were_edited_is_refused(edit):
+    hazard = Hazard((15, 15), 2)
+    save = World(field(markers=[hazard])).save()
+    with pytest.raises(outwit.InputError, match="another level"):
+        World.load(save, field(markers=[attrs.evolve(hazard, **edit)]))
+
+
+@pytest.mark.parametrize("avoidance", [False, True])
+def test_a_save_in_one_arrival_keeps_every_patrol_and_the_other_arrivals(avoidance):
+    world, saves, arrivals = World(field(), threads=False, avoidance=avoidance), [], []
+    for y in (10, 15):
+        TacticalAgent(world, Actor((2, y))).patrol([(9, y), (2, y)])
+    world.agents[0].on_arrived.append(lambda: saves.append(world.save()))
+    while not saves:
+        world.update(0.1)
+    twin = World.load(saves[0], world.level)
+    for agent in twin.agents:
+        agent.on_arrived.append(lambda agent=agent: arrivals.append(agent.id))
+    for each in (world, twin):
+        run(each, 1)
+    assert (arrivals, twin.time) == ([2], world.time)
+    assert twin.positions.tolist() == world.positions.tolist()
+
+
+def test_a_save_in_the_first_retreat_of_a_squad_keeps_the_others():
+    world, saves = World(field(), threads=False), []
+    squad = Squad(TacticalAgent(world, Actor((x, 12)), "cover/standard") for x in (8, 12))
+    for agent in squad.members:
+        agent.threats = [Actor((10, 19))]
+    squad.leader.on_search_started.append(lambda: saves.append(world.save()))
+    squad.take_cover()
+    run(twin := World.load(saves[0], world.level), 10)
+    assert [agent.is_in_cover for agent in twin.agents] == [True, True]
+
+
+def test_a_chooser_keeps_the_identity_of_a_target_that_is_saved():
+    rules = {
+        "domain": "utility",
+        "settings": {"inertia": 0.2},
+        "providers": [{"use": "option", "id": "eat", "targets": "food"}],
+        "scorers": [{"use": "value", "of": "target.distance", "range": [30, 0]}],
+    }
+    world = World(field())
+    world.data = {
+        "mind": Chooser(rules),
+        "food": [{"name": "fig", "distance": d} for d in (10, 11)],
+    }
+    world.data["mind"].choose(world.data)
+    data = reloaded(world).data
+    data["food"][1]["distance"] = 9
+    assert data["mind"].choose(data).target is data["food"][0]

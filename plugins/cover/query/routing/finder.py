@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import Any, Protocol
 
 from outwit.plugins.agents.actor import Actor
-from outwit.plugins.agents.costs import KnownThreats, cost_map_of, minds_threats
+from outwit.plugins.agents.costs import KnownThreats, cost_map_of, depends_on_threats
 from outwit.plugins.agents.markers import Surroundings
 from outwit.plugins.agents.scene import Mask, Services
 from outwit.plugins.cover.query.candidates import Candidates, cells_of, points_of
@@ -117,7 +117,7 @@ class RouteFinder:
         """What a metre costs the agent in each place; None if it costs the same everywhere."""
         if not self._has_cost_map:
             costs, threats = costs_in_force(context.settings, self._costs), None
-            if minds_threats(costs):
+            if depends_on_threats(costs):
                 threats = KnownThreats(
                     context.threat_positions,
                     context.threat_eyes,

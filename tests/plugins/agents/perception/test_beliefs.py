@@ -116,7 +116,7 @@ def test_an_agent_with_no_senses_beside_one_with_them_still_knows_all():
     guard = guard_in(field(), player := Actor((-10, 0)))
     other = agent_in(guard.world, threats=[player])
     play(guard.world, 1)
-    assert other.last_known_threat_position.tolist() == [-10, 0, 0]
+    assert other.context().threat_positions.tolist() == [[-10, 0, 0]]
     assert guard.last_known_threat_position is None
 
 
@@ -150,3 +150,13 @@ def test_a_squad_that_heard_one_noise_agrees_with_its_nearest_member():
     assert far.belief(player).position.tolist() != guess
     play(world, 1.1, 0.1)
     assert [each.belief(player).position.tolist() for each in (near, far)] == [guess] * 2
+
+
+def test_the_callbacks_of_a_frame_come_oldest_agent_first_and_then_in_the_order_of_its_threats():
+    world, threats, calls = World(field()), [Actor((10, y)) for y in range(3)], []
+    guards = [guard_in(world, threats[0], (0, y), **AT_ONCE) for y in range(3)]
+    for guard in reversed(guards):  # The youngest gets the first rows of the pair table.
+        guard.threats = threats[::-1]
+        guard.on_noticed.append(lambda threat, guard=guard: calls.append((guard, threat)))
+    world.update(0.1)
+    assert calls == [(guard, threat) for guard in guards for threat in threats[::-1]]

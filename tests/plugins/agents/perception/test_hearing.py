@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import shapely
 
-from outwit.plugins.cover import Actor, Door, Level, Link, World
+from outwit.plugins.cover import Actor, Candidates, Door, Level, Link, Sound, World
 from tests.scenes import agent_in, block, field, play, slab
 from tests.stealth import blind, guard_in, heard_and_seen
 
@@ -116,3 +116,28 @@ def test_a_tag_tells_a_shot_from_a_footstep():
     guard.world.noise(player.position, 9, player, tag="shot")
     guard.world.update(0.4)
     assert tags == ["", "shot", "footstep"]
+
+
+def test_a_noise_is_a_sound_for_five_seconds_and_carries_as_far_as_its_loudness():
+    agent = agent_in(field(), providers=["cover_node"], scorers=["audio_stimulus"])
+    for place, loudness in (((15, 0), 20), ((-10, 0), 9), ((1, 1), 0)):
+        agent.world.noise(place, loudness)
+    assert agent.world.surroundings.sounds.positions.tolist() == [[15, 0, 0], [-10, 0, 0]]
+    spots = Candidates.from_points([(15, 0, 0), (-10, 0, 0)])
+    scores = agent.pipeline.scorers[0].component.score(agent.context(), spots)
+    assert scores == pytest.approx([1, 1 - 25 / 30])
+    agent.world.update(5)
+    assert not agent.world.surroundings.sounds
+
+
+def test_an_agent_with_senses_knows_of_only_the_sounds_that_it_heard_and_only_roughly():
+    guard, noises = guard_in(field(block(-6, -50, -5, 50)), Actor((40, 40))), []
+    guard.on_heard.append(noises.append)
+    guard.world.add(bell := Sound((20, 0), tag="bell"), Sound((-8, 0)), Sound((9, 0), loudness=8))
+    [noise], [sound] = noises, guard.context().world.sounds
+    assert (noise.tag, sound.position) == ("bell", tuple(noise.position))
+    assert 1 < math.dist(sound.position, (20, 0, 0)) <= 4
+    twin = World.load(guard.world.save(), guard.world.level)
+    assert [each.position for each in twin.agents[0].context().world.sounds] == [sound.position]
+    guard.world.remove(bell)
+    assert not guard.context().world.sounds

@@ -62,6 +62,7 @@ def game(seed, secret, senses):
 
     for frame in range(60):
         hide(lurker)
+        world.noise(lurker.position, 10, lurker)  # The guards are too far off to hear this.
         if frame % 30 < 6:  # The player is in the open, as it is in every run.
             ahead = guards[0].actor.position + 3 * world.forwards[0]
             player.position = level.navigation().nearest(ahead, 5)[0][0]

@@ -163,3 +163,33 @@ def test_senses_are_read_from_a_file(tmp_path):
 def test_bad_input_is_named(wrong, message):
     with pytest.raises(outwit.InputError, match=message):
         wrong()
+
+
+@pytest.mark.parametrize("senses", [None, Senses(notice_time=1e-6, concealment=0.5, close_range=4)])
+def test_all_that_an_agent_is_said_to_see_agrees_with_can_see(senses):
+    rng, answers = np.random.default_rng(0), set()
+    bush = block(-3, -3, -2, 3, blocks={"sight"})
+    world = World(
+        field(block(3, -2, 4, 2), bush, slab(-2, 3, 2, 6, 6), markers=[Smoke((0, -4), 2)])
+    )
+    agent = agent_in(world, Actor((0, 0), view_range=8), threats=[threat := Actor((0, 0))])
+    agent.senses, events = senses, heard_and_seen(agent)
+    for turn in range(200):
+        threat.position = (*rng.uniform(-8, 8, 2), 0) if turn % 5 else (0, rng.uniform(3, 6), 6)
+        agent.actor.forward = rng.normal(size=2)
+        agent.forget_threat_location()
+        world.update(0.1)
+        answers.add(sees := agent.can_see(threat))
+        assert (agent.last_known_threat_position is not None) == sees
+        assert bool(agent.context().threats_in_sight) == sees
+    assert (answers, bool(events)) == ({True, False}, senses is not None)
+
+
+def test_without_senses_it_knows_of_a_threat_behind_it_and_does_not_see_it():
+    agent = agent_in(
+        field(block(4, -2, 5, 2)), Actor((0, 0), (1, 0)), [(-10, 0)], pipeline="cover/default"
+    )
+    context = agent.context()
+    assert (context.threats_in_sight, context.threats_in_line) == ((), context.threats)
+    assert agent.retreat_to_hide().position[0] > 5
+    assert not agent.world.surroundings.threat_map

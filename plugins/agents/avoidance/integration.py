@@ -1,0 +1,83 @@
+"""Integrates a member's velocity into a step that avoids other bodies and stays on the mesh."""
+
+from __future__ import annotations
+
+import math
+
+from outwit.plugins.agents.avoidance.records import (
+    OVERLAP,
+    GroupNav,
+    MemberRecord,
+    Members,
+    gap_between,
+    norm,
+    unit,
+)
+from outwit.plugins.agents.bodies.records import BodyRecord
+from outwit.plugins.agents.locomotion.path_following import set_heading
+from outwit.plugins.agents.locomotion.records import WalkerRecord
+from outwit.plugins.space.geometry.points import Ints
+from outwit.plugins.space.kernels import inlined
+from outwit.plugins.space.navigation.baking.mesh import height_in
+from outwit.plugins.space.navigation.searching.surface import slide
+
+
+@inlined
+def accelerated_step(
+    me: MemberRecord, x: float, y: float, rate: float, dt: float
+) -> tuple[float, float]:
+    """The step in `dt` after accelerating towards the velocity (x, y), at no more than `rate`."""
+    change = norm(x - me.velocity_x, y - me.velocity_y)
+    blend = min(rate * dt / change, 1.0) if change > 0 else 1.0
+    if blend == 1:
+        return x * dt, y * dt
+    x, y = me.velocity_x + blend * (x - me.velocity_x), me.velocity_y + blend * (y - me.velocity_y)
+    return x * dt, y * dt
+
+
+@inlined
+def move(
+    members: Members, nav: GroupNav, me: MemberRecord, near: Ints, dx: float, dy: float, dt: float
+) -> None:
+    """Move the member by as much of (dx, dy) as enters no other body and stays on the mesh."""
+    me.velocity_x = me.velocity_y = 0.0
+    mesh, size = nav.mesh, norm(dx, dy)
+    if size == 0:
+        return
+    climb = (mesh.planes[me.cell, 0] * dx + mesh.planes[me.cell, 1] * dy) / size
+    cos_slope = 1 / math.sqrt(1 + climb * climb)
+    dx, dy, touchable = dx * cos_slope, dy * cos_slope, 0
+    while touchable < len(near) and gap_between(me, members[near[touchable]]) < size:
+        touchable += 1
+    for attempt in range(4):
+        for index in near[:touchable]:
+            other = members[index]
+            x, y = unit(other.x - me.x, other.y - me.y)
+            room = gap_between(me, other)
+            excess = x * dx + y * dy - max(room, 0.0)
+            if excess > 0 and room >= -OVERLAP:
+                dx, dy = dx - excess * x, dy - excess * y
+        cell, x, y = slide(mesh, (me.cell, me.x, me.y), dx, dy, nav.visited)
+        dx, dy, is_free = x - me.x, y - me.y, True
+        for index in near[:touchable]:
+            other = members[index]
+            before = gap_between(me, other)
+            after = norm(other.x - x, other.y - y) - me.radius - other.radius
+            is_free &= after >= min(before, -OVERLAP / 4) or before < -OVERLAP
+        if is_free and norm(dx, dy) <= 1.05 * size:
+            me.cell, me.x, me.y, me.z = cell, x, y, height_in(mesh, cell, x, y)
+            me.velocity_x = dx / cos_slope / dt
+            me.velocity_y = dy / cos_slope / dt
+            me.has_moved = True
+            return
+        if attempt:
+            dx, dy = dx / 2, dy / 2
+
+
+@inlined
+def update_heading(me: MemberRecord, walker: WalkerRecord, body: BodyRecord, blend: float) -> None:
+    """Face along the velocity. The slower the member, the more it faces its preferred direction."""
+    slowness = max(0.4 * body.speed - norm(me.velocity_x, me.velocity_y), 0.0) if blend < 1 else 0.0
+    x, y = unit(me.velocity_x + slowness * me.pref_x, me.velocity_y + slowness * me.pref_y)
+    old_x, old_y = unit(walker.heading_x, walker.heading_y)
+    set_heading(walker, old_x + blend * (x - old_x), old_y + blend * (y - old_y))

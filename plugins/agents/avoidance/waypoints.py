@@ -1,0 +1,79 @@
+"""Picks the waypoint to steer for, given that avoidance may have taken a member off its route."""
+
+from __future__ import annotations
+
+import math
+
+from outwit.plugins.agents.avoidance.records import MemberRecord, norm, unit
+from outwit.plugins.agents.bodies.records import Point
+from outwit.plugins.agents.locomotion.records import WALK, WalkerRecord, Waypoints, offset_to
+from outwit.plugins.space.kernels import inlined
+from outwit.plugins.space.navigation.baking.mesh import NONE, Mesh, Turns, height_in
+from outwit.plugins.space.navigation.searching.surface import cast, corner_round
+
+# How far ahead a member looks for walls, in metres.
+_LOOK_AHEAD = 4.0
+# Within this many metres of a waypoint, a member skips it if the way to the next one is clear.
+_CORNER_CUT = 2.0
+# A shortcut that ends this many metres above or below the route is on another storey.
+_OTHER_STOREY = 1.0
+
+
+@inlined
+def advance_waypoint(
+    mesh: Mesh, me: MemberRecord, walker: WalkerRecord, waypoints: Waypoints
+) -> None:
+    """Skip the waypoints that the member no longer needs, but never its waiting point."""
+    while walker.next < walker.end - 1 and waypoints[walker.next].remaining > walker.wait_at:
+        waypoint, after = waypoints[walker.next], waypoints[walker.next + 1]
+        dx, dy, dz = offset_to(waypoint, (me.x, me.y, me.z))
+        distance = math.sqrt(dx * dx + dy * dy + dz * dz)
+        if after.leg != WALK:
+            walker.next += distance <= max(me.radius / 2, 0.05)
+            return
+        if distance > 1e-3:
+            back = offset_to(
+                waypoints[max(walker.next - 1, walker.first)], (waypoint.x, waypoint.y, 0.0)
+            )
+            if distance > _CORNER_CUT and dx * back[0] + dy * back[1] <= 0:
+                return
+            dx, dy, dz = offset_to(after, (me.x, me.y, me.z))
+            t = min((distance + _CORNER_CUT) / max(norm(dx, dy), 1e-9), 1.0)
+            _, wall, cell = cast(mesh, (me.cell, me.x, me.y), t * dx, t * dy)
+            z = height_in(mesh, cell, me.x + t * dx, me.y + t * dy)
+            if wall != NONE or abs(z - me.z - t * dz) > _OTHER_STOREY:
+                return
+        walker.next += 1
+
+
+@inlined
+def steering_target(walker: WalkerRecord, waypoints: Waypoints) -> tuple[Point, bool]:
+    """The next waypoint, or a waiting point before it, and whether to hit that point exactly."""
+    waypoint = waypoints[walker.next]
+    if waypoint.remaining > walker.wait_at or walker.next == walker.first:
+        is_exact = walker.next == walker.end - 1 or waypoints[walker.next + 1].leg != WALK
+        return (waypoint.x, waypoint.y, waypoint.z), is_exact
+    before, end = waypoints[walker.next - 1], (waypoint.x, waypoint.y, waypoint.z)
+    leg_length = max(before.remaining - waypoint.remaining, 1e-9)
+    t = min((walker.wait_at - waypoint.remaining) / leg_length, 1.0)
+    dx, dy, dz = offset_to(before, end)
+    return (end[0] + t * dx, end[1] + t * dy, end[2] + t * dz), True
+
+
+@inlined
+def direction_to(
+    mesh: Mesh, turns: Turns, me: MemberRecord, target: Point
+) -> tuple[float, float, bool]:
+    """The direction to the target or round a wall before it, and whether the way is straight."""
+    x, y, is_straight = target[0], target[1], True
+    for _ in range(2):
+        t = min(_LOOK_AHEAD / max(norm(x - me.x, y - me.y), 1e-9), 1.0)
+        wall = cast(mesh, (me.cell, me.x, me.y), t * (x - me.x), t * (y - me.y))[1]
+        if wall == NONE:
+            break
+        corner, is_straight = corner_round(mesh, turns, wall, (me.x, me.y), (x, y)), False
+        if math.isnan(corner[0]):
+            break
+        x, y = corner
+    x, y = unit(x - me.x, y - me.y)
+    return x, y, is_straight

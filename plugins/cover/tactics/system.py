@@ -1,0 +1,158 @@
+"""The systems that the cover domain adds to a world, and the one that owns the agents' tactics."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Sequence
+from typing import Any
+
+import attrs
+
+from outwit import InputError, Pipeline, Profile, convert
+from outwit.plugins.agents.perception.belief import belief_kind
+from outwit.plugins.agents.scheduling import Search
+from outwit.plugins.agents.sections import Columns, as_columns, from_columns
+from outwit.plugins.agents.system import System
+from outwit.plugins.agents.systems import Systems
+from outwit.plugins.cover.tactics.agent import TacticalAgent, agent_kind, state_of
+from outwit.plugins.cover.tactics.commands import Lean
+from outwit.plugins.cover.tactics.controller import UPRIGHT
+from outwit.plugins.cover.tactics.facing import TargetTracking
+from outwit.plugins.cover.tactics.hazard_response import dodge_hazards
+from outwit.plugins.cover.tactics.queries import QuerySettings
+from outwit.plugins.cover.tactics.retreats import FoundSpots, SpotRequest
+from outwit.plugins.cover.tactics.running_actions import RunningActions
+from outwit.plugins.cover.tactics.spots import Spots
+from outwit.plugins.cover.tactics.squad import SQUAD_KIND, Squad, restore_members
+from outwit.plugins.cover.tactics.state import AgentState
+from outwit.plugins.space.geometry.points import as_point
+from outwit.plugins.space.level.markers import Hazard, Marker
+from outwit.saving import Kind, Record
+
+
+def cover_systems(systems: Systems) -> list[System]:
+    """In the order that they make an agent's parts."""
+    return [Spots(systems), TargetTracking(systems), RunningActions(systems), Tactics(systems)]
+
+
+@attrs.frozen
+class _SavedAgent(Record):
+    """`restarts` is a retreat that starts again after loading."""
+
+    retreats_begun: int = 0
+    lean: Lean | None = None
+    search: Any = None
+    restarts: SpotRequest | None = None
+
+
+@attrs.frozen
+class _SavedSquad(Record):
+    """`members` are ids, the leader's first."""
+
+    squad: Squad
+    members: list[int]
+
+
+@attrs.frozen
+class _Section(Record):
+    settings: Columns = attrs.field(factory=dict)
+    agents: Columns = attrs.field(factory=dict)
+    squads: list[_SavedSquad] = attrs.field(factory=list)
+
+
+@attrs.frozen
+class _SavedRequest(Record):
+    agent: TacticalAgent
+    is_retreat: bool
+    count: int | None = None
+    profile: Profile | None = None
+    area: tuple[Any, Any] | None = None
+    pipeline: Pipeline | None = None
+
+
+class Tactics(System):
+    """How each agent decides, its retreat and its squad. It has agents dodge new hazards."""
+
+    name = "tactics"
+    before = "perception"
+
+    def __init__(self, systems: Systems) -> None:
+        self._systems = systems
+        self._states: dict[TacticalAgent, AgentState] = {}
+
+    def agent_added(self, agent: TacticalAgent) -> None:
+        state = self._states[agent] = state_of(agent)
+        state.attach(self._systems)
+
+    def agent_removed(self, agent: TacticalAgent) -> None:
+        if agent.squad is not None:
+            agent.squad.remove(agent)
+        self._systems.scene.events.defer(self._states.pop(agent).detach())
+
+    def markers_added(self, markers: Sequence[Marker]) -> None:
+        if self._states and (hazards := [each for each in markers if isinstance(each, Hazard)]):
+            states = self._states.values()
+            wary = [
+                each.controller for each in states if each.queries.pipeline.settings.avoid_hazards
+            ]
+            self._systems.scene.events.defer(dodge_hazards(wary, hazards))
+
+    def kinds(self) -> list[Kind]:
+        found = Kind.of_attrs("found spots", FoundSpots)
+        return [
+            agent_kind(self.world),
+            SQUAD_KIND,
+            belief_kind(lambda agent: state_of(convert(agent, TacticalAgent))),
+            Kind("spot request", SpotRequest, _request_fields, _make_request),
+            attrs.evolve(found, fields=lambda each: found.fields(_without_snapshot(each))),
+        ]
+
+    def save(self) -> _Section:
+        states, ids = self._states.values(), self._systems.roster.ids
+        squads = dict.fromkeys(filter(None, (each.controller.reservations for each in states)))
+        return _Section(
+            as_columns([each.queries.settings.saveable() for each in states]),
+            as_columns(list(map(_saved_agent, states))),
+            [_SavedSquad(each.squad, [ids[m] for m in each.squad.members]) for each in squads],
+        )
+
+    def load(self, data: Any, version: int) -> None:
+        section, states = convert(data, _Section), self._states.values()
+        agents = from_columns(section.agents, _SavedAgent, len(states))
+        settings = from_columns(section.settings, QuerySettings, len(states))
+        for squad in section.squads:
+            restore_members(squad.squad, list(map(self._systems.roster.agent, squad.members)))
+        for state, saved, own in zip(states, agents, settings, strict=True):
+            state.load_settings(own)
+            state.queries.retreats_begun = saved.retreats_begun
+            state.retreats.search = saved.search and convert(saved.search, Search)
+            if saved.lean is not None:
+                state.controller.set_lean(saved.lean)
+            if not state.controller.is_acting:  # It was saved in the callback of a single shot.
+                state.controller.facing.stop_aiming()
+        for state, saved in zip(states, agents, strict=True):
+            if saved.restarts is not None:
+                state.retreats.cancel()
+                with contextlib.suppress(InputError):  # The actor is where it cannot stand.
+                    state.retreats.submit(saved.restarts, saved.restarts.query())
+
+
+def _saved_agent(state: AgentState) -> _SavedAgent:
+    lean, retreats = state.controller.lean, state.retreats
+    leaning = None if lean is UPRIGHT else lean
+    return _SavedAgent(state.queries.retreats_begun, leaning, retreats.search, retreats.owed)
+
+
+def _request_fields(request: SpotRequest) -> dict[str, Any]:
+    fields = attrs.asdict(request, recurse=False)
+    area = request.area and (as_point(request.area[0]), request.area[1])
+    return {"agent": fields.pop("asker").agent, **fields, "area": area}
+
+
+def _make_request(_: type, fields: dict[str, Any]) -> SpotRequest:
+    saved = attrs.asdict(convert(fields, _SavedRequest), recurse=False)
+    return SpotRequest(state_of(saved.pop("agent")), **saved)
+
+
+def _without_snapshot(found: FoundSpots) -> FoundSpots:
+    return attrs.evolve(found, spots=list(found.spots), hazards=list(found.hazards), decision=None)

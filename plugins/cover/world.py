@@ -1,0 +1,38 @@
+"""The world that users make: the agents' world, with the cover domain's systems in it."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from outwit.plugins.agents import world
+from outwit.plugins.agents.system import System
+from outwit.plugins.agents.systems import Systems
+from outwit.plugins.cover.format_1 import migrated
+from outwit.plugins.cover.tactics.system import cover_systems
+from outwit.plugins.space.level.level import Level
+
+
+class World(world.World):
+    """What agents share. Use it, and its agents, from one thread: the game's.
+
+    Args:
+        level: Where they are. The world starts with the level's markers.
+        seed: The source of all their randomness.
+        navigation: A networkx graph of waypoints, to walk on in place of the level's floors.
+        sight: The game's own `Sight`, to cast rays with in place of the level's.
+        threads: Whether asynchronous searches get worker threads. If not, `update` runs them.
+        avoidance: Whether agents steer round one another, and round the actors that are added.
+        systems: Further systems, each a `System` or the name of one that a plugin offers.
+        toolkit: Where systems and presets are found by name; by default, among all plugins.
+
+    Attributes:
+        data: The game's own things, which a save keeps.
+    """
+
+    @staticmethod
+    def _domain_systems(systems: Systems) -> list[System]:
+        return cover_systems(systems)
+
+    @staticmethod
+    def _migrated(data: Any, level: Level) -> Any:
+        return migrated(data, level)
