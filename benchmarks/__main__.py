@@ -19,6 +19,7 @@ NAMES = (
     "startup",
     "frozen",
     "utility",
+    "behaviours",
     "sets",
     "cards",
     "contacts",

@@ -12,7 +12,17 @@ import outwit
 from outwit.cli.plugins import offered
 from outwit.commands import json_option, note, print_json, print_table, say
 
-_KINDS = ("plugins", "domains", "providers", "scorers", "actions", "hints", "curves", "pipelines")
+_KINDS = (
+    "plugins",
+    "domains",
+    "providers",
+    "scorers",
+    "actions",
+    "hints",
+    "curves",
+    "pipelines",
+    "behaviours",
+)
 _domain_option = click.option("--domain", help="Only those of this domain.")
 
 
@@ -58,10 +68,25 @@ def _columns(row: Mapping[str, Any]) -> dict[str, str]:
 @_domain_option
 @json_option
 def show(name: str, domain: str | None, as_json: bool) -> None:
-    """Show the documentation of a component, a curve, a preset or a domain."""
+    """Show the documentation of a component, a curve, a preset or a domain.
+
+    For a behaviour's name or file, it prints the tree.
+    """
+    from outwit.plugins.behaviour import outline
     from outwit.plugins.lab.reference import descriptions
 
-    found = descriptions(outwit.Toolkit(), name, domain)
+    toolkit = outwit.Toolkit()
+    if name.lower().endswith((".toml", ".json")):
+        tree = outline(name, toolkit)
+        if as_json:
+            print_json([{"name": name, "kind": "behaviour", "tree": tree.to_json()}])
+        else:
+            say(str(tree))
+        return
+    found = descriptions(toolkit, name, domain)
+    for item in (item for item in found if item["kind"] == "behaviour"):
+        tree = outline(f"{item['package']}:{item['name']}", toolkit)
+        item["tree"] = tree.to_json() if as_json else str(tree)
     if as_json:
         print_json(found)
         return
@@ -74,6 +99,8 @@ def show(name: str, domain: str | None, as_json: bool) -> None:
         say(item["doc"] or "It has no documentation.")
         if item["kind"] == "pipeline":
             _print_pipeline(item)
+        elif item["kind"] == "behaviour":
+            say(f"\n{item['tree']}")
         else:
             _print_component(item)
 

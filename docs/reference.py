@@ -15,7 +15,7 @@ import attrs
 import griffe
 
 FOLDER = Path(__file__).with_name("reference")
-DOMAINS = ("cover", "utility", "setgame", "memory", "cards", "lab")
+DOMAINS = ("cover", "behaviour", "utility", "setgame", "memory", "cards", "lab")
 MODULES = ("outwit", "outwit.commands", "outwit.testing", *(f"outwit.plugins.{d}" for d in DOMAINS))
 NOTE = (
     "`python docs/reference.py` writes this page from the docstrings. `Floats`, `Ints` and `Bools` "

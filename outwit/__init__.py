@@ -32,7 +32,7 @@ if TYPE_CHECKING:
     from outwit.core.interfaces.decision import Decision, Explanation, Steps, Verdict, run_to_end
     from outwit.core.interfaces.domain import Domain
     from outwit.core.interfaces.facts import PerCandidate, find_fact, member_names, member_of
-    from outwit.core.interfaces.functions import provider, scorer
+    from outwit.core.interfaces.functions import action, provider, scorer
     from outwit.core.interfaces.games import Outcome, Screen, Span, Terminal, emit
     from outwit.core.interfaces.hooks import hookimpl, hookspec
     from outwit.core.interfaces.maps import Map, PositionRows
@@ -44,6 +44,7 @@ if TYPE_CHECKING:
     )
     from outwit.core.interfaces.reports import Reporter
     from outwit.core.loading.catalogue import Catalogue
+    from outwit.core.loading.conditions import Condition, read_when, when_table
     from outwit.core.loading.files import (
         read_bytes,
         read_table,
@@ -79,13 +80,14 @@ _MODULES = {
     "interfaces.decision": "Decision Explanation Steps Verdict run_to_end",
     "interfaces.domain": "Domain",
     "interfaces.facts": "PerCandidate find_fact member_names member_of",
-    "interfaces.functions": "provider scorer",
+    "interfaces.functions": "action provider scorer",
     "interfaces.games": "Outcome Screen Span Terminal emit",
     "interfaces.hooks": "hookimpl hookspec",
     "interfaces.maps": "Map PositionRows",
     "interfaces.randomness": "derive_rng derive_seed derive_uniform seed_or_new",
     "interfaces.reports": "Reporter",
     "loading.catalogue": "Catalogue",
+    "loading.conditions": "Condition read_when when_table",
     "loading.files": "read_bytes read_table read_text referenced_path",
     "loading.schema": "at_key convert reading",
     "loading.shapes": "Points",
@@ -102,6 +104,7 @@ __all__ = [
     "Catalogue",
     "Choice",
     "ComponentError",
+    "Condition",
     "Context",
     "Cost",
     "Curve",
@@ -128,6 +131,7 @@ __all__ = [
     "Terminal",
     "Toolkit",
     "Verdict",
+    "action",
     "as_seconds",
     "at_key",
     "blame",
@@ -147,6 +151,7 @@ __all__ = [
     "read_bytes",
     "read_table",
     "read_text",
+    "read_when",
     "reading",
     "referenced_path",
     "rising",
@@ -154,5 +159,6 @@ __all__ = [
     "scorer",
     "seed_or_new",
     "unknown",
+    "when_table",
     "write_atomically",
 ]

@@ -1,15 +1,23 @@
-"""Making a scorer or a provider of a plain function."""
+"""Making a scorer, a provider or an action of a plain function."""
 
 from __future__ import annotations
 
 import inspect
-from collections.abc import Callable
+from abc import abstractmethod
+from collections.abc import Callable, Generator
 from typing import Any, TypeVar, cast
 
 import attrs
 
 from outwit.core.errors import InputError, quote
-from outwit.core.interfaces.components import RESERVED_KEYS, Component, Cost, Provider, Scorer
+from outwit.core.interfaces.components import (
+    RESERVED_KEYS,
+    Action,
+    Component,
+    Cost,
+    Provider,
+    Scorer,
+)
 
 _C = TypeVar("_C", bound=Component)
 _Function = Callable[..., Any]
@@ -52,6 +60,43 @@ def provider(
     return lambda function: _class_of(function, Provider, "generate", name, {"domain": domain})
 
 
+class _FunctionAction(Action):
+    """An action that is a function of the character."""
+
+    @abstractmethod
+    def act(self, character: Any) -> Any:
+        """Call the function with the action's parameters."""
+
+    def perform(self, context: Any, choice: Any) -> Generator[Any, Any, Any]:
+        # A context is only a snapshot. Whoever steps the generator sends it the character.
+        result = self.act((yield None))
+        return (yield from result) if isinstance(result, Generator) else result
+
+
+def action(
+    *, domain: str | tuple[str, ...] = "behaviour", name: str | None = None
+) -> Callable[[_Function], type[Action]]:
+    """Make an action class of a function of the character, for behaviour trees to `use`.
+
+    It may be a generator function, which takes one step at a time. Returning False is failure.
+    Its further arguments are the action's parameters, and its name is the action's. The class keeps
+    it as `function`. The default domain is that of a `Brain`.
+
+    >>> @action()
+    ... def eat(villager, bites: int = 1):
+    ...     villager["hunger"] -= bites
+    >>> eat.name, eat(bites=2).bites
+    ('eat', 2)
+    """
+    return lambda function: _class_of(
+        function,
+        _FunctionAction,
+        "act",
+        name,
+        {"domain": domain, "function": staticmethod(function)},
+    )
+
+
 def _class_of(
     function: _Function, base: Any, method: str, name: str | None, members: dict[str, Any]
 ) -> type[_C]:
@@ -65,7 +110,7 @@ def _class_of(
     for each in parameters:
         if each.kind not in (each.POSITIONAL_OR_KEYWORD, each.KEYWORD_ONLY):
             raise InputError(f"{function.__name__}: a parameter needs a name, unlike {each}")
-        if each.name in (*RESERVED_KEYS, "name", "domain", *dir(base)) or each.name[0] == "_":
+        if each.name in (*RESERVED_KEYS, "name", *members, *dir(base)) or each.name[0] == "_":
             raise InputError(f"{function.__name__}: a parameter cannot be called {each.name!r}")
     names = [each.name for each in parameters]
 

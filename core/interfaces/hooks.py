@@ -59,6 +59,10 @@ class Hooks(Protocol):
         """Return presets by name (`"domain/name"`), each a pipeline file or its table."""
 
     @hookspec
+    def outwit_behaviours(self) -> Mapping[str, Path | Mapping[str, Any]]:
+        """Return behaviour trees by name (`"domain/name"`), each a file or its table."""
+
+    @hookspec
     def outwit_reporters(self) -> Iterable[Reporter]:
         """Return reporters. The first that `Toolkit.offered` gives is used."""
 

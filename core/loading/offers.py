@@ -114,7 +114,7 @@ def _call(
     if hook not in declared or hook == "outwit_commands":
         return []
     kind, result = hook.removeprefix(HOOK_PREFIX), implementation.function()
-    if kind == "pipelines":
+    if kind in ("pipelines", "behaviours"):
         if not isinstance(result, Mapping):
             raise InputError(f"{hook} returned {quote(result)}, not a mapping of names to presets")
         found = [_preset(name, source) for name, source in result.items()]

@@ -8,7 +8,7 @@ from typing import Any
 
 import attrs
 
-from outwit import Catalogue, Hint, InputError, OutwitError, Scorer, Toolkit, unknown
+from outwit import Catalogue, Hint, InputError, OutwitError, Scorer, Toolkit, read_table, unknown
 from outwit.core.interfaces.components import Component
 from outwit.core.interfaces.context import name_of
 from outwit.core.loading.conditions import when_table
@@ -66,11 +66,13 @@ def documentation_of(cls: type[Any]) -> dict[str, Any]:
 
 def _row(toolkit: Toolkit, offer: Offer) -> dict[str, Any]:
     summary = summary_of(offer.item)
-    if offer.kind == "pipelines":
-        try:
+    try:
+        if offer.kind == "pipelines":
             summary = toolkit.pipeline(_qualified(offer)).description
-        except OutwitError as error:
-            summary = f"cannot be loaded: {error}"
+        elif offer.kind == "behaviours":
+            summary = str(read_table(offer.item).get("description", ""))
+    except OutwitError as error:
+        summary = f"cannot be loaded: {error}"
     return {
         "name": offer.name,
         "domain": offer.domain,
@@ -105,6 +107,8 @@ def _details(toolkit: Toolkit, offer: Offer) -> dict[str, Any]:
         fallbacks = [each for each in pipeline.recipe.fallbacks if each.enabled]
         changes = {each.id: [layer.table for layer in each.layers] for each in fallbacks}
         return details | {"fallbacks": changes}
+    if offer.kind == "behaviours":
+        return details | {"doc": _row(toolkit, offer)["summary"]}
     if offer.kind == "domains":
         settings = documentation_of(offer.item.settings_type)["parameters"]
         return details | {

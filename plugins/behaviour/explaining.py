@@ -1,0 +1,143 @@
+"""A tree as plain objects and as text, with what one character is doing in it."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import attrs
+
+from outwit import Decision, Toolkit, when_table
+from outwit.plugins.behaviour.compiling import Branch
+from outwit.plugins.behaviour.decorators import Cooldown
+from outwit.plugins.behaviour.host import Host, name_of
+from outwit.plugins.behaviour.parsing import Source, Spec, parse
+from outwit.plugins.behaviour.run import Check, Run
+
+
+@attrs.frozen
+class NodeReport:
+    """A node of a tree at one moment. `str` gives it and all below it, one on each line.
+
+    Attributes:
+        path: The names from the root down to it, as a save has them.
+        id: What `doing` calls it; None if it has no id and is not an action.
+        kind: "selector", "sequence", "parallel", "utility", "use" or "include".
+        keys: Its other keys but `when`, much as its file has them.
+        checks: One for each condition of its `when`. Those after one that failed are untested.
+        children: The reports of the nodes below it.
+        is_running: Whether it is on a running branch.
+        cooldown_left: The seconds until it may start again.
+        decision: The last one of a `utility`, if the brain is tracing.
+    """
+
+    path: str
+    id: str | None
+    kind: str
+    keys: Mapping[str, Any]
+    checks: tuple[Check, ...]
+    children: tuple[NodeReport, ...]
+    is_running: bool = False
+    cooldown_left: float = 0.0
+    decision: Decision | None = None
+
+    def __str__(self) -> str:
+        return "\n".join(self._lines(""))
+
+    def to_json(self) -> dict[str, Any]:
+        """The shape of the tree, without any character's progress."""
+        when = when_table(tuple(check.condition for check in self.checks))
+        children = [child.to_json() for child in self.children]
+        own = {"path": self.path, "id": self.id, "kind": self.kind, "keys": dict(self.keys)}
+        return own | {"when": when, "children": children}
+
+    def _lines(self, indent: str) -> Iterator[str]:
+        keys = dict(self.keys)
+        used = keys.pop(self.kind, None)
+        what = used if self.kind == "use" else f"{self.kind} {used or ''}".rstrip()
+        parts = [what if self.id in (None, used) else f"{self.id}: {what}"]
+        parts += [f"({_pairs(keys)})"] if keys else []
+        parts += [f"when {' and '.join(map(_check_text, self.checks))}"] if self.checks else []
+        parts += [f"[ready in {self.cooldown_left:g} s]"] if self.cooldown_left else []
+        yield f"{indent}{'*' if self.is_running else '-'} {' '.join(parts)}"
+        for child in self.children:
+            yield from child._lines(indent + "  ")
+
+
+def outline(source: Source, toolkit: Toolkit | None = None) -> NodeReport:
+    """The tree of a file, a preset or a table. Its actions are not looked up, so it needs no game.
+
+    >>> print(outline({"selector": [{"use": "eat", "when": {"hunger": {"above": 5}}}, "work"]}))
+    - selector
+      - eat when hunger > 5
+      - work
+    """
+    return report(Branch.of(parse(source, Host(toolkit=toolkit))[1]), None)
+
+
+def report(branch: Branch, run: Run | None) -> NodeReport:
+    """The report of a branch, with a character's progress if there is a run."""
+    spec, trace = branch.spec, run.trace if run else None
+    traced = {each.condition: each for each in trace.checks.get(branch.path, ())} if trace else {}
+    cooling = (
+        node.seconds_left(run) for node in branch.nodes if run and isinstance(node, Cooldown)
+    )
+    return NodeReport(
+        branch.path,
+        spec.name,
+        spec.kind,
+        _keys_of(spec),
+        tuple(traced.get(each) or Check(each) for each in spec.when),
+        tuple(report(child, run) for child in branch.children),
+        run is not None and is_running(branch, run),
+        next(cooling, 0.0),
+        trace.decisions.get(branch.path) if trace else None,
+    )
+
+
+def is_running(branch: Branch, run: Run) -> bool:
+    """Whether any node that a branch was compiled to is running."""
+    return not run.running.keys().isdisjoint(branch.nodes)
+
+
+def _keys_of(spec: Spec) -> dict[str, Any]:
+    own = {
+        spec.kind: spec.used,
+        "targets": spec.targets,
+        "scorers": spec.scorers,
+        "cooldown": spec.cooldown,
+        "timeout": spec.timeout,
+        "repeat": spec.repeat is None or (spec.repeat > 1 and spec.repeat),
+    }
+    return {**spec.parameters, **{key: value for key, value in own.items() if value}}
+
+
+def _check_text(check: Check) -> str:
+    condition = check.condition
+    if condition.one_of is not None:
+        text = f"{condition.fact} = {' or '.join(map(_text, condition.one_of))}"
+    elif condition.below is None:
+        text = f"{condition.fact} > {condition.above:g}"
+    else:
+        above = "" if condition.above is None else f"{condition.above:g} < "
+        text = f"{above}{condition.fact} < {condition.below:g}"
+    if check.holds is None:
+        return text
+    return f"{text} [{'yes' if check.holds else 'no'}: {_text(check.value)}]"
+
+
+def _pairs(table: Mapping[str, Any]) -> str:
+    return ", ".join(f"{key} = {_text(value)}" for key, value in table.items())
+
+
+def _text(value: object) -> str:
+    if isinstance(value, Mapping):
+        return f"{{ {_pairs(value)} }}"
+    if isinstance(value, list | tuple):
+        return f"[{', '.join(map(_text, value))}]"
+    if isinstance(value, float):
+        return f"{value:g}"
+    if isinstance(value, str | int):
+        return json.dumps(value, ensure_ascii=False)
+    return name_of(value) if callable(value) else str(value)
