@@ -19,6 +19,7 @@ from outwit.core.errors import InputError, OutwitError, quote
 from outwit.core.interfaces.choice import Choice
 from outwit.core.interfaces.components import Action
 from outwit.core.interfaces.context import Context
+from outwit.core.interfaces.crowd import Crowd
 from outwit.core.interfaces.decision import Decision, Explanation, Steps, Verdict, run_to_end
 from outwit.core.interfaces.domain import Domain
 from outwit.core.interfaces.hooks import PROJECT
@@ -30,6 +31,7 @@ from outwit.core.loading.plugins import Plugin
 from outwit.core.loading.recipe import Recipe, changed, fallback_recipes
 from outwit.core.loading.schema import reading
 from outwit.core.loading.writing import recipe_table
+from outwit.core.running.crowds import Decisions, decide_all
 from outwit.core.running.profile import Profile, layer_of
 from outwit.core.running.runner import Runner
 
@@ -207,6 +209,13 @@ class Pipeline:
         """
         return run_to_end(self.steps(context, top, exhaustive, profile=profile))
 
+    def run_all(self, crowd: Crowd) -> Decisions:
+        """What `run` gives for the context of each member of a crowd, scored as one batch.
+
+        The result's `best` lists each member's choice, and `result[member]` is its `Decision`.
+        """
+        return decide_all(self._runner, crowd)
+
     def steps(
         self,
         context: Context,
@@ -239,9 +248,9 @@ class Pipeline:
         """Every score and veto of each of these candidates, in the order given."""
         context = self._runner.bind(context)
         batch = self.domain.join(context, [candidates])
-        evaluation = run_to_end(self._runner.score(context, batch, None, True))
-        totals = dict(evaluation.ranking(None, 0.0))
-        return [evaluation.verdict(row, totals.get(row), None) for row in range(len(batch))]
+        scored = run_to_end(self._runner.score(context, batch, None, True))
+        totals = dict(scored.ranking(None, 0.0))
+        return [scored.verdict(row, totals.get(row)) for row in range(len(batch))]
 
     def one_pass(
         self, context: Context, top: int | None = 1, exhaustive: bool = False

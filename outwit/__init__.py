@@ -25,9 +25,18 @@ if TYPE_CHECKING:
     )
     from outwit.core.interfaces.choice import Choice
     from outwit.core.interfaces.clock import as_seconds
-    from outwit.core.interfaces.components import VETO, Action, Cost, Hint, Provider, Scorer
+    from outwit.core.interfaces.components import (
+        VETO,
+        Action,
+        Cost,
+        FactScorer,
+        Hint,
+        Provider,
+        Scorer,
+    )
     from outwit.core.interfaces.context import Context
     from outwit.core.interfaces.contracts import blame
+    from outwit.core.interfaces.crowd import Crowd
     from outwit.core.interfaces.curves import Curve, peaked, rising
     from outwit.core.interfaces.decision import Decision, Explanation, Steps, Verdict, run_to_end
     from outwit.core.interfaces.domain import Domain
@@ -73,9 +82,10 @@ _MODULES = {
     "errors": "ComponentError GameDataError InputError OutwitError quote unknown",
     "interfaces.choice": "Choice",
     "interfaces.clock": "as_seconds",
-    "interfaces.components": "VETO Action Cost Hint Provider Scorer",
+    "interfaces.components": "VETO Action Cost FactScorer Hint Provider Scorer",
     "interfaces.context": "Context",
     "interfaces.contracts": "blame",
+    "interfaces.crowd": "Crowd",
     "interfaces.curves": "Curve peaked rising",
     "interfaces.decision": "Decision Explanation Steps Verdict run_to_end",
     "interfaces.domain": "Domain",
@@ -107,10 +117,12 @@ __all__ = [
     "Condition",
     "Context",
     "Cost",
+    "Crowd",
     "Curve",
     "Decision",
     "Domain",
     "Explanation",
+    "FactScorer",
     "GameDataError",
     "Hint",
     "InputError",

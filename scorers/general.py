@@ -2,21 +2,15 @@
 
 from __future__ import annotations
 
-import numbers
 from typing import Any, ClassVar
 
 import attrs
-import numpy as np
-from numpy.typing import NDArray
 
 import outwit
 
-_NEUTRAL = 0.5
-_PLAIN_NUMBERS = {float, int, bool, np.float64}
-
 
 @attrs.frozen
-class Value(outwit.Scorer):
+class Value(outwit.FactScorer):
     """Any fact that is a number: 0 at the start of `range`, rising evenly to 1 at its end.
 
     It is level beyond both ends. True counts as 1 and false as 0. A fact that is None scores 0.5.
@@ -28,7 +22,6 @@ class Value(outwit.Scorer):
 
     name = "value"
     domain = ("cover", "utility")
-    cost = outwit.Cost.LOW
     example_parameters: ClassVar = {"of": "time"}
 
     of: str
@@ -38,21 +31,15 @@ class Value(outwit.Scorer):
         if self.range[0] == self.range[1]:
             raise ValueError("the two ends of 'range' must differ")
 
-    def score(self, context: outwit.Context, candidates: Any) -> NDArray[np.float64]:
-        values = context.fact(self.of, candidates)
-        if isinstance(values, np.ndarray) and values.ndim == 1 and values.dtype.kind in "fiub":
-            return outwit.rising(values, *self.range)
-        if set(map(type, values)) <= _PLAIN_NUMBERS:
-            return outwit.rising(values, *self.range)
-        for each in values:
-            if each is not None and not isinstance(each, numbers.Real | np.bool_):
-                raise outwit.GameDataError(f"the fact {self.of!r} is {each!r:.60}, not a number")
-        scores = outwit.rising(values, *self.range)  # None has become NaN.
-        return np.where(np.isnan(scores), _NEUTRAL, scores)
+    def rate(self, values: Any) -> Any:
+        start, end = self.range
+        if isinstance(values, float):
+            return min(max((values - start) / (end - start), 0.0), 1.0)
+        return outwit.rising(values, start, end)
 
 
 @attrs.frozen
-class Constant(outwit.Scorer):
+class Constant(outwit.FactScorer):
     """The same score for every candidate: for example, the bar that an idle option sets.
 
     Parameters:
@@ -61,7 +48,7 @@ class Constant(outwit.Scorer):
 
     name = "constant"
     domain = "utility"
-    cost = outwit.Cost.LOW
+    of = None
 
     value: float = 0.5
 
@@ -69,8 +56,8 @@ class Constant(outwit.Scorer):
     def bounds(self) -> tuple[float, float]:
         return (self.value, self.value)
 
-    def score(self, context: outwit.Context, candidates: Any) -> NDArray[np.float64]:
-        return np.full(len(candidates), self.value)
+    def rate(self, values: Any) -> Any:
+        return values * 0 + self.value
 
 
 @outwit.hookimpl

@@ -13,7 +13,10 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, ClassVar, Final, Generic
 
 import attrs
+import numpy as np
 from typing_extensions import TypeVar
+
+from outwit.core.interfaces.facts import as_numbers
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
@@ -67,6 +70,13 @@ class Provider(Component, Generic[ContextT, BatchT]):
     def generate(self, context: ContextT) -> BatchT:
         """Return a batch of candidates, which may be empty."""
 
+    def generate_all(self, crowd: Any, members: list[int]) -> tuple[Any, ArrayLike] | None:
+        """What `generate` gives these members of a `Crowd`: a table, and the member of each row.
+
+        It is only for speed. With None, which is the default, `generate` is called for each.
+        """
+        return None
+
 
 class Scorer(Component, Generic[ContextT, BatchT]):
     """Rates candidates.
@@ -88,6 +98,43 @@ class Scorer(Component, Generic[ContextT, BatchT]):
     @abstractmethod
     def score(self, context: ContextT, candidates: BatchT) -> ArrayLike:
         """Return a number for each candidate. None may depend on the other candidates."""
+
+
+class FactScorer(Scorer):
+    """A scorer that reshapes one fact, and reads nothing else. It defines `rate`, not `score`.
+
+    A pipeline rates a fact about the context once for all candidates, and a crowd's in one call.
+
+    Attributes:
+        of: The fact's name. With None, `rate` is given 0.
+        if_none: The score of a fact that is None.
+    """
+
+    cost = Cost.LOW
+    if_none: ClassVar[float] = 0.5
+
+    if TYPE_CHECKING:
+
+        @property
+        def of(self) -> str | None: ...
+
+    @abstractmethod
+    def rate(self, values: Any) -> Any:
+        """Return the score of a float, or the score of each float in an array."""
+
+    def score(self, context: Context, candidates: Any) -> Any:
+        values = context.fact(self.of, candidates) if self.of else [0.0] * len(candidates)
+        return rate_each(self, values)
+
+
+def rate_each(scorer: FactScorer, values: Any) -> Any:
+    """The scores of a list or an array of a fact's values."""
+    numbers, has_none = as_numbers(values, scorer.of or "")
+    if not has_none:
+        return scorer.rate(numbers)
+    scores, is_known = np.full(len(numbers), scorer.if_none, np.float64), ~np.isnan(numbers)
+    scores[is_known] = scorer.rate(numbers[is_known])
+    return scores
 
 
 class Action(Component, Generic[ContextT]):

@@ -101,9 +101,12 @@ def checked_span(curve: Curve, bounds: tuple[float, float]) -> tuple[float, floa
 
 
 def checked_curve(
-    curve: Curve, raw: NDArray[np.float64], span: tuple[float, float]
-) -> tuple[NDArray[np.float64], float]:
-    """A curve's value for each raw score, and the lowest. One outside its span is refused."""
+    curve: Curve, raw: float | NDArray[np.float64], span: tuple[float, float]
+) -> tuple[Any, float]:
+    """A curve's value for a raw score or for each, and the lowest. None may be outside its span."""
+    if isinstance(raw, float):
+        value = checked_curve(curve, np.array([raw]), span)[1]
+        return value, value
     try:
         values = np.asarray(curve(raw), np.float64)
     except Exception as error:
@@ -111,7 +114,7 @@ def checked_curve(
     if values.shape != raw.shape:
         raise blame(curve, f"returned the shape {values.shape} for {len(raw)} scores")
     value = np.inf
-    for row in (values.argmax(), values.argmin()) if len(raw) else ():
+    for row in (values.argmax(), values.argmin()) if len(raw) > 1 else range(len(raw)):
         if not span[0] - _ROUNDING <= (value := values.item(row)) <= span[1] + _ROUNDING:
             why = "" if np.isnan(value) else ", beyond its values at the ends and `turning_points`"
             raise blame(curve, f"returned {value:g} for the raw score {raw[row]:g}{why}")

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeAlias, cast
 import attrs
 
 from outwit.core.errors import InputError
+from outwit.core.interfaces.choice import Choice
 from outwit.core.interfaces.components import BatchT, ContextT, Provider
 from outwit.core.interfaces.context import Context
 
@@ -16,7 +17,6 @@ if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import ArrayLike, NDArray
 
-    from outwit.core.interfaces.choice import Choice
     from outwit.core.interfaces.decision import Decision, Steps
     from outwit.core.interfaces.games import Outcome, Terminal
     from outwit.core.interfaces.maps import Map, PositionRows
@@ -92,6 +92,17 @@ class Domain(Generic[ContextT, BatchT]):
     def score_bonus(self, context: ContextT, candidates: BatchT) -> ArrayLike | None:
         """A number to add to each candidate's total, such as inertia; or None for none."""
         return None
+
+    def make_choice(
+        self,
+        pipeline: AnyPipeline,
+        candidate: Any,
+        score: float,
+        scores: Mapping[str, float],
+        provider: str | None,
+    ) -> Choice:
+        """A winner of one pass as a choice. Override it to give a subclass, or name an action."""
+        return Choice(candidate, score, scores, provider)
 
     def decide(
         self, pipeline: AnyPipeline, context: ContextT, *, top: int | None, exhaustive: bool

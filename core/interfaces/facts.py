@@ -4,16 +4,19 @@ from __future__ import annotations
 
 import functools
 import math
+import numbers
 import operator
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 import attrs
 import numpy as np
+from numpy.typing import NDArray
 
 from outwit.core.errors import GameDataError, quote, unknown
 
 _FLOATS = (float, np.floating)
+PLAIN_NUMBERS = frozenset({float, int, bool, np.float64})
 _PLAIN_VALUES = (str, bool, int, float, list, tuple, set)
 
 
@@ -36,14 +39,14 @@ def find_fact(facts: Mapping[str, Any], name: str) -> Any:
 
     Dots in the name lead into mappings and attributes. An unknown name raises `GameDataError`.
     """
-    root, *path = name.split(".")
+    root, dot, path = name.partition(".")
     try:
         fact = facts[root]
     except KeyError:
         raise GameDataError(unknown("fact", root, member_names(facts))) from None
     if isinstance(fact, PerCandidate):
         return fact
-    for key in path:
+    for key in path.split(".") if dot else ():
         fact = _member(fact, key, name)
     if isinstance(fact, _FLOATS) and fact != fact:
         raise GameDataError(f"the fact {name!r} is NaN")
@@ -52,16 +55,45 @@ def find_fact(facts: Mapping[str, Any], name: str) -> Any:
 
 def values_of(fact: PerCandidate, name: str, batch: Any) -> Any:
     """Each candidate's value of the fact that `find_fact` found under this name."""
+    return without_nan(unchecked_values_of(fact, name, batch), name)
+
+
+def unchecked_values_of(fact: PerCandidate, name: str, batch: Any) -> Any:
+    """`values_of`, for a caller that looks for NaN itself."""
     values = fact.values(batch)
     if len(values) != len(batch):
         raise GameDataError(
             f"the fact {name!r} has {len(values)} values for {len(batch)} candidates"
         )
+    return follow_dots(values, name)
+
+
+def follow_dots(roots: Any, name: str) -> Any:
+    """What the name leads to from each of these values of its first part."""
     for key in name.split(".")[1:]:
-        values = _members(values, key, name)
+        roots = _members(roots, key, name)
+    return roots
+
+
+def without_nan(values: Any, name: str) -> Any:
+    """The values of a fact, unless one is NaN."""
     if _has_nan(values):
         raise GameDataError(f"the fact {name!r} is NaN for a candidate")
     return values
+
+
+def as_numbers(values: Any, name: str) -> tuple[NDArray[np.float64], bool]:
+    """The values of a fact as floats, and whether any was None, which has become NaN."""
+    is_array = isinstance(values, np.ndarray) and values.ndim == 1 and values.dtype.kind in "fiub"
+    if is_array or PLAIN_NUMBERS.issuperset(map(type, values)):
+        floats = np.asarray(values, np.float64)
+        # `argmin` is the quickest way to find a NaN.
+        if not len(floats) or not math.isnan(floats.item(floats.argmin())):
+            return floats, False
+    for each in without_nan(values, name):
+        if each is not None and not isinstance(each, float | int | numbers.Real | np.bool_):
+            raise GameDataError(f"the fact {name!r} is {each!r:.60}, not a number")
+    return np.asarray(values, np.float64), any(each is None for each in values)
 
 
 def _has_nan(values: Any) -> bool:

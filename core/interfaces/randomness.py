@@ -8,6 +8,12 @@ import numpy as np
 from numpy.random.bit_generator import ISeedSequence
 from numpy.typing import ArrayLike, NDArray
 
+# The constants of SplitMix64, as arrays, which numpy takes more quickly than numbers.
+_GAMMA, _MIX_1, _MIX_2, _SHIFT_11, _SHIFT_27, _SHIFT_30, _SHIFT_31 = (
+    np.array(each, np.uint64)
+    for each in (0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9, 0x94D049BB133111EB, 11, 27, 30, 31)
+)
+
 
 def derive_seed(*parts: int | str) -> int:
     """A 64-bit seed that depends on `parts` alone, and is the same in every process.
@@ -47,17 +53,20 @@ def _digest(parts: tuple[int | str, ...], size: int) -> bytes:
     return hashlib.blake2b(text, digest_size=size).digest()
 
 
-def derive_uniform(seed: int, keys: ArrayLike) -> NDArray[np.float64]:
-    """A number in [0, 1) for each row of `keys` that depends on the seed and that row alone."""
+def derive_uniform(seed: int | NDArray[np.uint64], keys: ArrayLike) -> NDArray[np.float64]:
+    """A number in [0, 1) for each row of `keys` that depends on the seed and that row alone.
+
+    `seed` may also be an array, with a seed for each row.
+    """
     rows = np.asarray(keys, dtype=np.float64) + 0.0  # The addition turns -0.0 into 0.0.
     state = np.full(len(rows), seed, dtype=np.uint64)
     for column in np.atleast_2d(rows.T):
         state = _splitmix64(state ^ np.ascontiguousarray(column).view(np.uint64))
-    return (_splitmix64(state) >> np.uint64(11)) * 2.0**-53
+    return (_splitmix64(state) >> _SHIFT_11) * 2.0**-53
 
 
 def _splitmix64(state: NDArray[np.uint64]) -> NDArray[np.uint64]:
-    state = state + np.uint64(0x9E3779B97F4A7C15)
-    state = (state ^ (state >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
-    state = (state ^ (state >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-    return state ^ (state >> np.uint64(31))
+    state = state + _GAMMA
+    state = (state ^ (state >> _SHIFT_30)) * _MIX_1
+    state = (state ^ (state >> _SHIFT_27)) * _MIX_2
+    return state ^ (state >> _SHIFT_31)

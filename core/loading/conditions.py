@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 from outwit.core.errors import GameDataError, quote, unknown
 from outwit.core.loading.schema import Misfit, at_key, convert
 
+_PLAIN = {bool, int, float, str, type(None)}
 _LIMITS = ("below", "above")
 # A key at least this like `below` or `above` is taken for a misspelling of it.
 _LIKENESS = 0.8
@@ -67,7 +68,12 @@ class Condition:
                 return np.asarray(self._is_within(values))
             if self.one_of and len(self.one_of) == 1 and values.dtype.kind in "fiubU":
                 return np.asarray(values == self.one_of[0])
-        return np.array([self.holds(each) for each in values], np.bool_)
+        kinds = set(map(type, values))
+        if self.one_of is None and kinds == {float}:
+            return np.asarray(self._is_within(np.array(values)))
+        is_plain = self.one_of is not None and not self._quoted and kinds <= _PLAIN
+        holds = (self.one_of or ()).__contains__ if is_plain else self.holds
+        return np.fromiter(map(holds, values), np.bool_, len(values))
 
     def _is_within(self, value: Any) -> Any:
         is_below = self.below is None or value < self.below

@@ -24,7 +24,7 @@ def pick_action(
     may_draw: bool,
 ) -> Action | None:
     """The action that the choice names if it is available, or else one drawn by weight."""
-    barred = [entry.id for entry in entries if not applies(entry, context)]
+    barred = [entry.id for entry in entries if not applies(entry, context)] if entries else ()
     if choice is not None and choice.action is not None and choice.action not in barred:
         named = find(choice.action)
         if _is_available(named, context, choice):

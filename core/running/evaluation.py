@@ -4,63 +4,91 @@ from __future__ import annotations
 
 import math
 from collections import Counter
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Mapping, Sequence
+from time import perf_counter
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike
 
-from outwit.core.errors import OutwitError
-from outwit.core.interfaces.choice import Choice
-from outwit.core.interfaces.components import VETO
-from outwit.core.interfaces.context import Context
+from outwit.core.interfaces.components import VETO, rate_each
 from outwit.core.interfaces.contracts import blame, checked_scores
+from outwit.core.interfaces.curves import Floats
 from outwit.core.interfaces.decision import Steps, Verdict
 from outwit.core.interfaces.domain import Domain
+from outwit.core.interfaces.facts import PLAIN_NUMBERS
 from outwit.core.loading.recipe import Entry
-from outwit.core.running.scopes import Scope, candidate_tests, check_subject, passing
-from outwit.core.running.scoring import Plan, Stage, Timings
-from outwit.core.running.selection import Rows, ranked, threshold
+from outwit.core.running.layout import Layouts, Testable
+from outwit.core.running.scoring import Mask, Plan, Stage, Timings, add_time
+from outwit.core.running.selection import Rows, threshold
 
 # The first round scores this share of the candidates in full, to set the bar: the total that
 # the rest must be able to reach. Each round after it is this many times larger, so calls are few.
 _FIRST_ROUND = 1 / 16
 _GROWTH = 8
 _NOT_VETOED = -1
-_NO_VETO = np.array([_NOT_VETOED])
+_NO_VETO, _UNKNOWN = np.array([_NOT_VETOED]), np.array([np.nan])
+_NO_ROWS: Rows = np.empty(0, np.intp)
+
+
+class Candidates(Testable, Protocol):
+    """A batch with what it is scored in: one context (`Query`), or a crowd of them (`Pool`)."""
+
+    domain: Domain
+    everyone: Rows
+
+    def check_subject(self, entry: Entry, rows: Rows) -> None:
+        """Refuse the entry's subject, if the context of any of the rows lacks it."""
+
+    def fact(self, name: str, rows: Rows) -> tuple[Any, bool]:
+        """A fact's value for each of the rows, and True; or its one value for all, and False."""
+
+    def scores(self, stage: Stage, rows: Rows) -> Any:
+        """What a scorer's `score` returns for the rows."""
+
+    def bonus(self) -> ArrayLike | None:
+        """The domain's `score_bonus`."""
+
+    def accepts(self, rows: Rows) -> Mapping[str, ArrayLike]:
+        """The domain's filters."""
+
+
+class Vetoes(NamedTuple):
+    """For each row, the index in `names` of the scorer or filter that was first to remove it."""
+
+    by: Rows
+    names: Sequence[str]
+
+    def counts(self, rows: Rows | Mask) -> Counter[str]:
+        """How many of the rows each removed."""
+        return Counter(self.names[each] for each in self.by[rows].tolist() if each != _NOT_VETOED)
 
 
 class Evaluation:
     """The scores of one batch, as far as they are known.
 
-    `shares` starts at each scorer's ceiling and is overwritten as scorers run, so a column
-    gives first an upper bound on that candidate's total and in the end the total itself.
+    `raw` and `shares` have a row for each scorer and a column for each candidate. A share starts
+    at its scorer's ceiling and is overwritten when that runs, so a column gives first an upper
+    bound on that candidate's total and in the end the total itself.
     """
 
     def __init__(
-        self,
-        plan: Plan,
-        domain: Domain,
-        context: Context,
-        batch: Any,
-        timings: Timings = None,
+        self, plan: Plan, layouts: Layouts, candidates: Candidates, timings: Timings = None
     ) -> None:
-        self.plan, self.domain, self.context, self.batch = plan, domain, context, batch
-        self.timings = timings
-        self.count = len(batch)
-        self._everyone: Rows = np.arange(self.count)
-        # A row for each scorer, as a list, because that is quicker to index than an array.
-        self.raw = list(plan.unknown.repeat(self.count, axis=1))
-        self._scopes: list[Scope | None] = [None] * len(plan.stages)
-        self._roots: NDArray[np.float64] | None = None
-        shares = plan.ceilings.repeat(self.count, axis=1)
-        self.shares = list(shares if plan.is_plain else self._scoped(shares))
-        self._bonus = self._domain_bonus()
+        self.plan, self._candidates, self._timings = plan, candidates, timings
+        self.count, self._everyone = candidates.count, candidates.everyone
+        self._layout = layout = layouts.of(candidates)
+        self._last_asked: dict[int, tuple[Rows, Rows]] = {}
+        self.shares = layout.shares.copy()
+        self.raw = _UNKNOWN.repeat(self.shares.size).reshape(self.shares.shape)
         self.vetoed_by = _NO_VETO.repeat(self.count)
-        self.finished: Rows = np.empty(0, dtype=np.intp)
-        self._vetoers = list(plan.ids)
-        self._refusals: list[tuple[str, NDArray[np.bool_]]] = []
-        self._taken = (self._everyone, batch)
+        self.finished = _NO_ROWS
+        self._vetoers = plan.ids
+        self._refusals: list[tuple[str, Mask]] = []
+        for stage in plan.aimed:
+            if len(rows := self._in_scope(stage, self._everyone)):
+                candidates.check_subject(stage.entry, rows)
+        self._bonus = self._checked_bonus() if self.count else None
 
     def exhaustively(self) -> Steps[None]:
         """Run every scorer on every candidate."""
@@ -75,10 +103,10 @@ class Evaluation:
     def lazily(self, top: int | None, margin: float) -> Steps[None]:
         """Score just enough to know the best `top`, and all within `margin` of them."""
         waiting = yield from self._through(self.plan.eager, self._everyone, -math.inf)
-        if not self.plan.lazy and not has_filters(self.domain):
+        if not self.plan.lazy and not has_filters(self._candidates.domain):
             self.finished = waiting
             return
-        ceilings = self._totals(waiting)
+        ceilings = self.totals(waiting)
         order = (-ceilings).argsort(kind="stable")
         waiting, ceilings = waiting.take(order), ceilings.take(order)
         size = max(top or self.count, math.ceil(self.count * _FIRST_ROUND), self.plan.least_batch)
@@ -90,87 +118,64 @@ class Evaluation:
             waiting, ceilings = waiting[size:], ceilings[size:]
             if top and len(waiting) and len(self.finished) >= top:
                 # Any scorer may veto, so only a fully scored survivor can set the bar.
-                bar = threshold(self._totals(self.finished), top, margin)
+                bar = threshold(self.totals(self.finished), top, margin)
                 alive = np.count_nonzero(ceilings >= bar)
                 waiting, ceilings = waiting[:alive], ceilings[:alive]
             size *= _GROWTH
 
-    def ranking(self, top: int | None, margin: float) -> list[tuple[int, float]]:
-        """The (row, total) of the best `top`, in order, the first drawn within `margin`."""
-        return ranked(self.finished, self._totals(self.finished), self.context.seed, top, margin)
+    def totals(self, rows: Rows) -> Floats:
+        """The total of each of the rows, or an upper bound if it is not yet fully scored."""
+        # Every row is worked out, so that rounding cannot depend on which were asked for.
+        totals = self.plan.totals(self.shares)
+        if self._layout.roots is not None:
+            totals = totals**self._layout.roots
+        if self._bonus is not None:
+            totals += self._bonus
+        return totals if rows is self._everyone else totals.take(rows)
 
-    def choice(self, row: int, total: float, provider: str | None) -> Choice:
-        """A fully scored candidate as a choice."""
-        return Choice(self.batch[row], total, self._raw_scores(row), provider)
+    def raw_scores(self, row: int) -> dict[str, float]:
+        """A fully scored candidate's raw scores, less those of scorers that took no part."""
+        scores = zip(self.plan.ids, self.raw[:, row].tolist(), strict=True)
+        return {name: score for name, score in scores if score == score}
 
-    def verdict(self, row: int, total: float | None, provider: str | None) -> Verdict:
+    def raw_scores_of_each(self, rows: Rows) -> list[dict[str, float]]:
+        """`raw_scores` for many rows, filled in a scorer at a time."""
+        tables: list[dict[str, float]] = [{} for _ in range(len(rows))]
+        for name, scores in zip(self.plan.ids, self.raw[:, rows], strict=True):
+            known = np.flatnonzero(scores == scores)
+            for place, score in zip(known.tolist(), scores[known].tolist(), strict=True):
+                tables[place][name] = score
+        return tables
+
+    def verdict(
+        self, row: int, candidate: Any, total: float | None, provider: str | None
+    ) -> Verdict:
         """All that is known about a candidate of an exhaustive run."""
-        raw, shares = self._raw_scores(row), self._column(self.shares, row)
+        raw = self.raw_scores(row)
+        shares = dict(zip(self.plan.ids, self.shares[:, row].tolist(), strict=True))
         weighted = self.plan.explained({name: shares[name] for name in raw if raw[name] != VETO})
         vetoer = None if total is not None else self._vetoers[self.vetoed_by[row]]
         # An exhaustive run filters once, so each filter has an answer for every row.
         refuser = next((name for name, accepted in self._refusals if not accepted[row]), None)
-        return Verdict(self.batch[row], provider, raw, weighted, total, vetoer, refuser)
+        return Verdict(candidate, provider, raw, weighted, total, vetoer, refuser)
 
     def vetoed(self) -> list[int]:
         """The rows that were removed."""
         return np.flatnonzero(self.vetoed_by != _NOT_VETOED).tolist()
 
-    def veto_counts(self) -> Counter[str]:
-        """How many candidates each scorer, or the domain's filter, was the first to remove."""
-        names = self._vetoers
-        return Counter(names[index] for index in self.vetoed_by.tolist() if index != _NOT_VETOED)
+    def vetoes(self) -> Vetoes:
+        """What removed each candidate."""
+        return Vetoes(self.vetoed_by, self._vetoers)
 
-    def _scoped(self, shares: NDArray[np.float64]) -> NDArray[np.float64]:
-        """Work out where each scorer takes part, and give it no share anywhere else."""
-        plan = self.plan
-        if not (plan.conditions or plan.is_product):
-            for stage in plan.aimed if self.count else ():
-                check_subject(stage.entry, self.context)
-            return shares
-        scopes = [self._scope_of(entry) for entry in plan.conditions]
-        self._scopes = [scopes[index] if index >= 0 else None for index in plan.condition_of]
-        masks = np.array([*(scope.mask for scope in scopes), np.ones(self.count, np.bool_)])
-        takes_part = masks.take(plan.condition_of, axis=0)
-        for stage in plan.aimed:
-            if takes_part[stage.index].any():
-                check_subject(stage.entry, self.context)
-        if plan.is_product and plan.stages:
-            self._roots = plan.roots(takes_part)
-        return np.where(takes_part, shares, plan.no_share)
-
-    def _scope_of(self, entry: Entry) -> Scope:
-        everyone = self._everyone
-        if (tests := candidate_tests(entry, self.context)) is None:
-            return Scope(everyone[:0], everyone)
-        return Scope(passing(entry, tests, self.domain, self.batch, everyone), everyone)
-
-    def _domain_bonus(self) -> NDArray[np.float64] | None:
-        given = self.domain.score_bonus(self.context, self.batch) if self.count else None
-        if given is None:
+    def _checked_bonus(self) -> Floats | None:
+        if (given := self._candidates.bonus()) is None:
             return None
         bonus = np.asarray(given, np.float64)
-        if bonus.shape != (self.count,) or not np.isfinite(bonus).all():
-            raise blame(self.domain, "must give a finite `score_bonus` for each candidate")
+        if bonus.shape != (self.count,) or np.count_nonzero(np.isfinite(bonus)) < self.count:
+            raise blame(
+                self._candidates.domain, "must give a finite `score_bonus` for each candidate"
+            )
         return bonus
-
-    def _raw_scores(self, row: int) -> dict[str, float]:
-        """A fully scored candidate's raw scores, less those of scorers that took no part."""
-        scores = self._column(self.raw, row)
-        if not self.plan.conditions:
-            return scores
-        return {name: score for name, score in scores.items() if not math.isnan(score)}
-
-    def _column(self, table: list[NDArray[np.float64]], row: int) -> dict[str, float]:
-        return {name: values.item(row) for name, values in zip(self.plan.ids, table, strict=True)}
-
-    def _totals(self, rows: Rows) -> NDArray[np.float64]:
-        # Every row is worked out, so that rounding cannot depend on which were asked for.
-        shares = self.shares or [np.full(self.count, self.plan.no_share)]
-        totals: NDArray[np.float64] = self.plan.total(shares)
-        if self._roots is not None:
-            totals = totals**self._roots
-        return (totals if self._bonus is None else totals + self._bonus).take(rows)
 
     def _through(self, stages: Sequence[Stage], rows: Rows, bar: float) -> Steps[Rows]:
         """Run scorers in turn, dropping candidates that are vetoed or fall below the bar."""
@@ -180,61 +185,80 @@ class Evaluation:
             work = len(rows) * stage.cost
             rows = self._rate(stage, rows)
             if bar > -math.inf:
-                can_win = self._totals(rows) >= bar
+                can_win = self.totals(rows) >= bar
                 rows = rows[can_win] if np.count_nonzero(can_win) < len(rows) else rows
             yield work
         return rows
 
-    def _candidates(self, rows: Rows) -> Any:
-        # The same rows give the same object, so that a context can cache by its identity.
-        if rows is not self._taken[0]:
-            self._taken = (rows, self.domain.take(self.batch, rows))
-        return self._taken[1]
+    def _in_scope(self, stage: Stage, rows: Rows) -> Rows:
+        """Those of the rows where a scorer takes part. The same rows give the same object."""
+        if (when := self.plan.condition_of[stage.index]) < 0:
+            return rows
+        inside = self._layout.inside[when]
+        if len(inside) == self.count:
+            return rows
+        if rows is self._everyone or not len(inside):
+            return inside
+        given, asked = self._last_asked.get(when, (None, rows))
+        if given is not rows:
+            asked = rows[self._layout.masks[when][rows]]
+            asked = rows if len(asked) == len(rows) else asked
+            self._last_asked[when] = (rows, asked)
+        return asked
 
     def _rate(self, stage: Stage, rows: Rows) -> Rows:
         """Run one scorer where it takes part, and return the rows that it lets pass."""
-        if (scope := self._scopes[stage.index]) is None:
-            return self._score(stage, rows)
-        asked = scope.among(rows)
-        if not len(asked) or self._score(stage, asked) is asked:
+        asked = self._in_scope(stage, rows)
+        if not len(asked):
             return rows
-        return self._not_vetoed(rows)
-
-    def _score(self, stage: Stage, rows: Rows) -> Rows:
-        result = stage.call(self.context, self._candidates(rows), self.timings)
-        scores, lowest = checked_scores(stage.scorer, result, len(rows), stage.bounds)
-        self.raw[stage.index][rows] = scores
-        kept = rows
-        if not stage.passes(lowest):
-            passes = stage.passes(scores)
-            kept = rows[passes]
-            self._veto(rows[~passes], stage.index)
+        started = perf_counter() if self._timings is not None else 0.0
+        scores, lowest = self._scores(stage, asked)
+        if self._timings is not None:
+            add_time(self._timings, f"scorer {stage.id}", started)
+        self.raw[stage.index][asked] = scores
+        if has_vetoes := not stage.passes(lowest):
+            scores = _for_each(asked, scores)
+            self._veto(asked[~stage.passes(scores)], stage.index)
             if lowest == VETO:
                 # A score below `require` still has a share, which an explanation shows.
                 has_share = scores != VETO
-                rows, scores = rows[has_share], scores[has_share]
-        self.shares[stage.index][rows], ruled_out = stage.shares(scores, lowest)
+                asked, scores = asked[has_share], scores[has_share]
+        self.shares[stage.index][asked], ruled_out = stage.shares(scores, lowest)
         if ruled_out is not None:
-            self._veto(rows[ruled_out], stage.index)
-            kept = self._not_vetoed(kept)
-        return kept
+            self._veto(asked[_for_each(asked, ruled_out)], stage.index)
+        return self._not_vetoed(rows) if has_vetoes or ruled_out is not None else rows
+
+    def _scores(self, stage: Stage, rows: Rows) -> tuple[Any, float]:
+        """A scorer's checked scores, as an array or as one float for all; and the lowest."""
+        scorer, (low, high) = stage.scorer, stage.bounds
+        if not stage.reads_one_fact:
+            result = self._candidates.scores(stage, rows)
+            return checked_scores(scorer, result, len(rows), stage.bounds)
+        try:
+            fact, varies = self._candidates.fact(scorer.of, rows) if scorer.of else (0.0, False)
+            if varies:
+                result = rate_each(scorer, fact)
+            elif type(fact) not in PLAIN_NUMBERS:
+                result = rate_each(scorer, [fact] * len(rows))
+            elif low <= (score := float(scorer.rate(float(fact)))) <= high and score < math.inf:
+                return score, score
+            else:
+                result = [score] * len(rows)
+        except Exception as error:
+            raise blame(scorer, error) from error
+        return checked_scores(scorer, result, len(rows), stage.bounds)
 
     def _filter(self, rows: Rows) -> Rows:
         if not len(rows):
             return rows
-        try:
-            result = self.domain.accepts(self.context, self._candidates(rows))
-        except OutwitError:
-            raise
-        except Exception as error:
-            raise blame(self.domain, error) from error
         kept = rows
-        for name, answers in result.items():
+        for name, answers in self._candidates.accepts(rows).items():
             accepted = np.asarray(answers, dtype=np.bool_)
             if accepted.shape != rows.shape:
-                raise blame(self.domain, f"gave {accepted.size} answers for {len(rows)} candidates")
+                fault = f"gave {accepted.size} answers for {len(rows)} candidates"
+                raise blame(self._candidates.domain, fault)
             if np.count_nonzero(accepted) < len(rows):
-                self._vetoers.append(name)
+                self._vetoers = [*self._vetoers, name]
                 self._refusals.append((name, accepted))
                 self._veto(rows[~accepted], len(self._vetoers) - 1)
                 kept = self._not_vetoed(rows)
@@ -246,6 +270,11 @@ class Evaluation:
     def _not_vetoed(self, rows: Rows) -> Rows:
         kept: Rows = rows[self.vetoed_by[rows] == _NOT_VETOED]
         return kept
+
+
+def _for_each(rows: Rows, values: Any) -> Any:
+    """An array with a value for each row, given that or one value for all."""
+    return values if isinstance(values, np.ndarray) else np.array([values]).repeat(len(rows))
 
 
 def has_filters(domain: Domain) -> bool:

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import functools
-import itertools
-from collections.abc import Callable, Generator, Sequence
+from collections import Counter
+from collections.abc import Callable, Generator, Iterable, Sequence
 from time import perf_counter
+from types import GeneratorType
 from typing import Any
 
 import attrs
@@ -23,13 +24,16 @@ from outwit.core.loading.recipe import Entry, Recipe
 from outwit.core.loading.schema import construct, convert_fields, reading
 from outwit.core.running.actions import pick_action
 from outwit.core.running.evaluation import Evaluation, has_filters
+from outwit.core.running.layout import Layouts
 from outwit.core.running.passes import Choices, Pass
+from outwit.core.running.query import Query
 from outwit.core.running.scopes import candidate_tests, check_subject, passing, subject_of
 from outwit.core.running.scoring import Plan, Timings, add_time
 from outwit.core.running.selection import ranked
 from outwit.core.running.single import score_one
 
 MAX_CANDIDATES = 200_000
+_PROVIDING = int(Cost.MEDIUM)
 
 
 class Runner:
@@ -62,6 +66,9 @@ class Runner:
             if self.actions and not any(entry.weight for entry in self.actions):
                 raise InputError("actions: the weights are all zero")
             self.plan = Plan(self.scorers, recipe.combine)
+        self.layouts = Layouts(self.plan, self.domain.provider_fact)
+        self.make_choice = functools.partial(self.domain.make_choice, pipeline)
+        self.is_search = type(self.domain).decide is not Domain.decide
         self.margin = recipe.selection.margin
         self.fallbacks: dict[str, Runner] = {}
         self.timings: Timings = None
@@ -82,41 +89,46 @@ class Runner:
     def generate(self, context: Context) -> Steps[tuple[Any, list[int]]]:
         """The joined batch, and the row at which each provider's part of it ends."""
         batches: list[Any] = []
-        sizes: list[int] = []
+        ends: list[int] = []
+        count = 0
         for entry in self.providers:
-            provide = self._provide_in_scope if entry.id in self._scoped else self._provide
-            if (batch := provide(entry, context, MAX_CANDIDATES - sum(sizes))) is None:
-                sizes.append(0)
-                continue
-            batches.append(batch)
-            sizes.append(len(batch))
-            yield max(len(batch), 1) * Cost.MEDIUM
-        joined = self.domain.join(context, batches) if batches or not sizes else []
-        return joined, list(itertools.accumulate(sizes))
+            provide = self.provide_in_scope if entry.id in self._scoped else self.provide
+            if (batch := provide(entry, context, MAX_CANDIDATES - count)) is not None:
+                batches.append(batch)
+                count += len(batch)
+                yield (len(batch) or 1) * _PROVIDING
+            ends.append(count)
+        return self.domain.join(context, batches) if batches or not ends else [], ends
 
     def score(
-        self, context: Context, batch: Any, top: int | None, exhaustive: bool
-    ) -> Steps[Evaluation]:
-        """Score a joined batch, as far as the best `top` need it."""
-        evaluation = Evaluation(self.plan, self.domain, context, batch, self.timings)
+        self,
+        context: Context,
+        batch: Any,
+        top: int | None,
+        exhaustive: bool,
+        ends: Sequence[int] = (),
+    ) -> Steps[Pass]:
+        """Score a joined batch, as far as the best `top` need it. `ends` are from `generate`."""
+        query = Query(self.domain, context, batch)
+        evaluation = Evaluation(self.plan, self.layouts, query, self.timings)
         yield from evaluation.exhaustively() if exhaustive else evaluation.lazily(top, self.margin)
-        return evaluation
+        return Pass(query, evaluation, self._provider_ids if ends else (), ends)
 
     def evaluate(
         self, context: Context, candidates: Any, top: int | None, exhaustive: bool
     ) -> list[Choice]:
         """The best `top` of these candidates."""
         batch = self.domain.join(context, [candidates])
-        if len(batch) == 1 and self._can_score_one:
-            return score_one(self.plan, context, batch, self.timings)
-        evaluation = run_to_end(self.score(context, batch, top, exhaustive))
-        return Pass(evaluation, (), ()).choices(top, self.margin)
+        if len(batch) == 1 and self._can_score_one and self.timings is None:
+            return score_one(self.plan, context, batch)
+        scored = run_to_end(self.score(context, batch, top, exhaustive))
+        return scored.choices(top, self.margin, Choice)
 
     def one_pass(self, context: Context, top: int | None, exhaustive: bool) -> Steps[Choices]:
         """The best `top` of the providers' candidates."""
         batch, ends = yield from self.generate(context)
-        evaluation = yield from self.score(context, batch, top, exhaustive)
-        return Pass(evaluation, self._provider_ids, ends).choices(top, self.margin)
+        scored = yield from self.score(context, batch, top, exhaustive, ends)
+        return scored.choices(top, self.margin, self.make_choice)
 
     def select(self, context: Context, choices: Sequence[Choice], top: int | None) -> list[int]:
         """The rows of the best `top` of choices that have their scores already."""
@@ -137,27 +149,30 @@ class Runner:
     def decide(self, context: Context, top: int | None, exhaustive: bool) -> Steps[Decision]:
         """A whole decision, on any context: this recipe and then each fallback, until one works."""
         failures = []
-        for fallback, runner in ((None, self), *self.fallbacks.items()):
+        for fallback, runner in self.attempts():
             context = runner.bind(context)
             found = yield from runner.choose(context, top, exhaustive)
             choices = list(self.domain.finish(context, found[:top]))
-            best = choices[0] if choices else None
-            may_draw = self.domain.draws_actions
-            action = pick_action(runner.actions, runner.action, context, best, may_draw=may_draw)
+            action = runner.action_for(context, choices)
             if choices or (action and not runner.providers):
-                explain = functools.partial(runner._explain, context, fallback, None)
-                return Decision(choices, action, context, fallback, None, explain, page=self._page)
-            prefix = f"with the fallback {fallback!r}, " if fallback else ""
-            failures.append((prefix, runner, found))
-        reason = "; ".join(prefix + each.why_none(found) for prefix, each, found in failures)
-        explain = functools.partial(runner._explain, context, None, reason)
-        return Decision([], action, context, None, reason, explain, page=self._page)
+                return self.decision(runner, context, choices, action, fallback, None)
+            failures.append(found)
+        reason = self.why_none(
+            each.source.vetoes() if isinstance(each, Choices) else None for each in failures
+        )
+        return self.decision(runner, context, [], action, None, reason)
+
+    def attempts(self) -> list[tuple[str | None, Runner]]:
+        """This runner and then each fallback's, with the fallback's id."""
+        return [(None, self), *self.fallbacks.items()]
 
     def choose(self, context: Context, top: int | None, exhaustive: bool) -> Steps[Any]:
         """The choices of the domain's `decide`."""
-        if not self.providers and type(self.domain).decide is Domain.decide:
-            return []
         try:
+            if not self.is_search:
+                return (
+                    (yield from self.one_pass(context, top, exhaustive)) if self.providers else []
+                )
             result = self.domain.decide(self.pipeline, context, top=top, exhaustive=exhaustive)
             return (yield from result) if isinstance(result, Generator) else result
         except OutwitError:
@@ -165,11 +180,40 @@ class Runner:
         except Exception as error:
             raise blame(self.domain, error) from error
 
-    def why_none(self, found: Sequence[Choice]) -> str:
-        """Why `choose` found nothing."""
+    def action_for(self, context: Context, choices: Sequence[Choice]) -> Action | None:
+        """What to do about the first of the choices, or about having none."""
+        best, may_draw = choices[0] if choices else None, self.domain.draws_actions
+        return pick_action(self.actions, self.action, context, best, may_draw=may_draw)
+
+    def decision(
+        self,
+        last: Runner,
+        context: Context,
+        choices: list[Choice],
+        action: Action | None,
+        fallback: str | None,
+        reason: str | None,
+    ) -> Decision:
+        """This pipeline's decision, where `last` is the last of the `attempts` that ran."""
+        explain = functools.partial(last._explain, context, fallback, reason)
+        return Decision(choices, action, context, fallback, reason, explain, page=self._page)
+
+    def why_none(self, vetoes: Iterable[Counter[str] | None]) -> str:
+        """Why nothing was chosen, from the vetoes in each of the `attempts`: None for a search."""
+        return "; ".join(
+            (f"with the fallback {fallback!r}, " if fallback else "") + runner._why_none(counts)
+            for (fallback, runner), counts in zip(self.attempts(), vetoes, strict=True)
+        )
+
+    def _why_none(self, vetoes: Counter[str] | None) -> str:
         if not self.providers:
             return "no action is available" if self.actions else "it has no providers or actions"
-        return found.source.why_none() if isinstance(found, Choices) else "the search found none"
+        if vetoes is None:
+            return "the search found none"
+        if not vetoes:
+            return f"no candidates came from {', '.join(self._provider_ids)}"
+        counts = [f"{count} by {name}" for name, count in vetoes.most_common()]
+        return f"every candidate was vetoed: {', '.join(counts)}"
 
     def explain(self, context: Context, fallback: str | None, reason: str | None) -> Explanation:
         """Choose again, exhaustively, and time each component. Call it on an unshared runner."""
@@ -186,29 +230,30 @@ class Runner:
     def _verdict(self, choice: Choice) -> Verdict:
         """The verdict on a choice that a search found."""
         raw = choice.scores
-        shares = {s.id: s.share(float(raw[s.id])) for s in self.plan.stages if s.id in raw}
+        scored = [(stage, float(raw[stage.id])) for stage in self.plan.stages if stage.id in raw]
+        shares = {stage.id: float(stage.shares(score, score)[0]) for stage, score in scored}
         return Verdict(
             choice.candidate, choice.provider, raw, self.plan.explained(shares), choice.score
         )
 
-    def _provide_in_scope(self, entry: Entry, context: Context, room: int) -> Any:
+    def provide_in_scope(self, entry: Entry, context: Context, room: int) -> Any:
         """Those of a provider's candidates that its `when` admits; None if it takes no part."""
         if (tests := candidate_tests(entry, context)) is None:
             return None
         check_subject(entry, context)
-        batch = self._provide(entry, context, room)
+        batch = self.provide(entry, context, room)
         if not tests:
             return batch
         batch = self.domain.join(context, [batch])
-        rows = passing(entry, tests, self.domain, batch, np.arange(len(batch)))
-        return self.domain.take(batch, rows)
+        query = Query(self.domain, context, batch)
+        return self.domain.take(batch, passing(entry, tests, query.at, query.everyone))
 
-    def _provide(self, entry: Entry, context: Context, room: int) -> Any:
+    def provide(self, entry: Entry, context: Context, room: int) -> Any:
         """One provider's batch, which may hold at most `room` candidates."""
         started = perf_counter() if self.timings is not None else 0.0
         try:
             batch = entry.component.generate(context)
-            batch = list(batch) if isinstance(batch, Generator) else batch
+            batch = list(batch) if type(batch) is GeneratorType else batch
         except Exception as error:
             raise blame(entry.component, error) from error
         if self.timings is not None:

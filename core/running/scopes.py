@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import attrs
-import numpy as np
 
 from outwit.core.errors import GameDataError, InputError
 from outwit.core.interfaces.context import Context
-from outwit.core.interfaces.domain import Domain
 from outwit.core.interfaces.facts import PerCandidate, find_fact, values_of
 from outwit.core.loading.conditions import Condition
 from outwit.core.loading.recipe import Entry
@@ -48,20 +46,18 @@ def candidate_tests(entry: Entry, context: Context) -> Tests | None:
             elif not condition.holds(fact):
                 return None
     except GameDataError as error:
-        raise _in_when(entry, error) from None
+        raise in_when(entry, error) from None
     return tests
 
 
-def passing(entry: Entry, tests: Tests, domain: Domain, batch: Any, everyone: Rows) -> Rows:
+def passing(entry: Entry, tests: Tests, take: Callable[[Rows], Any], rows: Rows) -> Rows:
     """The rows that pass every test. A test is tried only on those that passed the one before."""
-    rows = everyone
     try:
         for condition, fact in tests:
             if len(rows):
-                asked = batch if rows is everyone else domain.take(batch, rows)
-                rows = rows[condition.holds_for_each(values_of(fact, condition.fact, asked))]
+                rows = rows[condition.holds_for_each(values_of(fact, condition.fact, take(rows)))]
     except GameDataError as error:
-        raise _in_when(entry, error) from None
+        raise in_when(entry, error) from None
     return rows
 
 
@@ -70,25 +66,10 @@ def applies(entry: Entry, context: Context) -> bool:
     tests = candidate_tests(entry, context)
     if tests:
         fault = f"an action cannot test {tests[0][0].fact!r}, which is about each candidate"
-        raise _in_when(entry, fault)
+        raise in_when(entry, fault)
     return tests is not None
 
 
-class Scope:
-    """The candidates of one batch for which a scorer's `when` holds."""
-
-    def __init__(self, inside: Rows, everyone: Rows) -> None:
-        self.mask = np.zeros(len(everyone), np.bool_)
-        self.mask[inside] = True
-        self._last = (everyone, inside)
-
-    def among(self, rows: Rows) -> Rows:
-        """Those of the rows that are in scope. The same rows give the same object."""
-        if self._last[0] is not rows:
-            inside = rows[self.mask[rows]]
-            self._last = (rows, rows if len(inside) == len(rows) else inside)
-        return self._last[1]
-
-
-def _in_when(entry: Entry, fault: object) -> InputError:
+def in_when(entry: Entry, fault: object) -> InputError:
+    """The error for a fault in the entry's `when`."""
     return InputError(f"the `when` of {entry.id!r}: {fault}")

@@ -10,22 +10,21 @@ import functools
 import math
 import operator
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from time import perf_counter
-from typing import Any, TypeAlias, TypeVar
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from outwit.core.errors import InputError
-from outwit.core.interfaces.components import Cost
+from outwit.core.interfaces.components import Cost, FactScorer
 from outwit.core.interfaces.context import Context
 from outwit.core.interfaces.contracts import blame, checked_bounds, checked_curve, checked_span
 from outwit.core.interfaces.curves import Floats
 from outwit.core.loading.recipe import Combine, Entry
 from outwit.core.running.scopes import subject_of
 
-_Scores = TypeVar("_Scores", float, Floats)
 Mask = NDArray[np.bool_]
 
 # Covers rounding in `pow`, which is not promised to be monotonic to the last bit.
@@ -42,48 +41,40 @@ class Stage:
         index: Its place among the pipeline's scorers.
         bounds: The lowest and the highest raw score.
         ceiling: The greatest share that it can have.
+        reads_one_fact: Whether it is a `FactScorer`, whose fact the run may read for it.
     """
 
     def __init__(self, index: int, entry: Entry) -> None:
         self.index, self.entry, self.id, self.scorer = index, entry, entry.id, entry.component
         self.cost: Cost = entry.component.cost
         self.bounds = checked_bounds(entry.component)
+        self.reads_one_fact = type(entry.component).score is FactScorer.score
         self._weight, self._curve = entry.weight, entry.curve
         self._span = checked_span(entry.curve, self.bounds) if entry.curve else self.bounds
         self.ceiling = max(entry.weight * end for end in self._span) if entry.weight else 0.0
         # Every score but VETO reaches the lowest finite float.
         self._least = -sys.float_info.max if entry.require is None else entry.require
 
-    def call(self, context: Context, candidates: Any, timings: Timings) -> Any:
+    def call(self, context: Context, candidates: Any) -> Any:
         """What the scorer returns, not yet checked."""
-        started = perf_counter() if timings is not None else 0.0
         try:
-            result = self.scorer.score(context, candidates)
+            return self.scorer.score(context, candidates)
         except Exception as error:
             raise blame(self.scorer, error) from error
-        if timings is not None:
-            add_time(timings, f"scorer {self.id}", started)
-        return result
 
     def passes(self, raw: float | Floats) -> Any:
         """Whether a raw score keeps its candidate: it is not VETO, and not below `require`."""
         return raw >= self._least
 
-    def share(self, raw: float) -> float:
-        """What one raw score other than VETO gives to the total."""
-        if self._curve is None and self._weight:
-            return self._weight * raw
-        return float(np.max(self.shares(np.array([raw]), raw)[0]))
-
-    def shares(self, raw: Floats, lowest: float) -> tuple[Floats | float, Mask | None]:
+    def shares(self, raw: Any, lowest: float) -> tuple[Any, Any]:
         """What raw scores add to the total, weight x curve(raw); and which are ruled out, if any.
 
-        None of them is VETO, and none is below `lowest`.
+        `raw` is a float or an array. None of it is VETO, and none is below `lowest`.
         """
         if not self._weight:
             return 0.0, None
         values = raw if self._curve is None else checked_curve(self._curve, raw, self._span)[0]
-        return self._weight * values, None
+        return values if self._weight == 1 else self._weight * values, None
 
 
 class FactorStage(Stage):
@@ -103,10 +94,7 @@ class FactorStage(Stage):
         self.exponent = entry.weight and entry.weight / greatest_weight
         self.ceiling = max(self._span[1], 0.0) ** self.exponent * (1 + _SLACK)
 
-    def share(self, raw: float) -> float:
-        return float(np.max(self.shares(np.array([raw]), raw)[0]))
-
-    def shares(self, raw: Floats, lowest: float) -> tuple[Floats | float, Mask | None]:
+    def shares(self, raw: Any, lowest: float) -> tuple[Any, Any]:
         """Each is a factor, curve(raw) ** exponent. A value of 0 or less rules out."""
         if not self.exponent:
             return 1.0, None
@@ -115,7 +103,8 @@ class FactorStage(Stage):
             values, lowest = checked_curve(self._curve, raw, self._span)
         if lowest <= 0:
             values, ruled_out = np.maximum(values, 0.0), values <= 0
-        return values if self.exponent == 1 else values**self.exponent, ruled_out
+        # Python's own power of a float may differ from numpy's in the last bit.
+        return values if self.exponent == 1 else np.power(values, self.exponent), ruled_out
 
 
 class Plan:
@@ -150,7 +139,6 @@ class Plan:
         self.is_plain = not (self.is_product or self.conditions or self.aimed)
         self.ids = [stage.id for stage in self.stages]
         self.ceilings = np.array([stage.ceiling for stage in self.stages]).reshape(-1, 1)
-        self.unknown = np.full_like(self.ceilings, np.nan)
         ordered = sorted(self.stages, key=lambda stage: stage.cost)
         highest = max([Cost.MEDIUM, *(stage.cost for stage in self.stages)])
         self.eager = [stage for stage in ordered if stage.cost < highest]
@@ -160,17 +148,26 @@ class Plan:
         self.lazy = ordered[len(self.eager) :]
         self.least_batch = min((stage.scorer.least_batch for stage in self.lazy), default=1)
 
-    def total(self, shares: Sequence[_Scores]) -> _Scores:
-        """The sum or the product of one or more shares, which are in file order."""
-        # This adds strictly in order, where `sum` may pair terms up. Rounding then cannot lift a
-        # total above its bound, nor make it depend on the size of the batch.
-        total: _Scores = functools.reduce(operator.mul if self.is_product else operator.add, shares)
-        return total
+    def total(self, shares: Iterable[float]) -> float:
+        """The sum or the product of one candidate's shares, which are in file order."""
+        return functools.reduce(
+            operator.mul if self.is_product else operator.add, shares, self.no_share
+        )
+
+    def totals(self, shares: Floats) -> Floats:
+        """The `total` of each column of (stages, n)."""
+        # Terms are taken strictly in order, so rounding cannot lift a total above its bound, nor
+        # make it depend on the size of the batch. numpy would pair up the terms of a lone column.
+        if shares.shape[1] == 1:
+            return np.array([self.total(shares.ravel().tolist())])
+        totals: Floats = (np.multiply if self.is_product else np.add).reduce(shares)
+        return totals
 
     def roots(self, takes_part: Mask) -> Floats:
         """For each column of (stages, n), the power that makes its product a geometric mean."""
-        sums = np.add.accumulate(self._exponent_column * takes_part)[-1]
-        return 1.0 / np.where(sums > 0, sums, 1.0)
+        sums = functools.reduce(operator.add, self._exponent_column * takes_part)
+        roots: Floats = 1.0 / np.where(sums > 0, sums, 1.0)
+        return roots
 
     def explained(self, shares: Mapping[str, float]) -> dict[str, float]:
         """One candidate's shares, by id, as numbers whose sum or product is its total."""

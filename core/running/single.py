@@ -7,16 +7,16 @@ from typing import Any
 from outwit.core.interfaces.choice import Choice
 from outwit.core.interfaces.context import Context
 from outwit.core.interfaces.contracts import checked_score
-from outwit.core.running.scoring import Plan, Timings
+from outwit.core.running.scoring import Plan
 
 
-def score_one(plan: Plan, context: Context, batch: Any, timings: Timings) -> list[Choice]:
+def score_one(plan: Plan, context: Context, batch: Any) -> list[Choice]:
     """The batch's one candidate as a choice, as an `Evaluation` would give it, unless vetoed."""
     scores, shares = {}, []
     for stage in plan.stages:
-        raw = checked_score(stage.scorer, stage.call(context, batch, timings), stage.bounds)
+        raw = checked_score(stage.scorer, stage.call(context, batch), stage.bounds)
         if not stage.passes(raw):
             return []
         scores[stage.id] = raw
-        shares.append(stage.share(raw))
-    return [Choice(batch[0], plan.total(shares) if shares else 0.0, scores)]
+        shares.append(stage.shares(raw, raw)[0])
+    return [Choice(batch[0], plan.total(shares), scores)]

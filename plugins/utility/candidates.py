@@ -3,18 +3,12 @@
 from __future__ import annotations
 
 import contextlib
-import itertools
-import operator
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import attrs
-import numpy as np
-from numpy.typing import NDArray
 
 from outwit import Choice, InputError, member_of
-
-_OPTION = operator.attrgetter("option")
 
 
 class Candidate(NamedTuple):
@@ -52,32 +46,21 @@ class UtilityChoice(Choice):
         return self.candidate.target
 
 
-class Batch(Sequence[Candidate]):
-    """A list of candidates, with their options in an array, which `when` can compare at once."""
+def checked(candidates: list[Any]) -> list[Candidate]:
+    """The list, unless a provider has put anything but candidates in it."""
+    for kind in set(map(type, candidates)):
+        if not issubclass(kind, Candidate):
+            raise InputError(f"expected a Candidate of the utility domain, got {kind.__name__}")
+    return candidates
 
-    def __init__(self, items: list[Candidate], options: NDArray[np.str_]) -> None:
-        self.items, self.options = items, options
 
-    @classmethod
-    def of(cls, items: list[Any]) -> Batch:
-        """The batch of these candidates."""
-        for kind in set(map(type, items)):
-            if not issubclass(kind, Candidate):
-                raise InputError(f"expected a Candidate of the utility domain, got {kind.__name__}")
-        # Each option's candidates come in a run, and an array of text is slow to build.
-        runs = [(option, len(list(run))) for option, run in itertools.groupby(items, _OPTION)]
-        options = np.array([option for option, _ in runs], np.str_)
-        return cls(items, options.repeat([length for _, length in runs]) if runs else options)
-
-    def __len__(self) -> int:
-        return len(self.items)
-
-    def __getitem__(self, row: Any) -> Any:
-        return self.items[row]
-
-    def take(self, rows: NDArray[np.intp]) -> Batch:
-        """The candidates at these rows."""
-        return Batch([self.items[row] for row in rows.tolist()], self.options.take(rows))
+def rows_like(target: Any, rows: list[int], targets: Any) -> list[int]:
+    """Those of an option's rows that have an earlier target: itself, or its label, or else all."""
+    if same := [row for row in rows if targets[row] is target]:
+        return same
+    if (label := label_of(target)) is None:
+        return rows
+    return [row for row in rows if label_of(targets[row]) == label] or rows
 
 
 def label_of(target: object) -> object:

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import collections
 import functools
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, cast
 
 from outwit import (
@@ -21,6 +22,11 @@ from outwit import (
 from outwit.core.saving.forms import saved
 from outwit.plugins.utility.candidates import Candidate, UtilityChoice, label_of
 from outwit.plugins.utility.context import UtilityContext
+from outwit.plugins.utility.crowd import UtilityCrowd
+
+# A batch holds a score for each scorer and candidate, so this bounds its memory.
+_LARGEST_CROWD = 256
+_NOT_INPUTS = frozenset({type(None), str, int, float, list, tuple})
 
 
 @saved("pipeline", "time", "_seed", "_choices", "_last", "_current_since", "_chosen_at")
@@ -39,7 +45,6 @@ class Chooser:
 
     Attributes:
         time: Its clock: the sum of each `dt` so far, in seconds.
-        last_decision: The decision behind the last `choose`, for its `reason` and `explain`.
     """
 
     def __init__(
@@ -48,13 +53,13 @@ class Chooser:
         *,
         seed: int | None = 0,
     ) -> None:
-        self.pipeline = (
-            pipeline if isinstance(pipeline, Pipeline) else _toolkit().pipeline(pipeline)
-        )
+        self.pipeline = pipeline if isinstance(pipeline, Pipeline) else _load(pipeline)
         if self.pipeline.domain.name != "utility":
             raise InputError(f"pipeline: expected one of the utility domain, got {quote(pipeline)}")
         self.time = 0.0
-        self.last_decision: Decision | None = None
+        # A crowd's decisions, and this one's place among them: each is only made on demand.
+        self._decisions: Any = None
+        self._member = 0
         self._seed, self._choices = seed_or_new(seed), 0
         self._current: Candidate | None = None
         self._current_since = self.time
@@ -71,20 +76,25 @@ class Chooser:
             profile: Changes to the pipeline for this choice.
         """
         context = self.context(inputs, dt)
-        self.last_decision = self.pipeline.run(context, profile=profile)
-        self.time, self._choices = context.time, self._choices + 1
-        choice = cast("UtilityChoice | None", self.last_decision.best)
-        if choice is not None:
-            if self._current is None or self._current.option != choice.option:
-                self._current_since = self.time
-            self._chosen_at = {**self._chosen_at, choice.option: self.time}
-        self._current = None if choice is None else choice.candidate
+        decision = self.pipeline.run(context, profile=profile)
+        choice = cast("UtilityChoice | None", decision.best)
+        self._remember(choice, context.time, (decision,), 0)
         return choice
+
+    @property
+    def last_decision(self) -> Decision | None:
+        """The decision behind the last choice, for its `reason` and `explain`."""
+        if self._decisions is not None:
+            self.last_decision = self._decisions[self._member]
+        return None if self._decisions is None else cast("Decision", self._decisions[0])
+
+    @last_decision.setter
+    def last_decision(self, decision: Decision | None) -> None:
+        self._decisions, self._member = None if decision is None else (decision,), 0
 
     def context(self, inputs: Any, dt: float = 0.0) -> UtilityContext:
         """The snapshot that `choose` would decide on, for `Pipeline.run`. It changes nothing."""
-        if inputs is None or type(inputs) in (str, int, float, list, tuple):
-            raise InputError(f"inputs: expected a mapping or an object, got {quote(inputs)}")
+        _check_inputs(inputs)
         return UtilityContext(
             seed=derive_seed(self._seed, self._choices),
             time=self.time + as_seconds(dt, "dt"),
@@ -99,6 +109,24 @@ class Chooser:
         """Forget the last choice, and end every cooldown."""
         self._current, self._current_since, self._chosen_at = None, self.time, {}
 
+    def __getstate__(self) -> dict[str, Any]:
+        # A copy takes its own decision, and not those of the crowd that it chose with.
+        decision = self.last_decision
+        return vars(self) | {"_decisions": decision and (decision,), "_member": 0}
+
+    def _remember(
+        self, choice: UtilityChoice | None, time: float, decisions: Any, member: int
+    ) -> None:
+        self.time, self._decisions, self._member = time, decisions, member
+        self._choices += 1
+        last, self._current = self._current, None
+        if choice is not None:
+            self._current = option, _ = choice.candidate
+            if last is None or last[0] != option:
+                self._current_since = time
+            # Contexts hold the old table, so it is never changed in place.
+            self._chosen_at = {**self._chosen_at, option: time}
+
     @property
     def _last(self) -> tuple[str, Any] | None:
         """The last choice, for a save. A target that no save can hold goes by its label."""
@@ -111,6 +139,102 @@ class Chooser:
     @_last.setter
     def _last(self, last: tuple[str, Any] | None) -> None:
         self._current, self.last_decision = Candidate(*last) if last else None, None
+
+
+def choose_all(
+    choosers: Iterable[Chooser], inputs: Iterable[Any], dt: float = 0.0
+) -> list[UtilityChoice | None]:
+    """What each chooser's `choose` would give, worked out in one batch for each pipeline.
+
+    Each chooser is left as `choose` would leave it. If any input is bad, none is changed.
+
+    >>> choosers = [Chooser("utility/villager") for _ in range(2)]
+    >>> states = [{"hunger": each, "energy": 50, "food": [{"distance": 3}]} for each in (90, 10)]
+    >>> [choice.option for choice in choose_all(choosers, states, dt=0.1)]
+    ['eat', 'work']
+
+    Args:
+        choosers: The choosers, each at most once. Those that share a pipeline are the quickest.
+        inputs: The inputs of each chooser, in the same order.
+        dt: The seconds since the last call, which cooldowns count.
+    """
+    choosers, inputs, dt = list(choosers), list(inputs), as_seconds(dt, "dt")
+    _check_crowd(choosers, inputs)
+    runs = []
+    for places in _crowds_among(choosers):
+        crowd = _crowd_of(places, choosers, inputs, dt)
+        runs.append((places, crowd.time, choosers[places[0]].pipeline.run_all(crowd)))
+    choices: list[Any] = [None] * len(choosers)
+    for places, times, decisions in runs:
+        for member, place in enumerate(places):
+            choices[place] = decisions.best[member]
+            choosers[place]._remember(choices[place], times[member], decisions, member)
+    return choices
+
+
+def _crowds_among(choosers: list[Chooser]) -> Iterator[list[int]]:
+    """The places of choosers that share a pipeline."""
+    places_of: dict[Pipeline, list[int]] = collections.defaultdict(list)
+    for place, chooser in enumerate(choosers):
+        places_of[chooser.pipeline].append(place)
+    for places in places_of.values():
+        for start in range(0, len(places), _LARGEST_CROWD):
+            yield places[start : start + _LARGEST_CROWD]
+
+
+def _crowd_of(
+    places: list[int], everyone: list[Chooser], inputs: list[Any], dt: float
+) -> UtilityCrowd:
+    choosers = [everyone[place] for place in places]
+    return UtilityCrowd(
+        places=places,
+        settings=choosers[0].pipeline.settings,
+        seeds=[each._seed for each in choosers],
+        turns=[each._choices for each in choosers],
+        time=[each.time + dt for each in choosers],
+        inputs=[inputs[place] for place in places],
+        current=[each._current for each in choosers],
+        current_since=[each._current_since for each in choosers],
+        chosen_at=[each._chosen_at for each in choosers],
+    )
+
+
+def _check_inputs(inputs: Any) -> None:
+    if type(inputs) in _NOT_INPUTS:
+        raise InputError(f"inputs: expected a mapping or an object, got {quote(inputs)}")
+
+
+def _check_crowd(choosers: list[Chooser], inputs: list[Any]) -> None:
+    if len(inputs) != len(choosers):
+        raise InputError(
+            f"inputs: expected one for each of {len(choosers)} choosers, got {len(inputs)}"
+        )
+    for kind in set(map(type, choosers)):
+        if not issubclass(kind, Chooser):
+            raise InputError(f"choosers: expected a Chooser, got {kind.__name__}")
+        if kind.choose is not Chooser.choose or kind.context is not Chooser.context:
+            raise InputError(
+                f"choosers: {kind.__name__} overrides `choose` or `context`, so call its `choose`"
+            )
+    if len(set(map(id, choosers))) < len(choosers):
+        raise InputError("choosers: the same chooser is listed twice")
+    for each in () if _NOT_INPUTS.isdisjoint(map(type, inputs)) else inputs:
+        _check_inputs(each)
+
+
+def _load(source: str | os.PathLike[str] | Mapping[str, Any]) -> Pipeline:
+    """A file or a table is read each time, since it may have changed. A preset is shared."""
+    preset = _preset(source) if isinstance(source, str) else None
+    return preset or _toolkit().pipeline(source)
+
+
+@functools.lru_cache
+def _preset(name: str) -> Pipeline | None:
+    try:
+        _toolkit().find("pipelines", name)
+    except InputError:
+        return None
+    return _toolkit().pipeline(name)
 
 
 @functools.cache

@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-import functools
 import numbers
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import attrs
 from attrs.validators import ge
 
 from outwit import Context, GameDataError, PerCandidate, find_fact, member_names, member_of, quote
-from outwit.plugins.utility.candidates import Batch, Candidate
+from outwit.plugins.utility.candidates import Candidate
+
+_OPTIONS = PerCandidate(lambda candidates: [option for option, _ in candidates])
 
 
 @attrs.frozen(kw_only=True)
@@ -45,70 +46,81 @@ class UtilityContext(Context):
     chosen_at: Mapping[str, float] = attrs.field(factory=dict)
 
     def known_facts(self) -> Mapping[str, Any]:
-        return self._facts
+        return _Facts(self.inputs, self.time)
 
     def known_subjects(self) -> Mapping[str, Any]:
         return _Subjects(self.inputs)
 
     def targets(self, name: str) -> list[Any]:
         """The items of an input, whose name may have dots. None has none; one object is one."""
-        inputs = self.inputs if type(self.inputs) is dict else _Inputs(self.inputs)
-        return _items_of(name, find_fact(inputs, name))
-
-    @functools.cached_property
-    def _facts(self) -> Mapping[str, Any]:
-        # The function holds the inputs and not the context, so that the two form no cycle.
-        target = PerCandidate(functools.partial(_targets_of, self.inputs))
-        own = {"option": PerCandidate(_options_of), "target": target}
-        if type(self.inputs) is dict:
-            return {**super().known_facts(), **self.inputs, **own}
-        return _Inputs(self.inputs, own, defaults=super().known_facts())
+        return targets_in(self.inputs, name)
 
 
-@attrs.frozen(eq=False)
+def targets_in(inputs: Any, name: str) -> list[Any]:
+    """`UtilityContext.targets`, for these inputs."""
+    return items_of(name, find_fact(inputs if type(inputs) is dict else _Inputs(inputs), name))
+
+
 class _Inputs(Mapping[str, Any]):
-    """A game's mapping or object as a mapping, with some names before its own, and some after."""
+    """A game's mapping or object as a mapping."""
 
-    inputs: Any
-    overrides: Mapping[str, Any] = attrs.field(factory=dict)
-    defaults: Mapping[str, Any] = attrs.field(factory=dict)
+    def __init__(self, inputs: Any) -> None:
+        self._inputs = inputs
 
     def __getitem__(self, name: str) -> Any:
-        if name in self.overrides:
-            return self.overrides[name]
-        try:
-            return member_of(self.inputs, name)
-        except KeyError:
-            return self.defaults[name]
+        return member_of(self._inputs, name)
 
     def __iter__(self) -> Iterator[str]:
-        return iter({*self.overrides, *member_names(self.inputs), *self.defaults})
+        return iter(member_names(self._inputs))
 
     def __len__(self) -> int:
         return len(list(iter(self)))
+
+
+class _Facts(_Inputs):
+    """The candidates' own facts, then the game's inputs, then the time."""
+
+    def __init__(self, inputs: Any, time: float) -> None:
+        self._inputs, self._time = inputs, time
+
+    def __getitem__(self, name: str) -> Any:
+        if name == "option":
+            return _OPTIONS
+        if name == "target":
+            return PerCandidate(self._targets)
+        try:
+            return member_of(self._inputs, name)
+        except KeyError:
+            if name == "time":
+                return self._time
+            raise
+
+    def __iter__(self) -> Iterator[str]:
+        return iter({"option", "target", "time", *member_names(self._inputs)})
+
+    def _targets(self, candidates: Sequence[Candidate]) -> list[Any]:
+        """Each candidate's target. One that has none takes the game's input `target`, if any."""
+        targets = [target for _, target in candidates if target is not None]
+        if len(targets) < len(candidates):
+            usual = usual_target(self._inputs)
+            return [usual if target is None else target for _, target in candidates]
+        return targets
 
 
 class _Subjects(_Inputs):
     """Each input as a list of items."""
 
     def __getitem__(self, name: str) -> list[Any]:
-        return _items_of(name, super().__getitem__(name))
+        return items_of(name, super().__getitem__(name))
 
 
-def _options_of(batch: Batch) -> Any:
-    return batch.options
+def usual_target(inputs: Any) -> Any:
+    """The game's own input `target`, which serves the options that have no targets."""
+    return _Inputs(inputs).get("target")
 
 
-def _targets_of(inputs: Any, batch: Batch) -> list[Any]:
-    """Each candidate's target. One that has none takes the game's input `target`, if any."""
-    targets = [each.target for each in batch.items if each.target is not None]
-    if len(targets) < len(batch.items):
-        usual = _Inputs(inputs).get("target")
-        return [usual if each.target is None else each.target for each in batch.items]
-    return targets
-
-
-def _items_of(name: str, value: Any) -> list[Any]:
+def items_of(name: str, value: Any) -> list[Any]:
+    """The value of the input of this name, as a list of targets."""
     if type(value) is list:
         return value
     if value is None:

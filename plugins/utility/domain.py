@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Generator, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from outwit import Action, Choice, Domain, InputError, Pipeline, hookimpl, unknown
-from outwit.plugins.utility.candidates import Batch, Candidate, UtilityChoice, label_of
+from outwit.plugins.utility.candidates import Candidate, UtilityChoice, checked, rows_like
 from outwit.plugins.utility.context import UtilityContext, UtilitySettings
 
 _HERE = Path(__file__).parent
@@ -63,51 +63,42 @@ class Utility(Domain[UtilityContext, Sequence[Candidate]]):
         current = None if scenario.current is None else Candidate(scenario.current)
         return UtilityContext(seed=seed, inputs=scenario.inputs, current=current)
 
-    def join(self, context: UtilityContext, batches: Sequence[Sequence[Candidate]]) -> Batch:
-        return Batch.of(list(itertools.chain.from_iterable(batches)))
-
-    def take(self, batch: Sequence[Candidate], rows: NDArray[np.intp]) -> Batch:
-        assert isinstance(batch, Batch)
-        return batch.take(rows)
+    def join(
+        self, context: UtilityContext, batches: Sequence[Sequence[Candidate]]
+    ) -> list[Candidate]:
+        return checked(list(itertools.chain.from_iterable(batches)))
 
     def score_bonus(
         self, context: UtilityContext, candidates: Sequence[Candidate]
     ) -> NDArray[np.float64] | None:
         """Inertia, for the last choice."""
-        assert isinstance(candidates, Batch)
         if context.current is None:
             return None
+        option, target = context.current
+        options, targets = zip(*candidates, strict=True)
         bonus = np.zeros(len(candidates))
-        bonus[_rows_like(context.current, candidates)] = context.settings.inertia
+        for row in rows_like(
+            target, [n for n, each in enumerate(options) if each == option], targets
+        ):
+            bonus[row] = context.settings.inertia
         return bonus
 
-    def decide(
-        self, pipeline: Pipeline, context: UtilityContext, *, top: int | None, exhaustive: bool
-    ) -> Generator[int, None, Sequence[Choice]]:
-        """One pass, with each choice tied to its option's own action."""
-        choices: Any = yield from pipeline.one_pass(context, top, exhaustive)
-        own = {entry.id for entry in pipeline.actions}
-        # The list is changed in place, since it also holds the vetoes for an explanation.
-        for row, each in enumerate(choices):
-            action = each.candidate.option if each.candidate.option in own else Do.name
-            choices[row] = UtilityChoice(
-                each.candidate, each.score, each.scores, each.provider, action
-            )
-        result: Sequence[Choice] = choices
-        return result
+    def make_choice(
+        self,
+        pipeline: Pipeline,
+        candidate: Candidate,
+        score: float,
+        scores: Mapping[str, float],
+        provider: str | None,
+    ) -> UtilityChoice:
+        """The choice, tied to its option's own action if the pipeline has one."""
+        for entry in pipeline.actions:
+            if entry.id == candidate.option:
+                return UtilityChoice(candidate, score, scores, provider, entry.id)
+        return UtilityChoice(candidate, score, scores, provider, Do.name)
 
     def to_json(self, choice: Choice) -> dict[str, Any]:
         return {"option": choice.candidate.option, "target": choice.candidate.target}
-
-
-def _rows_like(last: Candidate, batch: Batch) -> list[int]:
-    """The rows of an earlier choice: by its target, or else its label, or else its option."""
-    rows: list[int] = np.flatnonzero(batch.options == last.option).tolist()
-    if same := [row for row in rows if batch.items[row].target is last.target]:
-        return same
-    if (label := label_of(last.target)) is None:
-        return rows
-    return [row for row in rows if label_of(batch.items[row].target) == label] or rows
 
 
 @hookimpl

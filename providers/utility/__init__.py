@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
+import itertools
+from collections.abc import Mapping
+from typing import Any
+
 import attrs
 from attrs.validators import ge
 
 import outwit
-from outwit.plugins.utility import Candidate, UtilityContext
+from outwit.plugins.utility import Candidate, UtilityContext, UtilityCrowd
 
 # Fifty steps of 0.1 s add up to a little under 5 s.
 _ROUNDING = 1e-9
@@ -35,18 +39,35 @@ class Option(outwit.Provider[UtilityContext, list[Candidate]]):
 
     def generate(self, context: UtilityContext) -> list[Candidate]:
         option = context.id_of(self)
-        if self._is_cooling(context, option):
+        if self.cooldown and not self._is_ready(
+            option, context.time, context.chosen_at, context.current, context.current_since
+        ):
             return []
         if self.targets is None:
             return [Candidate(option)]
         return Candidate.for_each(option, context.targets(self.targets))
 
-    def _is_cooling(self, context: UtilityContext, option: str) -> bool:
-        now = context.time + _ROUNDING
-        if option not in context.chosen_at or now - context.chosen_at[option] >= self.cooldown:
-            return False
-        is_current = context.current is not None and context.current.option == option
-        return not (is_current and now - context.current_since < self.duration)
+    def generate_all(self, crowd: UtilityCrowd, members: list[int]) -> tuple[Any, Any]:
+        option = crowd.id_of(self)
+        if self.cooldown:
+            states = crowd.time, crowd.chosen_at, crowd.current, crowd.current_since
+            is_ready = list(map(self._is_ready, itertools.repeat(option), *states))
+            members = [member for member in members if is_ready[member]]
+        return crowd.offer(option, self.targets, members)
+
+    def _is_ready(
+        self,
+        option: str,
+        time: float,
+        chosen_at: Mapping[str, float],
+        current: Candidate | None,
+        current_since: float,
+    ) -> bool:
+        now = time + _ROUNDING
+        if option not in chosen_at or now - chosen_at[option] >= self.cooldown:
+            return True
+        is_current = current is not None and current.option == option
+        return is_current and now - current_since < self.duration
 
 
 @outwit.hookimpl
