@@ -20,6 +20,7 @@ NAMES = (
     "startup",
     "frozen",
     "utility",
+    "behaviours",
     "sets",
     "cards",
     "contacts",
