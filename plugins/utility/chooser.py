@@ -26,6 +26,7 @@ from outwit import (
 )
 from outwit.plugins.utility.candidates import Candidate, UtilityChoice, label_of
 from outwit.plugins.utility.context import UtilityContext
+from outwit.plugins.utility.crowd import UtilityCrowd
 from outwit.saving import IfSaved, Record, Saveable, attributes_of, set_attributes
 
 # The labels of targets that a save can hold.
@@ -41,7 +42,6 @@ _SAVED_BY_NAME = (
     "_current_since",
     "_chosen_at",
 )
-from outwit.plugins.utility.crowd import UtilityCrowd
 
 # A batch holds a score for each scorer and candidate, so this bounds its memory.
 _LARGEST_CROWD = 256
