@@ -81,11 +81,30 @@ def _listed(document: Table) -> Iterator[Table]:
 
 
 def _parts(geometry: Table) -> list[Any]:
+    """A geometry's shape, or each shape of a collection, however deep."""
+    shapes, stack = [], [geometry]
+    while stack:
+        if (each := stack.pop()).get("type") == "GeometryCollection":
+            stack += reversed(tables(each, "geometries"))
+        else:
+            shapes.append(_shape(each))
+    return shapes
+
+
+def _shape(geometry: Table) -> Any:
     try:
+        flat = {"type": geometry["type"], "coordinates": _in_plan(geometry["coordinates"] or [])}
         with np.errstate(invalid="ignore"):
-            shape = shapely.force_2d(shapely.geometry.shape(dict(geometry)))
+            shape = shapely.geometry.shape(flat)
     except Exception as error:  # shapely raises many kinds for a malformed one.
         raise InputError(f"its geometry is not valid GeoJSON: {str(error)[:80]}") from error
     if not (np.abs(shapely.get_coordinates(shape)) < 1e9).all():
         raise InputError("a coordinate is not a finite number")
-    return list(shape.geoms) if isinstance(shape, shapely.GeometryCollection) else [shape]
+    return shape
+
+
+def _in_plan(coordinates: list[Any]) -> list[Any]:
+    """Nested coordinates, with each position cut to its first two numbers, and nothing empty."""
+    if coordinates and not isinstance(coordinates[0], list):
+        return coordinates[:2]
+    return [inside for each in coordinates if (inside := _in_plan(each))]

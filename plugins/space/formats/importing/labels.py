@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import fnmatch
 import re
+import unicodedata
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -123,7 +124,12 @@ def as_names(given: str | Sequence[str]) -> Sequence[str]:
 
 def matches(pattern: str, text: str) -> bool:
     """Whether text fits a pattern with * and ?, in any letter case."""
-    return fnmatch.fnmatchcase(text.casefold(), pattern.casefold().replace("[", "[[]"))
+    return fnmatch.fnmatchcase(_folded(text), _folded(pattern).replace("[", "[[]"))
+
+
+def _folded(name: str) -> str:
+    # An accented letter may be saved as one character or, as macOS does, as two.
+    return unicodedata.normalize("NFC", name.casefold())
 
 
 def _has_word(name: str, word: re.Pattern[str]) -> bool:

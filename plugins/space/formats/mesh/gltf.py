@@ -2,36 +2,26 @@
 
 from __future__ import annotations
 
+import contextlib
+import functools
 import json
 import struct
-from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 
-from outwit import InputError, quote, read_bytes, read_table
-from outwit.plugins.space.formats.fields import Table, inner, real, tables, whole
-from outwit.plugins.space.formats.mesh.buffers import DRACO, Buffers, entry_of
-from outwit.plugins.space.formats.mesh.parts import MAX_TRIANGLES, Part, is_not_imported
+from outwit import InputError, read_bytes, read_table
+from outwit.plugins.space.formats.fields import Table, inner, tables
+from outwit.plugins.space.formats.mesh.buffers import Buffers, Primitive, entry_of
+from outwit.plugins.space.formats.mesh.nodes import NodeTree, SceneNode, compose, numbers
+from outwit.plugins.space.formats.mesh.parts import Part
 from outwit.plugins.space.geometry.points import Floats
 
-_INSTANCING = "EXT_mesh_gpu_instancing"
-_TRIANGLES, _STRIP, _FAN = 4, 5, 6
-_MOST_NAMES = 64
-
-
-class _Placed(NamedTuple):
-    """A node, with what it inherits from the nodes above it."""
-
-    node: Table
-    names: tuple[str, ...]
-    matrix: Floats
-    left_out: str | None
+_INSTANCE_DEFAULTS = {"TRANSLATION": (0, 0, 0), "ROTATION": (0, 0, 0, 1), "SCALE": (1, 1, 1)}
 
 
 def read_gltf(path: Path) -> list[Part]:
-    """The meshes of the default scene, with their nodes' transforms applied."""
+    """The meshes of the default scene, as they stand before any animation plays."""
     data = read_bytes(path)
     if data.startswith(b"glTF") or path.suffix.lower() == ".glb":
         document, binary_chunk = _chunks_of(data)
@@ -39,22 +29,102 @@ def read_gltf(path: Path) -> list[Part]:
         document, binary_chunk = read_table(path, needs_format=False), None
     if isinstance(document.get("meshes"), dict):
         raise InputError("it is glTF 1; export it as glTF 2")
-    buffers, meshes = Buffers(document, path.parent, binary_chunk), tables(document, "meshes")
-    parts, corners = [], 0
-    for node, names, matrix, left_out in (each for each in _walk(document) if "mesh" in each.node):
-        mesh = entry_of(meshes, node, "mesh")
-        primitives = [each for each in tables(mesh, "primitives") if _has_faces(each)]
-        if "skin" in node and any(map(buffers.is_quantised, primitives)):
-            left_out = left_out or "quantised for its skin"
-        if not left_out:
-            _check_supported(node, mesh, primitives)
-        corners += sum(map(buffers.corner_count, primitives))
-        if corners > 6 * MAX_TRIANGLES:
-            raise InputError(f"it has more than the limit of {MAX_TRIANGLES:,} triangles")
-        triangles = [_triangles(buffers.corners(each), each) for each in primitives]
-        placed = _transformed(np.concatenate([np.empty((0, 3, 3)), *triangles]), matrix)
-        parts.append(Part(names[-1], (*names[:-1], str(mesh.get("name", ""))), placed, left_out))
-    return parts
+    return _Scene(document, Buffers(document, path.parent, binary_chunk)).parts()
+
+
+class _Scene:
+    """Places each node's mesh: by its morph targets, then its skin or its instances and node."""
+
+    def __init__(self, document: Table, buffers: Buffers) -> None:
+        self._buffers, self._tree = buffers, NodeTree(document)
+        self._meshes, self._skins = tables(document, "meshes"), tables(document, "skins")
+
+    def parts(self) -> list[Part]:
+        return [self._part(node) for node in self._tree.scene() if "mesh" in node.table]
+
+    def _part(self, node: SceneNode) -> Part:
+        mesh_name, size = "", 0
+        # Decoding meets the same error, and only a part that is kept is decoded.
+        with contextlib.suppress(InputError):
+            mesh = entry_of(self._meshes, node.table, "mesh")
+            mesh_name = str(mesh.get("name", ""))
+            size = sum(each.size for each in self._primitives(mesh)) * self._copies(node.table)
+        decode = functools.partial(self._triangles, node)
+        return Part(node.names[-1], (*node.names[:-1], mesh_name), size, decode, node.left_out)
+
+    def _primitives(self, mesh: Table) -> list[Primitive]:
+        primitives = (Primitive(each, self._buffers) for each in tables(mesh, "primitives"))
+        return [each for each in primitives if each.has_faces]
+
+    def _triangles(self, node: SceneNode) -> Floats:
+        mesh = entry_of(self._meshes, node.table, "mesh")
+        primitives = self._primitives(mesh)
+        if not sum(each.size for each in primitives) * self._copies(node.table):
+            return np.empty((0, 3, 3))
+        with np.errstate(all="ignore"):
+            posed = np.concatenate([self._posed(each, node.table, mesh) for each in primitives])
+            if _instancing(node.table).keys() & _INSTANCE_DEFAULTS.keys():
+                posed = _copied(posed, self._instance_matrices(node.table))
+            # Its joints alone place a skinned mesh.
+            if "skin" in node.table and all(each.has("JOINTS_0") for each in primitives):
+                return posed
+            return _transformed(posed, self._tree.world_matrix(node.number))
+
+    def _posed(self, primitive: Primitive, node: Table, mesh: Table) -> Floats:
+        """A primitive's triangles, moved by its morph targets and its skin."""
+        points = primitive.attribute("POSITION", "VEC3")
+        if targets := tables(primitive.table, "targets"):
+            weights = numbers(node if "weights" in node else mesh, "weights", (0,) * len(targets))
+            for target, weight in zip(targets, weights, strict=True):
+                if weight and "POSITION" in target:
+                    shifts = self._buffers.floats(target, "POSITION", "VEC3")
+                    points = points + weight * _one_each(shifts, len(points))
+        faces = primitive.faces(len(points))
+        if "skin" not in node or not primitive.has("JOINTS_0"):
+            return points[faces]
+        matrices = self._skin_matrices(primitive, entry_of(self._skins, node, "skin"), len(points))
+        points = np.einsum("nij,nj->ni", matrices[:, :3, :3], points) + matrices[:, :3, 3]
+        is_mirrored = np.linalg.det(matrices[:, :3, :3])[faces[:, :1]] < 0
+        return points[np.where(is_mirrored, faces[:, ::-1], faces)]
+
+    def _skin_matrices(self, primitive: Primitive, skin: Table, count: int) -> Floats:
+        """For each vertex, the weighted mean of its joints' matrices."""
+        listed = self._tree.listed(skin, "joints")
+        joints = np.reshape([self._tree.world_matrix(each) for each in listed], (-1, 4, 4))
+        if "inverseBindMatrices" in skin:
+            binds = self._buffers.floats(skin, "inverseBindMatrices", "MAT4")[: len(joints)]
+            joints = joints @ _one_each(binds, len(joints)).reshape(-1, 4, 4).transpose(0, 2, 1)
+        matrices, layer = np.zeros((count, 4, 4)), 0
+        while primitive.has(f"JOINTS_{layer}"):
+            rows, weights = (
+                _one_each(primitive.attribute(f"{name}_{layer}", "VEC4"), count)
+                for name in ("JOINTS", "WEIGHTS")
+            )
+            for row, weight in zip(rows.T, weights.T, strict=True):
+                used = weight != 0
+                if not ((row[used] >= 0) & (row[used] < len(joints))).all():
+                    raise InputError("a vertex has a joint that is not one of its skin's")
+                matrices[used] += weight[used, None, None] * joints[row[used].astype(np.intp)]
+            layer += 1
+        # The corner holds the sum of the weights, which rounding may leave short of 1.
+        matrices[matrices[:, 3, 3] == 0] = np.eye(4)
+        return matrices / matrices[:, 3:, 3:]
+
+    def _copies(self, node: Table) -> int:
+        attributes = _instancing(node)
+        keys = attributes.keys() & _INSTANCE_DEFAULTS.keys()
+        return max((self._buffers.count(attributes, key) for key in keys), default=1)
+
+    def _instance_matrices(self, node: Table) -> Floats:
+        attributes, count = _instancing(node), self._copies(node)
+        return compose(
+            *(
+                _one_each(self._buffers.floats(attributes, key, f"VEC{len(default)}"), count)
+                if key in attributes
+                else np.full((count, len(default)), default, dtype=np.float64)
+                for key, default in _INSTANCE_DEFAULTS.items()
+            )
+        )
 
 
 def _chunks_of(glb: bytes) -> tuple[Table, bytes | None]:
@@ -73,60 +143,24 @@ def _chunks_of(glb: bytes) -> tuple[Table, bytes | None]:
     return document, glb[28 + size : length] if glb[24 + size : 28 + size] == b"BIN\0" else None
 
 
-def _walk(document: Table) -> Iterator[_Placed]:
-    """Each node of the default scene. A file with no scenes gives all of its nodes."""
-    nodes = tables(document, "nodes")
-    children = [child for node in nodes for child in _indices(node, "children", len(nodes))]
-    if len(children) > len(set(children)):
-        raise InputError("a node has two parents, which glTF forbids")
-    roots = set(range(len(nodes)))
-    if scenes := tables(document, "scenes"):
-        scene = entry_of(scenes, {"scene": document.get("scene") or 0}, "scene")
-        roots = set(_indices(scene, "nodes", len(nodes)))
-    # Some exporters list every node in the scene. Starting at true roots also avoids any cycle.
-    top = _Placed({}, (), np.eye(4), None)
-    stack = [(index, top) for index in sorted(roots.difference(children), reverse=True)]
-    while stack:
-        index, parent = stack.pop()
-        name = str((node := nodes[index]).get("name") or f"node {index}")
-        left_out = parent.left_out or _why_left_out(node, name)
-        names = (*parent.names[-_MOST_NAMES:], name)
-        with np.errstate(all="ignore"):
-            matrix = parent.matrix @ _matrix_of(node)
-        yield (placed := _Placed(node, names, matrix, left_out))
-        stack += [(child, placed) for child in reversed(_indices(node, "children", len(nodes)))]
+def _instancing(node: Table) -> Table:
+    """The accessors that place the copies of a node's mesh, by attribute."""
+    return inner(inner(inner(node, "extensions"), "EXT_mesh_gpu_instancing"), "attributes")
 
 
-def _why_left_out(node: Table, name: str) -> str | None:
-    if inner(inner(node, "extensions"), "KHR_node_visibility").get("visible") is False:
-        return "hidden"
-    return "not imported" if is_not_imported(name) else None
+def _one_each(values: Floats, count: int) -> Floats:
+    if len(values) != count:
+        raise InputError(f"an accessor has {len(values):,} values where {count:,} are needed")
+    return values
 
 
-def _indices(table: Table, key: str, count: int) -> list[int]:
-    listed = table.get(key) or []
-    if not isinstance(listed, list) or not all(type(i) is int and 0 <= i < count for i in listed):
-        raise InputError(f"{key}: expected a list of nodes' numbers, got {quote(listed)}")
-    return listed
-
-
-def _numbers(node: Table, key: str, default: Floats | tuple[float, ...]) -> Floats:
-    if (listed := node.get(key)) is None:
-        return np.array(default, dtype=np.float64)
-    if not isinstance(listed, list) or len(listed) != len(default):
-        raise InputError(f"{key}: expected {len(default)} numbers, got {quote(listed)}")
-    return np.array([real({key: each}, key) for each in listed])
-
-
-def _matrix_of(node: Table) -> Floats:
-    """A node's own transform, for points as columns."""
-    quaternion, local = _numbers(node, "rotation", (0, 0, 0, 1)), np.eye(4)
-    x, y, z, w = quaternion / (np.linalg.norm(quaternion) or 1.0)
-    skew = np.array([[0, -z, y], [z, 0, -x], [-y, x, 0]])
-    rotation = np.eye(3) + 2 * w * skew + 2 * skew @ skew
-    local[:3, :3] = rotation * _numbers(node, "scale", (1, 1, 1))
-    local[:3, 3] = _numbers(node, "translation", (0, 0, 0))
-    return _numbers(node, "matrix", np.eye(4).ravel()).reshape(4, 4).T @ local
+def _copied(triangles: Floats, matrices: Floats) -> Floats:
+    """A copy of the triangles for each matrix."""
+    linear = matrices[:, :3, :3]
+    points = triangles.reshape(-1, 3) @ linear.transpose(0, 2, 1) + matrices[:, None, :3, 3]
+    copies, is_mirrored = points.reshape(len(matrices), -1, 3, 3), np.linalg.det(linear) < 0
+    copies[is_mirrored] = copies[is_mirrored, :, ::-1]
+    return copies.reshape(-1, 3, 3)
 
 
 def _transformed(triangles: Floats, matrix: Floats) -> Floats:
@@ -141,27 +175,3 @@ def _transformed(triangles: Floats, matrix: Floats) -> Floats:
     placed: Floats = triangles @ linear.T + matrix[:3, 3]
     # A mirror turns faces inside out.
     return placed[:, ::-1] if np.linalg.det(linear) < 0 else placed
-
-
-def _has_faces(primitive: Table) -> bool:
-    has_positions = "POSITION" in inner(primitive, "attributes")
-    return has_positions and whole(primitive, "mode", _TRIANGLES) >= _TRIANGLES
-
-
-def _check_supported(node: Table, mesh: Table, primitives: list[Table]) -> None:
-    """Refuse what would otherwise be left out, or put in the wrong place, in silence."""
-    if _INSTANCING in inner(node, "extensions"):
-        raise InputError(f"it uses {_INSTANCING}, which cannot be read; export it without that")
-    if any(isinstance(w := each.get("weights"), list) and any(w) for each in (mesh, node)):
-        raise InputError("a morph target (shape key) moves a mesh; apply it, and export again")
-    if any(each.get("mode") == _FAN for each in primitives):
-        raise InputError("it has triangle fans, which cannot be read; export plain triangles")
-
-
-def _triangles(corners: Floats, primitive: Table) -> Floats:
-    # Draco's decoder gives plain triangles, whatever the mode.
-    if primitive.get("mode") == _STRIP and DRACO not in inner(primitive, "extensions"):
-        strip = np.stack((corners[:-2], corners[1:-1], corners[2:]), axis=1)
-        strip[1::2] = strip[1::2, ::-1]
-        return strip
-    return corners[: len(corners) // 3 * 3].reshape(-1, 3, 3)

@@ -19,7 +19,7 @@ from outwit.plugins.space.formats.loading import LevelFormat
 from outwit.plugins.space.formats.mesh.backdrop import backdrop_of, is_named_as_backdrop
 from outwit.plugins.space.formats.mesh.gltf import read_gltf
 from outwit.plugins.space.formats.mesh.obj import read_obj
-from outwit.plugins.space.formats.mesh.parts import Part
+from outwit.plugins.space.formats.mesh.parts import MAX_TRIANGLES, Part
 from outwit.plugins.space.geometry.frame import Frame
 from outwit.plugins.space.geometry.points import Floats, number, positive
 from outwit.plugins.space.level.level import Level, Reading
@@ -35,6 +35,7 @@ _TALL = 50.0
 # How far above or below its floors an engine's navmesh may lie, in metres.
 _NAVMESH_LEEWAY = np.array([0.0, 0.0, 1.0])
 _MOST_LISTED = 30
+_NO_TRIANGLES = "it has no triangles: it is truncated, or no faces were exported"
 
 
 @attrs.frozen(kw_only=True)
@@ -84,10 +85,10 @@ class Mesh(LevelFormat):
 
         frame = Frame(scale=self.scale, up=self.up)
         parts, ignored = self._chosen(path, _parts_of(path))
-        triangles, backdrop = self._without_backdrop(parts, frame)
+        triangles, backdrop = self._without_backdrop(path, parts, frame)
         navmesh = None
         if self.navmesh:
-            navmesh = _in_metres(_parts_of(self.navmesh), frame)
+            navmesh = _in_metres(_decoded(self.navmesh, _parts_of(self.navmesh)), frame)
         body = (self.slope, self.step_height, self.headroom)
         terrain = Terrain(triangles, navmesh, *body, self.cell, self.crop, backdrop)
         level = MeshLevel(terrain, frame)
@@ -119,7 +120,7 @@ class Mesh(LevelFormat):
             used |= fitting
             if fitting or part.left_out:
                 why = f" ({part.left_out})" if part.left_out else ""
-                ignored[f"triangles of {part.name}{why}"] += len(part.triangles)
+                ignored[f"triangles of {part.name}{why}"] += part.size
             else:
                 chosen.append(part)
         for pattern in (each for each in patterns if each not in used):
@@ -129,16 +130,21 @@ class Mesh(LevelFormat):
             raise InputError(f"all of it is left out: {', '.join(list(ignored)[:_MOST_LISTED])}")
         return chosen, ignored
 
-    def _without_backdrop(self, parts: list[Part], frame: Frame) -> tuple[Floats, Floats]:
+    def _without_backdrop(
+        self, path: Path, parts: list[Part], frame: Frame
+    ) -> tuple[Floats, Floats]:
         """The level's triangles, and those of its sky box and kill plane."""
-        triangles = _in_metres(parts, frame)
-        if self.keep_backdrop or self.navmesh:
+        keeps_all = self.keep_backdrop or bool(self.navmesh)
+        is_named = [not keeps_all and is_named_as_backdrop(each.name) for each in parts]
+        if all(is_named):  # It is the name of the level.
+            is_named = [False] * len(parts)
+        pairs = zip(parts, is_named, strict=True)
+        decoded = _decoded(path, [_optional(part) if named else part for part, named in pairs])
+        triangles = _in_metres(decoded, frame)
+        if keeps_all:
             return triangles, triangles[:0]
-        is_backdrop = np.repeat(
-            [is_named_as_backdrop(each.name) for each in parts],
-            [len(each.triangles) for each in parts],
-        )
-        if is_backdrop.all():  # It is the name of the level.
+        is_backdrop = np.repeat(is_named, [len(each) for each in decoded])
+        if is_backdrop.all():
             is_backdrop[:] = False
         is_backdrop[~is_backdrop] = backdrop_of(triangles[~is_backdrop], self.headroom)
         return triangles[~is_backdrop], triangles[is_backdrop]
@@ -186,12 +192,42 @@ def _parts_of(path: Path) -> list[Part]:
         if path.suffix.lower() in (".tres", ".res", ".asset", ".bin", ".navmesh", ".fbx"):
             raise InputError(f"{path.suffix} files cannot be read; export it as OBJ, glTF or GLB")
         parts = read_obj(path) if path.suffix.lower() == ".obj" else read_gltf(path)
-        if not (parts := [each for each in parts if len(each.triangles)]):
-            raise InputError("it has no triangles: it is truncated, or no faces were exported")
-        if not all((np.abs(each.triangles) < 1e12).all() for each in parts):
-            raise InputError("a corner is not a finite point")
+        if not parts:
+            raise InputError(_NO_TRIANGLES)
     return parts
 
 
-def _in_metres(parts: list[Part], frame: Frame) -> Floats:
-    return np.ascontiguousarray(frame.to_world(np.concatenate([each.triangles for each in parts])))
+def _decoded(path: Path, parts: list[Part]) -> list[Floats]:
+    """The triangles of each part."""
+    with reading(path):
+        if sum(each.size for each in parts) > MAX_TRIANGLES:
+            raise InputError(f"it has more than the limit of {MAX_TRIANGLES:,} triangles")
+        decoded = [_triangles_of(each) for each in parts]
+        if not any(map(len, decoded)):
+            raise InputError(_NO_TRIANGLES)
+    return decoded
+
+
+def _triangles_of(part: Part) -> Floats:
+    with reading(f"object {quote(part.name)}"):
+        if not (np.abs(triangles := part.decode()) < 1e12).all():
+            raise InputError("a corner is not a finite point")
+    return triangles
+
+
+def _optional(part: Part) -> Part:
+    """A part that has no triangles if it cannot be decoded."""
+
+    def decode() -> Floats:
+        try:
+            return _triangles_of(part)
+        except InputError:
+            return np.empty((0, 3, 3))
+
+    if part.size > MAX_TRIANGLES:
+        return part._replace(size=0, decode=lambda: np.empty((0, 3, 3)))
+    return part._replace(decode=decode)
+
+
+def _in_metres(decoded: list[Floats], frame: Frame) -> Floats:
+    return np.ascontiguousarray(frame.to_world(np.concatenate(decoded)))

@@ -1,8 +1,9 @@
 """Where a map's cells lie, for each orientation.
 
 There are three kinds of coordinates. The *screen* is the pixels that Tiled draws. *Object pixels*
-are what a file gives positions in: the screen's, except in an isometric map, where they run along
-the grid's axes. The *ground* is object pixels, scaled so that neighbouring cells are 1 apart.
+are what a file gives positions in: the screen's, except in an isometric or oblique map, where they
+run along the grid's axes. The *ground* is object pixels, scaled so that neighbouring cells are 1
+apart.
 """
 
 from __future__ import annotations
@@ -19,7 +20,7 @@ from shapely import affinity
 
 from outwit import InputError, unknown
 from outwit.plugins.space.formats.cells import MAX_CELLS, rectangles_of
-from outwit.plugins.space.formats.fields import Table, text, whole
+from outwit.plugins.space.formats.fields import Table, real, text, whole
 from outwit.plugins.space.geometry.points import Bools, Floats
 from outwit.plugins.space.geometry.shapes import Rows, Shapes
 
@@ -40,6 +41,11 @@ class Grid(ABC):
     @abstractmethod
     def unit(self) -> Pair:
         """The object pixels in one unit of the ground, along x and along y."""
+
+    @property
+    def measures(self) -> tuple[float, ...]:
+        """Lengths in pixels, which are all in proportion for two grids of one shape."""
+        return self.width, self.height, *self.unit
 
     @abstractmethod
     def footprint(self, width: float, height: float) -> Any:
@@ -130,6 +136,42 @@ class Isometric(Grid):
 
 
 @attrs.frozen(slots=False)
+class Oblique(Grid):
+    """Squares on the ground, which are drawn as parallelograms. Images are not slanted.
+
+    Attributes:
+        skew: The pixels by which each row is shifted to the right, and each column downwards.
+    """
+
+    skew: Pair
+
+    @property
+    def unit(self) -> Pair:
+        return self.width, self.height
+
+    @property
+    def measures(self) -> tuple[float, ...]:
+        return self.width, self.height, *self.skew
+
+    @property
+    def _matrix(self) -> Floats:
+        """From the ground to the screen, for points as rows."""
+        return np.array([[self.width, self.skew[1]], [self.skew[0], self.height]])
+
+    def footprint(self, width: float, height: float) -> Any:
+        return affinity.translate(self.to_screen(shapely.box(0, -height, width, 0)), 0, height)
+
+    def to_ground(self, shape: Any) -> Any:
+        return shapely.transform(shape, lambda points: points @ np.linalg.inv(self._matrix))
+
+    def to_screen(self, shape: Any) -> Any:
+        return shapely.transform(shape, lambda points: points / self.unit @ self._matrix)
+
+    def image_corner(self, size: Pair) -> Pair:
+        return self.skew[0], self.height - size[1]
+
+
+@attrs.frozen(slots=False)
 class Staggered(Grid):
     """Hexagons or diamonds, of which every other row or column is shifted by half a cell.
 
@@ -217,11 +259,16 @@ class Staggered(Grid):
 
 def grid_of(document: Table) -> Grid:
     """The grid of a map."""
-    known = ("orthogonal", "isometric", "staggered", "hexagonal")
+    known = ("orthogonal", "isometric", "oblique", "staggered", "hexagonal")
     orientation = _one_of(document, "orientation", known)
-    if orientation in known[:2]:
+    if orientation in known[:3]:
         width, height = (whole(document, key, least=1) for key in ("tilewidth", "tileheight"))
-        return (Isometric if orientation == "isometric" else Orthogonal)(width, height)
+        if orientation != "oblique":
+            return (Isometric if orientation == "isometric" else Orthogonal)(width, height)
+        skew = real(document, "skewx", 0), real(document, "skewy", 0)
+        if math.isclose(skew[0] * skew[1], width * height):
+            raise InputError("skewx and skewy flatten every tile to a line")
+        return Oblique(width, height, skew)
     width, height = (whole(document, key, least=2) for key in ("tilewidth", "tileheight"))
     axis = int(_one_of(document, "staggeraxis", ("y", "x")) == "y")
     shifted = int(_one_of(document, "staggerindex", ("odd", "even")) == "odd")

@@ -82,7 +82,7 @@ def _is_infinite(document: Table) -> bool:
 def _size_ratio(grid: Grid, first: Grid) -> float:
     """How many times as large a map's tiles are as those of its world's first map."""
     ratio = grid.width / first.width
-    pairs = zip((grid.height, *grid.unit), (first.height, *first.unit), strict=True)
+    pairs = zip(grid.measures, first.measures, strict=True)
     if type(grid) is not type(first) or not all(math.isclose(a, b * ratio) for a, b in pairs):
         raise InputError(
             "its tiles have another shape than those of the world's first map, so the two "

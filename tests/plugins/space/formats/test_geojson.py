@@ -189,3 +189,13 @@ def test_a_sequence_of_features_is_read_as_their_collection(load, name, before, 
     assert load(lines, name).obstacles == load(whole, "b.geojson").obstacles
     with pytest.raises(outwit.InputError, match="truncated"):
         load(lines[:-9], name)
+
+
+@pytest.mark.parametrize("extra", [[5], [5, 7, 9], [None], ["top"]])
+def test_only_the_first_two_numbers_of_a_position_count(load, extra):
+    ring = [[0, 0], [4, 0, *extra], [4, 3], [0, 3, 1], [0, 0, *extra]]
+    nested = {"type": "MultiPolygon", "coordinates": [[], [ring]]}
+    for _ in range(2):
+        nested = {"type": "GeometryCollection", "geometries": [nested]}
+    level = load(nested, "a.geojson", projected=True)
+    assert [each.shape.area for each in level.obstacles] == [12]

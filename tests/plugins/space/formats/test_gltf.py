@@ -68,7 +68,7 @@ def test_transforms_and_strips_agree_with_trimesh(tmp_path, mode, scale):
     document = gltf([CRATE], [{"matrix": matrix, "children": [1]}, child])
     document["meshes"][0]["primitives"][0]["mode"] = mode
     [part] = read_gltf(path := save(tmp_path / "a.glb", glb(document)))
-    assert part.triangles == pytest.approx(trimesh.load_mesh(path, process=False).triangles, 1e-12)
+    assert part.decode() == pytest.approx(trimesh.load_mesh(path, process=False).triangles, 1e-12)
 
 
 def packed(data, views, accessor, scale=1 / 16, required=(), **primitive):

@@ -167,11 +167,7 @@ def test_a_mesh_may_hang_from_a_camera(load, name):
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        (lambda d: d["meshes"][1]["primitives"][0].update(mode=6), "fans"),
-        (lambda d: d["meshes"][1].update(weights=[0, 1]), "morph target"),
-        (lambda d: d["accessors"][1].update(sparse={"count": 1}), "sparse"),
         (lambda d: d["accessors"][1].pop("bufferView"), "uncompressed"),
-        (lambda d: d["nodes"][2].update(extensions={"EXT_mesh_gpu_instancing": {}}), "instancing"),
         (lambda d: d.update(meshes={"crate": {}}), "glTF 1"),
     ],
 )

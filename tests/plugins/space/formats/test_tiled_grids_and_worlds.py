@@ -80,8 +80,8 @@ def test_collision_shapes_follow_a_tilesets_isometric_grid(load):
 
 
 def test_an_unknown_orientation_is_refused_by_name(load):
-    with pytest.raises(outwit.InputError, match="orientation 'oblique'"):
-        load(tmx(tiles([[2]], "Walls"), orientation="oblique"))
+    with pytest.raises(outwit.InputError, match="orientation 'spiral'"):
+        load(tmx(tiles([[2]], "Walls"), orientation="spiral"))
 
 
 def room(**keys):
@@ -137,3 +137,33 @@ def test_a_bad_world_is_refused_with_the_cause(load, tmp_path, content, cause):
     save(tmp_path / "hexagons.tmx", room(**POINTY))
     with pytest.raises(outwit.InputError, match=cause):
         load(content, "all.world")
+
+
+SLANTED = {"orientation": "oblique", "tilewidth": 16, "tileheight": 16, "skewx": 8, "skewy": -4}
+
+
+def test_an_oblique_maps_cells_and_objects_are_squares_on_the_ground(load):
+    things = objects('<object x="64" y="32" width="16" height="48"/>')
+    level = load(tmx(tiles([[0, 0], [0, 2]], "Walls") + things, **SLANTED))
+    assert is_same(in_pixels(level), box(16, 16, 32, 32) | box(64, 32, 80, 80))
+    assert level.floors[0].shape.equals(box(0, 0, 10, 10))
+
+
+def test_an_oblique_layers_offset_is_on_the_screen(load):
+    # One row down is 8 pixels to the right and 16 down.
+    layer = objects('<object width="16" height="16"/>').replace(
+        "<objectgroup", '<objectgroup offsetx="8" offsety="16"'
+    )
+    assert is_same(in_pixels(load(tmx(layer, **SLANTED))), box(0, 16, 16, 32))
+
+
+def test_an_oblique_tiles_image_stands_upright_on_its_cells_bottom_left_corner(load):
+    shape = '<objectgroup><object x="0" y="8" width="16" height="8"/></objectgroup>'
+    tileset = f'<tileset firstgid="1" tilewidth="16" tileheight="16"><tile id="0">{shape}</tile>'
+    level = load(tmx(tiles([[1]]), tileset + "</tileset>", **SLANTED | {"skewy": 0}))
+    assert is_same(in_pixels(level), Polygon([(0, 16), (16, 16), (20, 8), (4, 8)]))
+
+
+def test_a_skew_that_leaves_no_area_is_refused(load):
+    with pytest.raises(outwit.InputError, match="skewx and skewy"):
+        load(tmx(tiles([[2]], "Walls"), **SLANTED | {"skewx": 16, "skewy": 16}))
