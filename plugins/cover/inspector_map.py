@@ -139,9 +139,10 @@ def _level_areas(context: CoverContext, window: Any) -> Iterator[plan.Area]:
     for row in np.flatnonzero(shapely.intersects(floors, window)):
         z = height_on(planes[row], shapely.get_coordinates(floors[row]))
         yield plan.Area("floor", plan.COLOURS["floor"], floors[row], z.min(), z.max())
+    kinds = plan.kinds_of(geometry, level.headroom, context.agent.eye_height)
     for row in np.flatnonzero(shapely.intersects(footprints, window)):
         obstacle = level.obstacles[row]
-        if kind := plan.kind_of(obstacle, context.agent.eye_height):
+        if kind := kinds[row]:
             highest = max(obstacle.base, obstacle.base + obstacle.height - level.headroom)
             yield plan.Area(kind, plan.COLOURS[kind], footprints[row], obstacle.base, highest)
 

@@ -49,12 +49,14 @@ def _print_survey(level: Level, figures: dict[str, Any], unit: str) -> None:
     say(f"\nSize: {right - left:.6g} x {top - bottom:.6g}{unit}, from ({left:.9g}, {bottom:.9g})")
     if level.floors:
         say(f"Obstacles: {figures['obstacle_area']:,.1f}{square}")
-    say(f"Walkable at radius {figures['radius']:g} m: {figures['walkable_area']:,.1f}{square}")
+    how = "on the navmesh" if figures["uses_navmesh"] else f"at radius {figures['radius']:g} m"
+    say(f"Walkable {how}: {figures['walkable_area']:,.1f}{square}")
     largest = figures["largest_island_share"]
     share = f"; the largest has {largest:.1%}" if figures["islands"] > 1 else ""
     say(f"Islands: {figures['islands']}{share}")
     widest = "; the widest:" if len(gaps) > _MOST_GAPS else ""
-    say(f"Gaps that the radius closes: {len(gaps)}{widest}")
+    if not figures["uses_navmesh"]:
+        say(f"Gaps that the radius closes: {len(gaps)}{widest}")
     for gap in gaps[:_MOST_GAPS]:
         say(f"  {gap['width']:.2f} m wide at {_point(gap['position'])}")
     if ledges := figures["ledges"]:
@@ -66,6 +68,11 @@ def _print_survey(level: Level, figures: dict[str, Any], unit: str) -> None:
         in_world = each["world_position"]
         also = f"; in the editor's world, at {_point(in_world)} pixels" if in_world else ""
         say(f"Level {each['name']}: origin at {_point(each['origin'])}{unit}{also}")
+    if figures["looks_like_navmesh"]:
+        say(
+            "\nIt has floors but no walls, as a navmesh has. If it is one, a body's radius has now "
+            "been taken off twice: give the level's own mesh as LEVEL, and this file as --navmesh."
+        )
 
 
 def _point(position: list[float]) -> str:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import io
+import warnings
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, cast
@@ -20,13 +21,15 @@ from outwit.plugins.space.geometry.layout import height_on
 from outwit.plugins.space.geometry.points import Floats
 from outwit.plugins.space.geometry.shapes import Box, Shapes, polygons_in
 from outwit.plugins.space.level.level import Level, internals_of
-from outwit.plugins.space.level.plan import Area, Mark, kind_of
+from outwit.plugins.space.level.plan import Area, Mark, kinds_of, legible
 
 TEXT_COLOUR = "#1d2733"
 WHEREABOUTS_COLOUR = "#8a2be2"
 _BACKGROUND = "#dfe3e8"
 _SUFFIXES = (".png", ".svg", ".pdf")
 _MAX_FLOOR_LABELS = 8
+# In characters.
+_LONGEST_TITLE, _LONGEST_LABEL, _LEGEND_WIDTH = 100, 40, 125
 _FLOOR_STYLES = {
     "ground": {"facecolor": "#fcfbf8", "edgecolor": "#9aa3ad", "zorder": 1},
     "upper floor": {"facecolor": "#c9b78a55", "edgecolor": "#8a733a", "zorder": 3},
@@ -36,6 +39,7 @@ _HEIGHT_COLOURS = ("#fcfbf8", "#efe7d2", "#e0d2ad", "#cdb984", "#b69d5f", "#9a7f
 _OBSTACLE_STYLES: dict[str, dict[str, Any]] = {
     "tall cover": {"facecolor": "#3d4754", "edgecolor": "#3d4754"},
     "low cover": {"facecolor": "#b3bcc7", "edgecolor": "#5d6875"},
+    "overhead": {"facecolor": "#5d687522", "edgecolor": "#5d6875", "linestyle": ":"},
     "blocks sight only": {"facecolor": "#9ccb8f", "edgecolor": "#5c944d"},
     "blocks movement only": {"facecolor": "#9fd0ee", "edgecolor": "#4b97c6"},
     "shut door": {"facecolor": "#b0713a", "edgecolor": "#7a4a1f"},
@@ -54,7 +58,9 @@ class Canvas:
         self.axes = self.figure.add_subplot(aspect="equal", facecolor=_BACKGROUND)
         self.axes.set(xlim=(left, right), xlabel="x (m)", ylabel="y (m)")
         self.axes.set_ylim((top, bottom) if level.frame.y_down else (bottom, top))
-        self.axes.set_title(title, loc="left", color=TEXT_COLOUR, parse_math=False)
+        self.axes.set_title(
+            legible(title, _LONGEST_TITLE), loc="left", color=TEXT_COLOUR, parse_math=False
+        )
         self.legend: dict[str, Any] = {}
         self._draw_floors(level)
         self._draw_obstacles(level, eye_height)
@@ -92,23 +98,27 @@ class Canvas:
 
     def finish(self) -> Figure:
         """Add the legend, and lay out the figure."""
-        # A label may hold a user's name for something, in which a $ must not start a formula.
-        labels = [label.replace("$", r"\$") for label in self.legend]
-        self.figure.legend(
-            self.legend.values(), labels, loc="outside lower center", ncols=5, frameon=False
+        labels = [legible(label, _LONGEST_LABEL) for label in self.legend]
+        columns = min(5, _LEGEND_WIDTH // (max(map(len, labels), default=0) + 2))
+        legend = self.figure.legend(
+            self.legend.values(), labels, loc="outside lower center", ncols=columns, frameon=False
         )
+        for text in legend.get_texts():  # A $ in a user's name must not start a formula.
+            text.set_parse_math(False)
         # One layout pass can leave the title cut off. This is the first; drawing runs a second.
         cast("LayoutEngine", self.figure.get_layout_engine()).execute(self.figure)
         return self.figure
 
     def save(self, path: Path) -> None:
         """Write the picture, in the format that the file's suffix names."""
-        self.finish()
         data, kind = io.BytesIO(), check_suffix(path)[1:]
         # With no date and a fixed salt, the same picture gives the same bytes.
         no_date = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}.get(kind)
-        with mpl.rc_context({"svg.hashsalt": "outwit", "svg.fonttype": "none"}):
-            self.figure.savefig(data, format=kind, metadata=no_date)
+        settings = mpl.rc_context({"svg.hashsalt": "outwit", "svg.fonttype": "none"})
+        with settings, warnings.catch_warnings():
+            if kind == "svg":  # Its text is drawn in the viewer's fonts.
+                warnings.filterwarnings("ignore", "Glyph .* missing from")
+            self.finish().savefig(data, format=kind, metadata=no_date)
         write_atomically(path, data.getvalue())
 
     def fill(self, shapes: Any, label: str | None, **style: Any) -> None:
@@ -158,10 +168,14 @@ class Canvas:
             self.fill(floors[bands == band], f"floor near z = {z:g}", **style)
 
     def _draw_obstacles(self, level: Level, eye_height: float) -> None:
-        footprints = internals_of(level).geometry.layout.footprints
+        geometry = internals_of(level).geometry
+        footprints, kinds = (
+            geometry.layout.footprints,
+            kinds_of(geometry, level.headroom, eye_height),
+        )
         groups: dict[str, list[Any]] = {kind: [] for kind in _OBSTACLE_STYLES}
         for row in np.flatnonzero(shapely.intersects(footprints, shapely.box(*self.window))):
-            if kind := kind_of(level.obstacles[row], eye_height):
+            if kind := kinds[row]:
                 groups[kind].append(footprints[row])
         for kind, shapes in groups.items():
             if shapes:

@@ -12,7 +12,7 @@ from matplotlib.collections import LineCollection
 from outwit.plugins.cover.baked.points import CoverPoint
 from outwit.plugins.cover.plot.canvas import TEXT_COLOUR, Canvas, check_suffix
 from outwit.plugins.space.level.level import Level
-from outwit.plugins.space.level.plan import signs_for
+from outwit.plugins.space.level.plan import legible, signs_for
 from outwit.plugins.space.survey import Survey
 
 
@@ -20,7 +20,8 @@ def plot_survey(survey: Survey, name: str, file: Path) -> None:
     """Draw the level, its walkable islands, its markers, and the gaps and ledges that block."""
     check_suffix(file)
     level, areas = survey.level, survey.island_areas
-    title = f"{name}: {areas.sum():,.0f} m² walkable at radius {survey.radius:g} m"
+    how = "on its navmesh" if survey.uses_navmesh else f"at radius {survey.radius:g} m"
+    title = f"{legible(name, 50)}: {areas.sum():,.0f} m² walkable {how}"
     canvas = Canvas(level, np.reshape(level.bounds, (2, 2)), title)
     is_main = survey.islands == (areas.argmax() if len(areas) else 0)
     others = f"{len(areas) - 1} other island{'s' * (len(areas) > 2)}"

@@ -124,8 +124,9 @@ class Level:
         """The level from above, in a notebook."""
         geometry = self._internals.geometry
         kinds = [("floor", floor) for floor in geometry.surfaces[0]]
-        for each, footprint in zip(self.obstacles, geometry.layout.footprints, strict=True):
-            kinds += [(kind, footprint)] if (kind := plan.kind_of(each, 1.7)) else []
+        named = plan.kinds_of(geometry, self.headroom, 1.7)
+        for kind, footprint in zip(named, geometry.layout.footprints, strict=True):
+            kinds += [(kind, footprint)] if kind else []
         for link in self.links:
             kinds.append(("link", shapely.LineString([link.start[:2], link.end[:2]]).buffer(0.15)))
         areas = [plan.Area(kind, plan.COLOURS[kind], shape) for kind, shape in kinds]

@@ -3,22 +3,29 @@
 from __future__ import annotations
 
 import html
+import unicodedata
 import zlib
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 import shapely
 
+from outwit.plugins.space.geometry.layout import height_on
 from outwit.plugins.space.geometry.parts import Door, Obstacle
 from outwit.plugins.space.geometry.points import Floats, unit
 from outwit.plugins.space.geometry.shapes import Box, polygons_in
+from outwit.plugins.space.geometry.tolerances import FLUSH
 from outwit.plugins.space.level import markers
+
+if TYPE_CHECKING:
+    from outwit.plugins.space.level.geometry import LevelGeometry
 
 COLOURS = {
     "floor": "#fcfbf8",
     "tall cover": "#3d4754",
     "low cover": "#b3bcc7",
+    "overhead": "#5d687533",
     "blocks sight only": "#9ccb8f",
     "blocks movement only": "#9fd0ee",
     "shut door": "#b0713a",
@@ -33,6 +40,8 @@ COLOURS = {
 }
 _PALETTE = ("#0072b2", "#cc79a7", "#009e73", "#d55e00", "#7a5195", "#8c8c3a")
 _ZONE_TYPES = ("defensive", "overwatch", "ambush", "flank_route")
+# How far a thing's base may be under a floor that it stands on, in metres.
+_SUNK = 0.5
 _SVG_WIDTH, _LEGEND_WIDTH, _LEGEND_ROW = 520, 190, 18
 
 
@@ -55,15 +64,56 @@ class Mark(NamedTuple):
     facing: Floats | None = None
 
 
-def kind_of(obstacle: Obstacle, eye_height: float) -> str | None:
-    """What a legend calls the obstacle; None if it blocks neither sight nor movement."""
+def kinds_of(geometry: LevelGeometry, headroom: float, eye_height: float) -> list[str | None]:
+    """What a legend calls each obstacle; None if it blocks neither sight nor movement."""
+    floors = _floor_heights(geometry).tolist()
+    return [
+        _kind_of(each, floor + headroom, floor + eye_height)
+        for each, floor in zip(geometry.obstacles, floors, strict=True)
+    ]
+
+
+def _kind_of(obstacle: Obstacle, head_z: float, eye_z: float) -> str | None:
     if isinstance(obstacle, Door):
         return "open door" if obstacle.is_open else "shut door"
+    if "movement" not in obstacle.blocks and "sight" not in obstacle.blocks:
+        return None
+    if obstacle.base >= head_z - FLUSH:
+        return "overhead"
     if "movement" not in obstacle.blocks:
-        return "blocks sight only" if "sight" in obstacle.blocks else None
+        return "blocks sight only"
     if "sight" not in obstacle.blocks:
         return "blocks movement only"
-    return "tall cover" if obstacle.height >= eye_height else "low cover"
+    return "tall cover" if obstacle.base + obstacle.height >= eye_z - FLUSH else "low cover"
+
+
+def _floor_heights(geometry: LevelGeometry) -> Floats:
+    """The z of the floor that each obstacle stands on, or else hangs over or is sunk in.
+
+    An obstacle that is beside every floor is taken to stand on its own base.
+    """
+    layout = geometry.layout
+    if not geometry.obstacles:
+        return np.empty(0)
+    floors, planes = geometry.surfaces
+    under, rows = geometry.obstacle_tree.query(floors, "intersects")
+    middles = shapely.get_coordinates(shapely.centroid(layout.footprints[rows]))
+    z = height_on(planes[under], middles)
+    # A floor on top of a thing, as on a flat roof, is not the one that it stands on.
+    is_below = (z <= layout.bases[rows] + _SUNK) & (z < layout.tops[rows] - FLUSH)
+    below, above = np.full(len(layout.bases), -np.inf), np.full(len(layout.bases), np.inf)
+    np.maximum.at(below, rows[is_below], z[is_below])
+    np.minimum.at(above, rows, z)
+    return np.where(below > -np.inf, below, np.where(above < np.inf, above, layout.bases))
+
+
+def legible(name: str, length: int = 60) -> str:
+    """A user's name as a picture can hold it: on one line, short, and with no control character."""
+    shown = "".join(
+        each if each.isprintable() or unicodedata.category(each) == "Zs" else "?"
+        for each in name[:length]
+    )
+    return shown + "…" * (len(name) > length)
 
 
 def colour_for(name: str) -> str:
@@ -136,7 +186,7 @@ def as_svg(signs: Iterable[Area | Mark], bounds: Box, y_down: bool) -> str:
         stroke = f' stroke="{colour}" stroke-width="1.5"' if is_mark else ""
         drawn.append(f'<path d="{"".join(steps)}" fill="{colour}"{stroke}/>')
         x, y = width + 10, row * _LEGEND_ROW + 4
-        text = html.escape("".join(each if each.isprintable() else "?" for each in label))
+        text = html.escape(legible(label))
         legend.append(
             f'<rect x="{x:.0f}" y="{y}" width="11" height="11" fill="{colour}" stroke="#5d6875"/>'
             f'<text x="{x + 17:.0f}" y="{y + 10}">{text}</text>'

@@ -15,9 +15,14 @@ from outwit.plugins.space.geometry.frame import Frame
 from outwit.plugins.space.geometry.points import Floats
 from outwit.plugins.space.geometry.shapes import Rows
 from outwit.plugins.space.level.level import Level, Reading, internals_of
+from outwit.plugins.space.meshes.level import MeshLevel
 from outwit.plugins.space.survey.gaps import gaps_of
 from outwit.plugins.space.survey.islands import Islands
 from outwit.plugins.space.survey.ledges import Ledge, ledges_of
+
+# A navmesh has at most this share of its area in steep faces, and covers at most this share of
+# its convex hull, since walls have been cut out of it.
+_NAVMESH_STEEP, _NAVMESH_COVERAGE = 0.03, 0.95
 
 
 @attrs.frozen(slots=False)
@@ -46,15 +51,36 @@ class Survey:
         """In square metres, seen from above."""
         return self._islands.areas
 
+    @property
+    def uses_navmesh(self) -> bool:
+        """Whether bodies walk on an engine's navmesh, to which no radius or step height applies."""
+        return isinstance(self.level, MeshLevel) and self.level.terrain.navmesh is not None
+
+    @property
+    def looks_like_navmesh(self) -> bool:
+        """Whether a mesh that was read as a level has floors with holes in them, and no walls."""
+        if not isinstance(self.level, MeshLevel) or self.uses_navmesh:
+            return False
+        triangles = self.level.terrain.triangles
+        normals = np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0])
+        areas = np.linalg.norm(normals, axis=1)
+        if areas[np.abs(normals[:, 2]) < areas / 2].sum() > _NAVMESH_STEEP * areas.sum():
+            return False
+        floors = shapely.union_all(internals_of(self.level).geometry.surfaces[0])
+        filled = floors.convex_hull.buffer(-internals_of(self.level).geometry.wall_margin)
+        return bool(floors.area < _NAVMESH_COVERAGE * filled.area)
+
     @functools.cached_property
     def gaps(self) -> tuple[Floats, Floats]:
         """The middle and the width of each passage that is too narrow for the body."""
+        if self.uses_navmesh:
+            return np.empty((0, 3)), np.empty(0)
         return gaps_of(self.level, self.radius)
 
     @functools.cached_property
     def ledges(self) -> list[Ledge]:
         """Those that are a little too high to step onto, and separate two large islands."""
-        return ledges_of(self._islands)
+        return [] if self.uses_navmesh else ledges_of(self._islands)
 
     def figures(self, frame: Frame) -> dict[str, Any]:
         """All of it as data, with places and areas in a frame's units. Degrees have no area."""
@@ -74,6 +100,8 @@ class Survey:
             / square,
             "walkable_area": float(self.island_areas.sum()) / square,
             "radius": self.radius,
+            "uses_navmesh": self.uses_navmesh,
+            "looks_like_navmesh": self.looks_like_navmesh,
             "islands": len(self.island_areas),
             "gaps": [
                 {"position": place(middle), "width": round(width, 3)}
