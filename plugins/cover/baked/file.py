@@ -107,6 +107,11 @@ def read(path: Path) -> CoverFile:
     return read_table(path, CoverFile)
 
 
+def _is_stored(field: attrs.Attribute[Any], value: object) -> bool:
+    """Whether to write a frame's field. No built-in format flips its axes."""
+    return field.name not in ("left_handed", "flip_y") or value is not field.default
+
+
 def check_target(path: Path) -> None:
     """Refuse to overwrite a file that is not baked cover, such as the level itself."""
     if path.suffix.lower() != ".json":
@@ -141,7 +146,7 @@ def write(
             for k, v in options.items()
         },
         "level_hash": level_hash(level),
-        "frame": attrs.asdict(frame),
+        "frame": attrs.asdict(frame, filter=_is_stored),
         "settings": attrs.asdict(settings),
     }
     if sublevels := sublevels_of(level):
