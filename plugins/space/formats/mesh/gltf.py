@@ -108,7 +108,8 @@ class _Scene:
             layer += 1
         # The corner holds the sum of the weights, which rounding may leave short of 1.
         matrices[matrices[:, 3, 3] == 0] = np.eye(4)
-        return matrices / matrices[:, 3:, 3:]
+        matrices /= matrices[:, 3:, 3:].copy()
+        return matrices
 
     def _copies(self, node: Table) -> int:
         attributes = _instancing(node)
