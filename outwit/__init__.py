@@ -44,7 +44,7 @@ if TYPE_CHECKING:
     from outwit.core.interfaces.functions import action, provider, scorer
     from outwit.core.interfaces.games import Outcome, Screen, Span, Terminal, emit
     from outwit.core.interfaces.hooks import hookimpl, hookspec
-    from outwit.core.interfaces.maps import Map, PositionRows
+    from outwit.core.interfaces.maps import Map, PositionRows, Summary
     from outwit.core.interfaces.randomness import (
         derive_rng,
         derive_seed,
@@ -93,7 +93,7 @@ _MODULES = {
     "interfaces.functions": "action provider scorer",
     "interfaces.games": "Outcome Screen Span Terminal emit",
     "interfaces.hooks": "hookimpl hookspec",
-    "interfaces.maps": "Map PositionRows",
+    "interfaces.maps": "Map PositionRows Summary",
     "interfaces.randomness": "derive_rng derive_seed derive_uniform seed_or_new",
     "interfaces.reports": "Reporter",
     "loading.catalogue": "Catalogue",
@@ -140,6 +140,7 @@ __all__ = [
     "Screen",
     "Span",
     "Steps",
+    "Summary",
     "Terminal",
     "Toolkit",
     "Verdict",

@@ -31,6 +31,10 @@ class Value(outwit.FactScorer):
         if self.range[0] == self.range[1]:
             raise ValueError("the two ends of 'range' must differ")
 
+    def explain(self, context: outwit.Context, candidates: Any) -> list[str]:
+        scale = f"the range runs from {self.range[0]:g} (scores 0) to {self.range[1]:g} (scores 1)"
+        return [f"{each}; {scale}" for each in super().explain(context, candidates) or ()]
+
     def rate(self, values: Any) -> Any:
         start, end = self.range
         if isinstance(values, float):

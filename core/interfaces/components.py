@@ -9,7 +9,7 @@ from __future__ import annotations
 import enum
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar, Final, Generic
 
 import attrs
@@ -66,6 +66,10 @@ class Component(ABC):
 class Provider(Component, Generic[ContextT, BatchT]):
     """Generates candidates."""
 
+    def explain_empty(self, context: ContextT) -> str | None:
+        """For the inspector: why `generate` gave nothing, such as "the door is locked"."""
+        return None
+
     @abstractmethod
     def generate(self, context: ContextT) -> BatchT:
         """Return a batch of candidates, which may be empty."""
@@ -95,6 +99,10 @@ class Scorer(Component, Generic[ContextT, BatchT]):
         """The lowest and highest score, `VETO` apart. Tight bounds let a run skip more work."""
         return (0.0, 1.0)
 
+    def explain(self, context: ContextT, candidates: BatchT) -> Sequence[str] | None:
+        """For the inspector: what each candidate's score rests on, such as "it is 12 m away"."""
+        return None
+
     @abstractmethod
     def score(self, context: ContextT, candidates: BatchT) -> ArrayLike:
         """Return a number for each candidate. None may depend on the other candidates."""
@@ -121,6 +129,13 @@ class FactScorer(Scorer):
     @abstractmethod
     def rate(self, values: Any) -> Any:
         """Return the score of a float, or the score of each float in an array."""
+
+    def explain(self, context: Context, candidates: Any) -> Sequence[str] | None:
+        """The fact's name and each candidate's value of it."""
+        if self.of is None:
+            return None
+        values = context.fact(self.of, candidates)
+        return [f"{self.of} is {f'{v:.8g}' if isinstance(v, float) else v}" for v in values]
 
     def score(self, context: Context, candidates: Any) -> Any:
         values = context.fact(self.of, candidates) if self.of else [0.0] * len(candidates)

@@ -46,6 +46,7 @@ class Verdict:
         total: Their sum or product, plus whatever the domain added; or None if it was vetoed.
         vetoed_by: The id of the first scorer to remove it, or the name of the domain's filter.
         refused_by: The first of the domain's filters that it fails, whatever vetoed it first.
+        row: Its index in the providers' batch; None if a search found it.
     """
 
     candidate: Any
@@ -55,6 +56,7 @@ class Verdict:
     total: float | None
     vetoed_by: str | None = None
     refused_by: str | None = None
+    row: int | None = None
 
 
 @attrs.frozen

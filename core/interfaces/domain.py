@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
     from outwit.core.interfaces.decision import Decision, Steps
     from outwit.core.interfaces.games import Outcome, Terminal
-    from outwit.core.interfaces.maps import Map, PositionRows
+    from outwit.core.interfaces.maps import Map, PositionRows, Summary
 
 # Always an `outwit.Pipeline`, and a subclass should annotate it so. That class is built on this
 # one, so it cannot be named here.
@@ -139,6 +139,18 @@ class Domain(Generic[ContextT, BatchT]):
     def to_map(self, context: ContextT, candidates: Sequence[Any]) -> Map | None:
         """The map for the inspector, with a mark for each candidate, in order; or None for none."""
         return None
+
+    def to_summary(self, decision: Decision) -> Summary | None:
+        """What happened and why, for the inspector. With None, it names the choice and action."""
+        return None
+
+    def explain_candidate(self, context: ContextT, candidate: Any) -> str:
+        """For the inspector: a sentence to show while this candidate is selected."""
+        return ""
+
+    def explain_bonus(self, context: ContextT, candidate: Any) -> str:
+        """For the inspector: what this candidate's `score_bonus` is for, in a few words."""
+        return "added by the domain"
 
     def simulate(self, pipelines: Sequence[AnyPipeline], *, seed: int, options: Any) -> Outcome:
         """Play one whole game between these pipelines, in the order of their seats."""

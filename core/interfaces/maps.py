@@ -1,9 +1,9 @@
-"""The map and the position that a domain shows in the inspector."""
+"""The map, the position and the summary that a domain shows in the inspector."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import attrs
@@ -12,10 +12,30 @@ from numpy.typing import ArrayLike, NDArray
 
 from outwit.core.errors import InputError, quote
 
-Piece = str | tuple[str, str | None] | tuple[str, str | None, Sequence[int]]
-"""Some text; with a colour of the terminal's; and with the rows of the candidates that use it."""
+Piece = (
+    str
+    | tuple[str, str | None]
+    | tuple[str, str | None, Sequence[int]]
+    | tuple[str, str | None, Sequence[int], str]
+)
+"""Text; then a colour of the terminal's, the rows of the candidates that use it, and a note."""
 PositionRows = Sequence[tuple[str, Sequence[Piece]]]
 """A position, as rows that each have a title and some pieces."""
+
+
+@attrs.frozen
+class Summary:
+    """What came of a decision, which `Domain.to_summary` returns for the inspector.
+
+    Attributes:
+        headline: What happened, as a sentence.
+        reason: Why it did, if the scores do not tell.
+        marks: A label for each piece of the position that it concerns, by the piece's text.
+    """
+
+    headline: str
+    reason: str = ""
+    marks: Mapping[str, str] = attrs.field(factory=dict)
 
 
 @attrs.define

@@ -157,7 +157,7 @@ class Evaluation:
         vetoer = None if total is not None else self._vetoers[self.vetoed_by[row]]
         # An exhaustive run filters once, so each filter has an answer for every row.
         refuser = next((name for name, accepted in self._refusals if not accepted[row]), None)
-        return Verdict(candidate, provider, raw, weighted, total, vetoer, refuser)
+        return Verdict(candidate, provider, raw, weighted, total, vetoer, refuser, row)
 
     def vetoed(self) -> list[int]:
         """The rows that were removed."""

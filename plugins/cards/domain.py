@@ -10,12 +10,14 @@ import attrs
 
 from outwit import (
     Choice,
+    Decision,
     Domain,
     InputError,
     Outcome,
     Pipeline,
     PositionRows,
     Steps,
+    Summary,
     Terminal,
     Toolkit,
     at_key,
@@ -29,7 +31,7 @@ from outwit.plugins.cards.cardfiles.pool import CardPool, pool_of
 from outwit.plugins.cards.cardfiles.sets import CardHooks
 from outwit.plugins.cards.decks.dealing import deal, random_deck
 from outwit.plugins.cards.decks.loading import load_deck
-from outwit.plugins.cards.playing.display import Display
+from outwit.plugins.cards.playing.inspection import first_move, line_text, position_of
 from outwit.plugins.cards.playing.referee import Referee, play_out, referee_for
 from outwit.plugins.cards.playing.terminal import play_cards
 from outwit.plugins.cards.rules.moves import Question
@@ -86,7 +88,8 @@ class Cards(Domain[CardContext, list[Any]]):
     hooks = CardHooks
     key = (
         "A candidate is a line of play: the AI's moves, and in [brackets] the replies that it "
-        'expects. "self" is the AI. It makes only the first move, and then decides again.'
+        'expects. "self" is the AI. It makes only the first move, whose cards are outlined, '
+        "and then decides again. Cards of one name are told apart by #."
     )
 
     def context(
@@ -121,15 +124,27 @@ class Cards(Domain[CardContext, list[Any]]):
         return {"plan": plan_of(line), "line": describe_line(line, True), "nodes": line.nodes}
 
     def to_text(self, candidate: Line) -> str:
-        return describe_line(candidate, True)
+        return line_text(candidate)
 
     def to_columns(self, choice: Choice) -> dict[str, str]:
         return {"plan": describe_line(choice.candidate, False)}
 
     def to_position(self, context: CardContext, candidates: Sequence[Line]) -> PositionRows:
-        firsts = [attrs.evolve(line, steps=line.steps[:1]) for line in candidates[:1]]
-        move = [describe_line(line, False) for line in firsts]
-        return [*Display(context.pool, context.view).position(), ("Its move", move)]
+        return position_of(context, candidates)
+
+    def to_summary(self, decision: Decision) -> Summary | None:
+        if decision.best is None:
+            return None
+        line = decision.best.candidate
+        move, whole = first_move(line), line_text(line)
+        if line.move and move_for(decision.context, decision.best) != line.move:
+            return Summary(f"It wanted to {move}, which is not legal, so it makes another move.")
+        return Summary(f"Its move: {move}.", "" if whole == move else f"It expects: {whole}.")
+
+    def explain_candidate(self, context: CardContext, candidate: Line) -> str:
+        ending = {candidate.seat: " The AI wins.", 1 - candidate.seat: " The AI loses."}
+        winner = candidate.end.winner
+        return f"Its move: {first_move(candidate)}.{'' if winner is None else ending[winner]}"
 
     def simulate(
         self, pipelines: Sequence[Pipeline], *, seed: int, options: CardOptions

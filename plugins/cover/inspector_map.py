@@ -24,6 +24,8 @@ from outwit.plugins.space.navigation import Routes
 _HEAT_MAP_CELLS, _MAX_STOREYS = 72, 8
 # A level with more vertices than this is drawn only around the search, which keeps the page quick.
 _MAX_VERTICES = 150_000
+# How far beyond the search radius a provider may move a point, to make it walkable.
+_SNAP_DISTANCE = 2.0
 _ACTOR_COLOURS = {"agent": "#1565d8", "ally": "#5fb0f0", "threat": "#d6332b"}
 _UNDRAWN_COLOUR = "#e8e2f2"
 
@@ -32,10 +34,11 @@ def map_of(context: CoverContext, candidates: Sequence[Candidate]) -> Map:
     """Draw the level around the search, the actors, the candidates' routes and a heat map."""
     places = np.reshape([each.position for each in candidates], (-1, 3))
     routes = context.routes(Candidates.from_points(places))
-    reach = context.search_radius * np.array([[-1], [1]])
-    search_box = np.clip(context.centre[:2] + reach, *np.reshape(context.level.bounds, (2, 2)))
-    cell_size = max(float(np.ptp(search_box, axis=0).max()) / _HEAT_MAP_CELLS, 0.01)
-    samples, centres = _heat_map_samples(context, search_box, cell_size)
+    search_centres, regions = _search_regions(context, places)
+    boxes = shapely.bounds(regions).reshape(-1, 2, 2)
+    sides = boxes[:, 1] - boxes[:, 0]
+    cell_size = max(max(sides.max(), math.sqrt(sides.prod(axis=1).sum())) / _HEAT_MAP_CELLS, 0.01)
+    samples, centres = _heat_map_samples(context, regions, search_centres[0, 2], cell_size)
     heights = np.concatenate((samples[:, 2], places[:, 2], context.start[2:]))
     ceilings = _storey_ceilings(context, heights)
 
@@ -43,7 +46,13 @@ def map_of(context: CoverContext, candidates: Sequence[Candidate]) -> Map:
         return np.minimum(np.searchsorted(ceilings, z), len(ceilings) - 1)
 
     shown = np.concatenate(
-        (search_box, places[:, :2], context.threat_positions[:, :2], routes.points[:, :2])
+        (
+            *boxes,
+            [context.start[:2]],
+            places[:, :2],
+            context.threat_positions[:, :2],
+            routes.points[:, :2],
+        )
     )
     low, high = shown.min(axis=0), shown.max(axis=0)
     medians = [np.median(heights[storey(heights) == row]) for row in range(len(ceilings))]
@@ -65,16 +74,51 @@ def map_of(context: CoverContext, candidates: Sequence[Candidate]) -> Map:
     return chart
 
 
+def _search_regions(context: CoverContext, places: Floats) -> tuple[Floats, Any]:
+    """The centres that the providers searched around, and the polygons that they searched.
+
+    Those are discs around the subjects that providers are aimed at, and around the agent if any
+    candidate is left. A candidate outside all of them gets a smaller disc of its own.
+    """
+    radius, known = context.search_radius, context.known_subjects()
+    aimed = [name for name in context.settings.destinations if name in known]
+    discs = [(view.centre, radius) for name in aimed for view in context.around(name)]
+
+    def outside(points: Floats, centre: Floats, reach: float) -> Floats:
+        distances: Floats = np.hypot(*(points - centre)[:, :2].T)
+        return points[distances > reach]
+
+    for centre, _ in discs:
+        places = outside(places, centre, radius + _SNAP_DISTANCE)
+    strays = outside(places, context.centre, radius + _SNAP_DISTANCE)
+    if len(strays) < len(places) or not (discs or len(places)):
+        discs.append((context.centre, radius))
+    while len(strays):
+        discs.append((strays[0], radius / 2))
+        strays = outside(strays, strays[0], radius / 4)
+    centres = np.array([centre for centre, _ in discs])
+    circles = shapely.buffer(shapely.points(centres[:, :2]), [r for _, r in discs], quad_segs=32)
+    whole = shapely.union_all(circles)
+    on_level = whole & shapely.box(*context.level.bounds)
+    return centres, shapely.get_parts(on_level if on_level.area else whole)
+
+
 def _heat_map_samples(
-    context: CoverContext, box: Floats, cell_size: float
+    context: CoverContext, regions: Any, height: float, cell_size: float
 ) -> tuple[Floats, Floats]:
     """A walkable point in each heat map cell of each storey, and the centres of those cells."""
-    x, y = np.meshgrid(*(np.arange(low + cell_size / 2, high, cell_size) for low, high in box.T))
-    grid = np.column_stack((x.ravel(), y.ravel()))
-    grid = grid[np.hypot(*(grid - context.centre[:2]).T) <= context.search_radius]
+    cells = []
+    for region in regions:
+        spans = np.reshape(region.bounds, (2, 2)).T
+        x, y = np.meshgrid(
+            *(np.arange(low + cell_size / 2, high, cell_size) for low, high in spans)
+        )
+        is_inside = shapely.intersects_xy(region, x, y)
+        cells.append(np.column_stack((x[is_inside], y[is_inside])))
+    grid = np.concatenate(cells)
     rise, found, cell_centres = context.level.headroom / 2, [], []
     for step in sorted(range(-_MAX_STOREYS, _MAX_STOREYS + 1), key=abs):
-        z = context.centre[2] + 2 * rise * step
+        z = height + 2 * rise * step
         points, walkable = context.navigation.nearest(
             np.column_stack((grid, np.full(len(grid), z))), cell_size / 2, rise - 1e-5
         )

@@ -153,6 +153,7 @@ class MemoryAI:
             face_down=tuple(down),
             known=known,
             is_first_flip=not up,
+            up_slot=up[0] if up else None,
             up_face=just_seen[1] if just_seen else faces[up[0]] if up else None,
             up_was_known=bool(just_seen and just_seen[2]),
             last_seen=(last[0],) if last is not None and last[0] in known else (),

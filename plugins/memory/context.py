@@ -50,6 +50,7 @@ class MemoryContext(Context):
         face_down: The slots that can be flipped.
         known: The faces that it remembers among those, by slot, least recently seen first.
         is_first_flip: Whether no card is up.
+        up_slot: The slot of the card that is up.
         up_face: The face of the card that is up.
         up_was_known: Whether it remembered that card before it was turned.
         last_seen: The slot that it saw last, as a tuple of one; empty if that is not in `known`.
@@ -61,6 +62,7 @@ class MemoryContext(Context):
     face_down: tuple[Hashable, ...]
     known: Mapping[Hashable, Hashable]
     is_first_flip: bool
+    up_slot: Hashable = None
     up_face: Hashable = None
     up_was_known: bool = False
     last_seen: tuple[Hashable, ...] = ()

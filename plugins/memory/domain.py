@@ -3,16 +3,27 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from pathlib import Path
 from typing import Any
 
 import attrs
 from attrs.validators import ge, le, optional
 
-from outwit import Domain, InputError, Outcome, Pipeline, PositionRows, Terminal, at_key, hookimpl
+from outwit import (
+    Decision,
+    Domain,
+    InputError,
+    Outcome,
+    Pipeline,
+    PositionRows,
+    Summary,
+    Terminal,
+    at_key,
+    hookimpl,
+)
 from outwit.plugins.memory.ai import MemoryAI
-from outwit.plugins.memory.context import MemoryContext, MemorySettings
+from outwit.plugins.memory.context import Flip, MemoryContext, MemorySettings
 from outwit.plugins.memory.playing import play_memory
 from outwit.plugins.memory.session import MAX_CARDS, Session
 
@@ -69,7 +80,10 @@ class Memory(Domain[MemoryContext, list[Any]]):
     scenario_type = MemoryScenario
     options_type = MemoryOptions
     bundled_scenario = Path(__file__).with_name("scenario.toml")
-    key = "Each card is named by its slot. This is all that the AI knows, oldest memory first."
+    key = (
+        'A card reads "slot: face". This is all that the AI knows, oldest memory first. '
+        "Green matches the card that is up."
+    )
 
     def context(
         self, scenario: MemoryScenario, pipeline: Pipeline, *, seed: int, folder: Path
@@ -85,13 +99,26 @@ class Memory(Domain[MemoryContext, list[Any]]):
         return ai.context(scenario.face_down, [card.slot for card in up])
 
     def to_position(self, context: MemoryContext, candidates: Sequence[Any]) -> PositionRows:
-        up = "none: this is the first flip" if context.is_first_flip else str(context.up_face)
+        up = f"{context.up_slot}: {context.up_face}"
         remembered = [
-            (f"{slot}: {face}", "green" if slot in context.partners else None)
-            for slot, face in context.known.items()
+            (_card(context, slot), "green" if slot in context.partners else None)
+            for slot in context.known
         ]
-        unknown = [f"{slot}: ?" for slot in context.unknown]
-        return [("Turned up", [up]), ("Remembered", remembered), ("Unknown", unknown)]
+        return [
+            ("Turned up", ["none: this is the first flip" if context.is_first_flip else up]),
+            ("Remembered", remembered),
+            ("Unknown", [_card(context, slot) for slot in context.unknown]),
+        ]
+
+    def to_summary(self, decision: Decision) -> Summary | None:
+        flip, context = decision.perform() if decision.action else None, decision.context
+        if not isinstance(flip, Flip):
+            return None
+        return Summary(
+            f"It drew the action {context.id_of(decision.action)}: {flip}.",
+            "It passes on purpose, so as to show no new card." if flip.passes else "",
+            {_card(context, flip.slot): "flips"},
+        )
 
     def simulate(
         self, pipelines: Sequence[Pipeline], *, seed: int, options: MemoryOptions
@@ -110,6 +137,10 @@ class Memory(Domain[MemoryContext, list[Any]]):
         self, pipeline: Pipeline, terminal: Terminal, *, seed: int, options: MemoryOptions
     ) -> None:
         play_memory(Session([None, pipeline], *options.grid(), seed=seed), terminal)
+
+
+def _card(context: MemoryContext, slot: Hashable) -> str:
+    return f"{slot}: {context.known.get(slot, '?')}"
 
 
 @hookimpl

@@ -11,10 +11,12 @@ from attrs.validators import gt, optional
 
 from outwit import (
     Choice,
+    Decision,
     Domain,
     Outcome,
     Pipeline,
     PositionRows,
+    Summary,
     Terminal,
     at_key,
     derive_seed,
@@ -23,7 +25,8 @@ from outwit import (
 from outwit.plugins.setgame.board import Board, Deck
 from outwit.plugins.setgame.cards import Card
 from outwit.plugins.setgame.context import FoundSet, SetContext
-from outwit.plugins.setgame.playing import KEY, drawn, play_set
+from outwit.plugins.setgame.display import position_of, summary_of
+from outwit.plugins.setgame.playing import KEY, play_set
 from outwit.plugins.setgame.session import Session
 from outwit.plugins.setgame.tiers import SetSettings
 
@@ -88,12 +91,10 @@ class SetGame(Domain[SetContext, list[FoundSet]]):
         return ", ".join(map(str, candidate.cards))
 
     def to_position(self, context: SetContext, candidates: Sequence[FoundSet]) -> PositionRows:
-        pieces = []
-        for place, card in enumerate(context.cards):
-            text, colour = drawn(card, padded=True) if isinstance(card, Card) else (str(card), None)
-            sets = [row for row, found in enumerate(candidates) if place in found.rows]
-            pieces.append((text, colour, sets))
-        return [("" if at else "Board", pieces[at : at + 3]) for at in range(0, len(pieces), 3)]
+        return position_of(context, candidates)
+
+    def to_summary(self, decision: Decision) -> Summary | None:
+        return summary_of(decision)
 
     def simulate(self, pipelines: Sequence[Pipeline], *, seed: int, options: SetOptions) -> Outcome:
         session = Session(

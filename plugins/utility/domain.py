@@ -11,9 +11,10 @@ import attrs
 import numpy as np
 from numpy.typing import NDArray
 
-from outwit import Action, Choice, Domain, InputError, Pipeline, hookimpl, unknown
+from outwit import Action, Choice, Domain, InputError, Pipeline, PositionRows, hookimpl, unknown
 from outwit.plugins.utility.candidates import Candidate, UtilityChoice, checked, rows_like
 from outwit.plugins.utility.context import UtilityContext, UtilitySettings
+from outwit.plugins.utility.display import position_of
 
 _HERE = Path(__file__).parent
 
@@ -53,6 +54,7 @@ class Utility(Domain[UtilityContext, Sequence[Candidate]]):
     edge_cases = tuple(sorted(_HERE.glob("edge_cases/*.toml")))
     provider_fact = "option"
     draws_actions = False
+    key = "These are the game's inputs. A candidate is an option, with a target if it has any."
 
     def context(
         self, scenario: UtilityScenario, pipeline: Pipeline, *, seed: int, folder: Path
@@ -99,6 +101,12 @@ class Utility(Domain[UtilityContext, Sequence[Candidate]]):
 
     def to_json(self, choice: Choice) -> dict[str, Any]:
         return {"option": choice.candidate.option, "target": choice.candidate.target}
+
+    def to_position(self, context: UtilityContext, candidates: Sequence[Candidate]) -> PositionRows:
+        return position_of(context, candidates)
+
+    def explain_bonus(self, context: UtilityContext, candidate: Candidate) -> str:
+        return f"inertia, since {candidate.option} is the current option"
 
 
 @hookimpl

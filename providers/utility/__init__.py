@@ -37,6 +37,12 @@ class Option(outwit.Provider[UtilityContext, list[Candidate]]):
         if self.duration and not self.cooldown:
             raise ValueError("'duration' puts off a cooldown, so it needs a 'cooldown'")
 
+    def explain_empty(self, context: UtilityContext) -> str:
+        if self.targets and not Candidate.for_each("", context.targets(self.targets)):
+            return f"the input {self.targets} holds no target"
+        left = self.cooldown - (context.time - context.chosen_at[context.id_of(self)])
+        return f"its cooldown of {self.cooldown:g} s has {left:.3g} s left"
+
     def generate(self, context: UtilityContext) -> list[Candidate]:
         option = context.id_of(self)
         if self.cooldown and not self._is_ready(

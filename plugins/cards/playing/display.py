@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from outwit import PositionRows, Span
+from outwit import Span
 from outwit.plugins.cards.cardfiles.pool import CardPool
 from outwit.plugins.cards.rules.narration import Names
 from outwit.plugins.cards.rules.views import View
@@ -27,38 +27,30 @@ def _counted(names: Iterable[str | None]) -> list[str]:
 
 
 class Display:
-    """Draws one player's view."""
+    """Draws one player's view. `names` replaces the plain names of its cards and players."""
 
-    def __init__(self, pool: CardPool, view: View) -> None:
+    def __init__(self, pool: CardPool, view: View, names: Names | None = None) -> None:
         self._pool, self._view, self._state = pool, view, State(pool, view.position)
-        self.names = Names(view.names, ("you", "the opponent"), ids=False)
+        self.names = names or Names(view.names, ("you", "the opponent"), ids=False)
         apply_statics(self._state)
 
     def lines(self) -> list[list[Span]]:
         """Both players' zones, and the stack."""
         lines = list[list[Span]]()
         for seat, title in ((1, "Opponent"), (0, "You")):
-            life, *sizes = self._totals(seat)
+            life, *sizes = self.totals(seat)
             lines.append([(f"{title}: {life}", "cyan"), f", {', '.join(sizes)}"])
-            lines += [self._row(zone, cards) for zone, cards in self._zones(seat).items()]
+            lines += [self._row(zone, cards) for zone, cards in self.zones(seat).items()]
         return [line for line in [*lines, self._row("stack", self._stack())] if line]
 
-    def position(self) -> PositionRows:
-        """The same for the inspector, where the player is the AI."""
-        now, own = self._view.position, self._view.seat
-        whose = "the AI's" if now.active == own else "the opponent's"
-        rows: list[tuple[str, Sequence[Span]]] = [("Now", [f"{whose} {phase_name(now.phase)}"])]
-        for seat, title in ((1 - own, "Opponent"), (own, "AI")):
-            rows.append((title, self._totals(seat)))
-            rows += [(f"    {zone}", cards) for zone, cards in self._zones(seat).items()]
-        return [*rows, ("Stack", self._stack())]
-
-    def _totals(self, seat: int) -> list[str]:
+    def totals(self, seat: int) -> list[str]:
+        """A player's life, and the sizes of their hand and library."""
         side = self._view.position.sides[seat]
         hand, library = len(side.hand), len(side.library)
         return [f"{side.life} life", f"{hand} in hand", f"{library} in the library"]
 
-    def _zones(self, seat: int) -> dict[str, Sequence[Span]]:
+    def zones(self, seat: int) -> dict[str, Sequence[Span]]:
+        """What can be seen in each of a player's zones."""
         side = self._view.position.sides[seat]
         return {
             "lands": _counted(f"{p.name}{' (tapped)' * p.tapped}" for p in side.lands),
@@ -96,5 +88,5 @@ class Display:
         hosts = state.hosts(subject)
         marks += [f"on {self.names[host] if host > 0 else 'a player'}" for host in hosts]
         marks += [("yours", "theirs")[state.controller(subject)]] if whose and in_play else []
-        text = card.name + (f" ({' '.join(marks)})" if marks else "")
+        text = self.names[subject] + (f" ({' '.join(marks)})" if marks else "")
         return (text, _TEXT_COLORS[min(traits.colors)]) if traits.colors else text

@@ -1,5 +1,11 @@
-"""The inspector: one decision as a page that needs nothing else.
+"""Pages that explain decisions, each one file that needs nothing else, and their shared parts.
 
-`facts` gathers what it shows, `inspector` puts that into page.html, and page.js draws it, with
-the help of page.scores.js, page.weights.js and page.map.js.
+| Python | Gives the data of | In |
+|---|---|---|
+| `decisions.decision_data` | `DecisionPanel`, which fills any element | page.panel.js |
+| `maps.map_data`, its `level` | `MapView`, which pans and zooms named layers | page.map.js |
+| `maps.map_data`, its `overlay` | `DecisionOverlay`, a decision's layers | page.overlay.js |
+
+`pages.build_page` joins these parts with a page's own script. page.inspector.js is the inspector's,
+and is the only one that assumes a single decision.
 """

@@ -2,17 +2,11 @@
 
 from __future__ import annotations
 
-import base64
-import hashlib
-import json
-import string
-from pathlib import Path
-
 from outwit import Decision, Domain, Pipeline, Reporter, hookimpl
 
 
 class Inspector(Reporter):
-    """Puts a decision's facts, the style and the scripts into one page."""
+    """One decision's panel, with its map if the domain draws one."""
 
     name = "inspector"
 
@@ -21,22 +15,17 @@ class Inspector(Reporter):
     ) -> str:
         """Users' text is only ever data in the page, which may load and run nothing else."""
         # Every toolkit imports this module, and few write a report.
-        from outwit.plugins.lab.report.facts import facts_of
+        from outwit.plugins.lab.report.decisions import decision_data
+        from outwit.plugins.lab.report.maps import map_data
+        from outwit.plugins.lab.report.pages import build_page, read_part
 
-        facts = facts_of(pipeline, decision, shown_by) | {"command": command}
-        page, style, *scripts = (
-            Path(__file__).with_name(f"page.{ending}").read_text("utf-8")
-            for ending in ("html", "css", "map.js", "scores.js", "weights.js", "js")
-        )
-        script = "\n".join(scripts)
-        data = json.dumps(facts, separators=(",", ":"), allow_nan=False)
-        return string.Template(page).substitute(
-            style=style,
-            script=script,
-            digest=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
-            facts=data.replace("<", "\\u003c"),
-            saved="pipeline.toml",
-        )
+        data = decision_data(pipeline, decision, shown_by)
+        chart = map_data(data)
+        parts = {
+            "decision": data.panel | {"command": command},
+            **(chart._asdict() if chart else {}),
+        }
+        return build_page(parts, read_part("inspector.js"), '<div id="inspector"></div>')
 
 
 @hookimpl

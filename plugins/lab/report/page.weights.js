@@ -3,27 +3,17 @@
 const HEAVIEST = 1e9;
 
 class Weights {
-  constructor(facts, onChange) {
-    this.entries = [...facts.scorers, ...facts.actions];
+  // `order` has the scorers' indices, in the order of their sliders.
+  constructor(parts, data, order, onChange) {
+    Object.assign(this, { parts, onChange, problems: new Map(), inputs: [] });
+    this.entries = [...data.scorers, ...data.actions];
     this.values = this.entries.map((each) => each.weight);
-    this.onChange = onChange;
-    this.problems = new Map();
-    this.inputs = this.entries.map((entry, row) => {
-      const isScorer = row < facts.scorers.length;
-      return this.addSlider(entry, row, isScorer, isScorer && facts.combine !== "product");
-    });
-    byId("weights-section").hidden = !this.entries.length;
-    byId("reset").addEventListener("click", () => {
-      this.setAll(this.entries.map((each) => each.weight));
-      this.changed();
-    });
-    // Browsers restore inputs in ways of their own, so that is turned off, and done here.
-    const isBack = performance.getEntriesByType("navigation")[0]?.type === "back_forward";
-    if (isBack && history.state?.ids === this.ids) this.setAll(history.state.values);
-  }
-
-  get ids() {
-    return JSON.stringify(this.entries.map((each) => each.id));
+    for (const row of [...order, ...[...this.entries.keys()].slice(order.length)]) {
+      const isScorer = row < data.scorers.length;
+      this.inputs[row] = this.addSlider(this.entries[row], row, isScorer, isScorer && data.combine !== "product");
+    }
+    parts["weights-section"].hidden = !this.entries.length;
+    parts.reset.addEventListener("click", () => this.setAll(this.entries.map((each) => each.weight)));
   }
 
   addSlider(entry, row, isScorer, isSigned) {
@@ -34,6 +24,7 @@ class Weights {
     for (const input of [range, box]) {
       Object.assign(input, { value: entry.weight, autocomplete: "off" });
       input.setAttribute("aria-label", `weight of ${entry.id}`);
+      input.setAttribute("aria-description", entry.summary);
       input.addEventListener("input", () => {
         const value = input === range ? Number(input.valueAsNumber.toPrecision(3)) : input.valueAsNumber;
         const problem = problemWith(value, isSigned, isScorer);
@@ -42,7 +33,7 @@ class Weights {
         this.changed();
       });
     }
-    byId("weights").append(element("div", label, range, box));
+    this.parts.weights.append(element("div", label, range, box));
     return [range, box];
   }
 
@@ -56,16 +47,12 @@ class Weights {
 
   setAll(values) {
     values.forEach((value, row) => this.set(row, value));
+    this.changed();
   }
 
   changed() {
     this.inputs.forEach(([, box], row) => box.setAttribute("aria-invalid", this.problems.has(row)));
-    byId("problem").textContent = [...this.problems.values()].join(" ");
-    try {
-      history.replaceState({ ids: this.ids, values: this.values }, "");
-    } catch {
-      // A notebook's frame has no history of its own, and Safari limits how often it is written.
-    }
+    this.parts.problem.textContent = [...this.problems.values()].join(" ");
     this.onChange();
   }
 }

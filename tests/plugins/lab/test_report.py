@@ -1,77 +1,12 @@
 import json
 import shlex
-import shutil
 
 import attrs
 import pytest
-from playwright.sync_api import sync_playwright
 
 import outwit
 from tests.commands import command
-
-CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
-pytestmark = pytest.mark.skipif(not CHROMIUM, reason="chromium is not on the PATH")
-QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
-MARKUP = '</script><img src=x onerror="document.title=1"> $script "@0@" <!--'
-
-# One wall hides both nodes from the threat. The near one is 6 m from the agent and 14 m from the
-# threat; the far one is 16 m and 24 m.
-SCENARIO = """
-format = 1
-agent = { position = [8, 0], radius = 0 }
-threats = [{ position = [0, 0] }]
-[level]
-floors = [{ box = [-5, -9, 35, 9] }]
-obstacles = [{ box = [4, -1, 5, 1] }]
-cover_nodes = [{ position = [14, 0] }, { position = [24, 0] }, { position = [8, 8] }]
-"""
-PIPELINE = {
-    "format": 1,
-    "domain": "cover",
-    "providers": [{"use": "cover_node"}],
-    "scorers": [
-        {"use": "hidden", "weight": 0, "require": 1},
-        {"use": "distance", "weight": 3},
-        {"use": "reachability", "weight": 2},
-    ],
-}
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=CHROMIUM, args=QUIET)
-
-
-@pytest.fixture
-def inspect(browser, tmp_path, monkeypatch):
-    """Opens a run's report. The page may raise no error, and load nothing but itself."""
-    monkeypatch.chdir(tmp_path)
-    (tmp_path / "scene.toml").write_text(SCENARIO)
-    (tmp_path / "plain.json").write_text(json.dumps(PIPELINE))
-    page, trouble = browser.new_page(viewport={"width": 1280, "height": 720}), []
-    page.on("pageerror", lambda error: trouble.append(error))
-    page.on("console", lambda message: trouble.append(message.text))
-    page.on(
-        "request",
-        lambda sent: sent.url.endswith(("out.html", "other.html")) or trouble.append(sent.url),
-    )
-
-    def inspect(line, status=0, verb="run"):
-        """With no line, it opens the page that is there."""
-        if line:
-            command(f"{verb} {line} --report out.html", status=status)
-        page.goto((tmp_path / "out.html").as_uri())
-        return page
-
-    yield inspect
-    page.close()
-    assert trouble == []
-
-
-def table(page, name):
-    script = "rows => rows.map(row => [...row.cells].map(cell => cell.textContent))"
-    return page.locator(f"#{name} tbody tr").evaluate_all(script)
+from tests.plugins.lab.pages import MARKUP, PIPELINE, SCENARIO, pieces, table
 
 
 def test_it_shows_ranks_shares_vetoes_and_timings(inspect):
@@ -185,14 +120,10 @@ def test_with_no_choice_it_says_why(inspect, tmp_path):
     assert "Nothing was chosen" in inspect("cover/default scene.toml", 1).text_content("#outcome")
 
 
-def pieces(page, selector=".piece"):
-    return [" ".join(each.split()) for each in page.locator(selector).all_text_contents()]
-
-
 def test_memory_shows_what_it_knows_and_its_flip(inspect):
     flip = json.loads(command("run memory/hard --json").stdout)["command"]["slot"]
     page = inspect("memory/hard")
-    assert pieces(page) == ["fox", "b1: owl", "a2: fox", "a1: ?", "c1: ?", "b2: ?"]
+    assert pieces(page) == ["c2: fox", "b1: owl", "a2: fox", "a1: ?", "c1: ?", "b2: ?"]
     assert page.text_content("#outcome").endswith(f": flip {flip}.")
 
 
@@ -327,10 +258,10 @@ def test_the_keyboard_alone_reaches_the_sliders_the_rows_and_the_map(inspect):
             page.keyboard.press(key)
         return page.locator(":focus")
 
-    assert press("Tab", "Tab").get_attribute("aria-label") == "weight of hidden"
+    assert press("Tab", "Tab").get_attribute("aria-label") == "weight of distance"
     assert press(*["Tab"] * 6, "ArrowDown", "Enter").text_content() == "2(14, 0, 0)3.200"
     assert page.text_content("#selected").startswith("(14, 0, 0)")
-    assert press(*["Tab"] * 7).get_attribute("id") == "map"
+    assert press(*["Tab"] * 9).get_attribute("id") == "map"
     left, _, width, _ = map(float, page.get_attribute("#map", "viewBox").split())
     moved = float(press("ArrowRight").get_attribute("viewBox").split()[0])
     assert moved == pytest.approx(left + width / 10)
