@@ -22,20 +22,22 @@ def first_move(line: Line) -> str:
 
 
 def line_text(line: Line) -> str:
-    """All moves, the opponent's in brackets. Of the passes, only a first move is told."""
+    """All moves, the opponent's in brackets, and the phase of any play that the AI waits with."""
     parts: list[str] = []
-    has_moved, passed_in = False, None
+    has_moved, has_passed = False, False
+    phase = line.steps[0][0].phase if line.steps else None
     for match, move in line.steps:
         assert match.question is not None
         is_own = match.question.seat == line.seat
         if move != PASS:
             text = _move_text(line, match, move)
-            if is_own and passed_in not in (None, match.phase):
-                text, passed_in = f"in the {phase_name(match.phase)}, {text}", None
+            if is_own and has_passed and match.question.kind == "priority":
+                text = text if match.phase == phase else f"in the {phase_name(match.phase)}, {text}"
+                phase = match.phase
             parts.append(text if is_own else f"[{text}]")
-        elif is_own and not has_moved:
-            parts.append("pass")
-            passed_in = match.phase
+        elif is_own:
+            parts += [] if has_moved else ["pass"]
+            has_passed = True
         has_moved |= is_own
     return "; ".join(parts) or "pass"
 
