@@ -85,7 +85,8 @@ class _Scene:
         matrices = self._skin_matrices(primitive, entry_of(self._skins, node, "skin"), len(points))
         points = np.einsum("nij,nj->ni", matrices[:, :3, :3], points) + matrices[:, :3, 3]
         is_mirrored = np.linalg.det(matrices[:, :3, :3])[faces[:, :1]] < 0
-        return points[np.where(is_mirrored, faces[:, ::-1], faces)]
+        skinned: Floats = points[np.where(is_mirrored, faces[:, ::-1], faces)]
+        return skinned
 
     def _skin_matrices(self, primitive: Primitive, skin: Table, count: int) -> Floats:
         """For each vertex, the weighted mean of its joints' matrices."""
