@@ -38,7 +38,8 @@ class Value(outwit.FactScorer):
     def rate(self, values: Any) -> Any:
         start, end = self.range
         if isinstance(values, float):
-            return min(max((values - start) / (end - start), 0.0), 1.0)
+            ramp = (values - start) / (end - start)
+            return 0.0 if ramp <= 0 else 1.0 if ramp > 1 else ramp
         return outwit.rising(values, start, end)
 
 

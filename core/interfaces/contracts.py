@@ -100,25 +100,24 @@ def checked_span(curve: Curve, bounds: tuple[float, float]) -> tuple[float, floa
         raise blame(curve, error) from error
 
 
-def checked_curve(
-    curve: Curve, raw: float | NDArray[np.float64], span: tuple[float, float]
-) -> tuple[Any, float]:
+def checked_curve(curve: Curve, raw: Any, span: tuple[float, float]) -> tuple[Any, float]:
     """A curve's value for a raw score or for each, and the lowest. None may be outside its span."""
-    if isinstance(raw, float):
-        value = checked_curve(curve, np.array([raw]), span)[1]
-        return value, value
+    is_float = isinstance(raw, float)
     try:
-        values = np.asarray(curve(raw), np.float64)
+        if is_float and curve.takes_floats and span[0] <= (value := float(curve(raw))) <= span[1]:
+            return value, value
+        raws = np.array([raw]) if is_float else raw
+        values = np.asarray(curve(raws), np.float64)
     except Exception as error:
         raise blame(curve, error) from error
-    if values.shape != raw.shape:
-        raise blame(curve, f"returned the shape {values.shape} for {len(raw)} scores")
+    if values.shape != raws.shape:
+        raise blame(curve, f"returned the shape {values.shape} for {len(raws)} scores")
     value = np.inf
-    for row in (values.argmax(), values.argmin()) if len(raw) > 1 else range(len(raw)):
+    for row in (values.argmax(), values.argmin()) if len(raws) > 1 else range(len(raws)):
         if not span[0] - _ROUNDING <= (value := values.item(row)) <= span[1] + _ROUNDING:
             why = "" if np.isnan(value) else ", beyond its values at the ends and `turning_points`"
-            raise blame(curve, f"returned {value:g} for the raw score {raw[row]:g}{why}")
-    return values, value
+            raise blame(curve, f"returned {value:g} for the raw score {raws[row]:g}{why}")
+    return value if is_float else values, value
 
 
 @functools.cache

@@ -28,9 +28,12 @@ class Curve(ABC):
 
     Attributes:
         shape: The name that a pipeline gives as the curve's `shape`.
+        takes_floats: Whether it may be called with a lone float, which is quicker than an array
+            of one. It must then give exactly what it gives for that array.
     """
 
     shape: ClassVar[str]
+    takes_floats: ClassVar[bool] = False
 
     @abstractmethod
     def __call__(self, raw: Floats) -> Floats:

@@ -65,7 +65,7 @@ def unchecked_values_of(fact: PerCandidate, name: str, batch: Any) -> Any:
         raise GameDataError(
             f"the fact {name!r} has {len(values)} values for {len(batch)} candidates"
         )
-    return follow_dots(values, name)
+    return follow_dots(values, name) if "." in name else values
 
 
 def follow_dots(roots: Any, name: str) -> Any:

@@ -23,6 +23,7 @@ class Linear(Curve):
     """
 
     shape = "linear"
+    takes_floats = True
     slope: float = 1.0
     intercept: float = 0.0
 
@@ -35,6 +36,7 @@ class Inverse(Curve):
     """1 - raw."""
 
     shape = "inverse"
+    takes_floats = True
 
     def __call__(self, raw: Floats) -> Floats:
         return 1.0 - raw
@@ -49,10 +51,11 @@ class Power(Curve):
     """
 
     shape = "power"
+    takes_floats = True
     exponent: float = attrs.field(default=2.0, validator=gt(0))
 
     def __call__(self, raw: Floats) -> Floats:
-        return np.copysign(np.abs(raw) ** self.exponent, raw)
+        return np.copysign(np.power(abs(raw), self.exponent), raw)
 
 
 @attrs.frozen
@@ -65,6 +68,7 @@ class Logistic(Curve):
     """
 
     shape = "logistic"
+    takes_floats = True
     steepness: float = 10.0
     midpoint: float = 0.5
 

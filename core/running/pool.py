@@ -16,7 +16,7 @@ from outwit.core.interfaces.contracts import checked_scores
 from outwit.core.interfaces.crowd import Crowd
 from outwit.core.interfaces.facts import PerCandidate, follow_dots, without_nan
 from outwit.core.loading.recipe import Entry
-from outwit.core.running import runner as running
+from outwit.core.running.runner import MAX_CANDIDATES, Runner
 from outwit.core.running.scopes import check_subject, subject_of
 from outwit.core.running.scoring import Stage
 from outwit.core.running.selection import Rows
@@ -31,7 +31,7 @@ class Pool:
         ends: The row at which each provider's part ends.
     """
 
-    def __init__(self, runner: running.Runner, crowd: Crowd, members: Rows) -> None:
+    def __init__(self, runner: Runner, crowd: Crowd, members: Rows) -> None:
         self.domain, self._runner, self._crowd, self._members = (
             runner.domain,
             runner,
@@ -43,7 +43,7 @@ class Pool:
         self.table, self.owners = np.concatenate(tables), np.concatenate(owners)
         self.ends = list(itertools.accumulate(map(len, owners)))
         self.count, self.everyone = len(self.owners), np.arange(len(self.owners))
-        if np.bincount(self.owners).max(initial=0) > running.MAX_CANDIDATES:
+        if np.bincount(self.owners).max(initial=0) > MAX_CANDIDATES:
             raise OutwitError("a member has too many candidates")
 
     def context(self, member: int) -> Context:
@@ -104,7 +104,7 @@ class Pool:
 
     def _provided_by_each(self, entry: Entry, members: Rows) -> tuple[Any, Rows]:
         contexts = map(self.context, members.tolist())
-        batches = [self._runner.provide(entry, each, running.MAX_CANDIDATES) for each in contexts]
+        batches = [self._runner.provide(entry, each, MAX_CANDIDATES) for each in contexts]
         table = self._crowd.table_of(list(itertools.chain.from_iterable(batches)))
         return table, members.repeat(np.fromiter(map(len, batches), np.intp))
 

@@ -22,15 +22,26 @@ from outwit.core.running.selection import Rows
 class Query:
     """The `Candidates` of one decision."""
 
-    __slots__ = ("_taken", "_taken_rows", "batch", "context", "count", "domain", "everyone")
+    __slots__ = (
+        "_facts",
+        "_taken",
+        "_taken_rows",
+        "batch",
+        "context",
+        "count",
+        "domain",
+        "everyone",
+    )
 
     def __init__(self, domain: Domain, context: Context, batch: Any) -> None:
         self.domain, self.context, self.batch, self.count = domain, context, batch, len(batch)
+        self._facts: Mapping[str, Any] | None = None
         self._taken = batch
         self._taken_rows = self.everyone = np.arange(self.count)
 
     def labels(self, fact: str) -> tuple[Any, ...]:
-        return tuple(self.context.fact(fact, self.batch))
+        labels, varies = self.fact(fact, self.everyone)
+        return tuple(labels) if varies else (labels,) * self.count
 
     def passing(self, entry: Entry, rows: Rows) -> Rows:
         if (tests := candidate_tests(entry, self.context)) is None:
@@ -41,7 +52,9 @@ class Query:
         check_subject(entry, self.context)
 
     def fact(self, name: str, rows: Rows) -> tuple[Any, bool]:
-        fact = find_fact(self.context.known_facts(), name)
+        if self._facts is None:
+            self._facts = self.context.known_facts()
+        fact = find_fact(self._facts, name)
         if isinstance(fact, PerCandidate):
             return unchecked_values_of(fact, name, self.at(rows)), True
         return fact, False

@@ -1,7 +1,7 @@
 """The rules of scoring: calling a scorer, vetoes, shares and totals.
 
-`evaluation` applies them to a batch as arrays. `single` applies them to one candidate as floats,
-if the plan is a plain sum.
+Each rule takes a float or an array. `evaluation` applies them to a batch, which may be a whole
+crowd's, and `single` to the one candidate at a leaf of a search.
 """
 
 from __future__ import annotations

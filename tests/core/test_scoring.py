@@ -118,3 +118,29 @@ def test_the_common_shapes():
     assert outwit.peaked([-1, 1, 4, 7, math.inf], 4).tolist() == [0, 0.25, 1, 0.25, 0]
     with pytest.raises(outwit.InputError, match="best: expected a number above 0, got 0"):
         outwit.peaked([1], 0)
+
+
+@pytest.mark.parametrize(
+    ("shape", "parameters"),
+    [("linear", {"slope": 0.3}), ("inverse", {}), ("logistic", {"steepness": -7})]
+    + [("power", {"exponent": each}) for each in (0.5, 1.7, 2, 3)],
+)
+def test_a_curve_gives_a_float_exactly_what_it_gives_an_array(toy_toolkit, shape, parameters):
+    curve, raw = toy_toolkit.find("curves", shape)(**parameters), np.linspace(-1, 2, 1001)
+    assert curve.takes_floats
+    assert [curve(each) for each in raw.tolist()] == curve(raw).tolist()
+
+
+@pytest.mark.parametrize(
+    ("rate", "message"),
+    [(lambda v: v + 5, "outside its bounds"), (lambda v: v.wrong, "raised AttributeError")],
+)
+def test_a_scorer_of_one_fact_is_held_to_its_contract(toy_toolkit, rate, message):
+    class Faulty(outwit.FactScorer):
+        of = "time"
+
+        def rate(self, values):
+            return rate(values)
+
+    with pytest.raises(outwit.ComponentError, match=f"'Faulty' .*{message}"):
+        nim(toy_toolkit, {"use": Faulty}).evaluate(Pile(stones=1), [0, 1])
