@@ -91,9 +91,10 @@ class Layouts:
         return build(count, labels, *passed)
 
     def _build(self, count: int, labels: Sequence[Any], *passed: bytes) -> Layout:
-        masks = np.ones((len(self._plan.conditions), count), np.bool_)
-        if labels:
-            masks &= self._by_label(labels)
+        if not self._plan.conditions:
+            return Layout(self._plan, count, np.empty((0, count), np.bool_))
+        shape = (len(self._plan.conditions), count)
+        masks = self._by_label(labels) if labels else np.ones(shape, np.bool_)
         for index, rows in zip(self._on_facts, passed, strict=False):
             masks[index] = False
             masks[index][np.frombuffer(rows, np.intp)] = True
