@@ -23,6 +23,7 @@ NAMES = (
     "behaviours",
     "sets",
     "cards",
+    "games",
     "contacts",
     "hiding",
     "workers",

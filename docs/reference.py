@@ -15,7 +15,7 @@ import attrs
 import griffe
 
 FOLDER = Path(__file__).with_name("reference")
-DOMAINS = ("cover", "behaviour", "utility", "setgame", "memory", "cards", "lab")
+DOMAINS = ("cover", "behaviour", "utility", "setgame", "memory", "cards", "games", "lab")
 MODULES = (
     "outwit",
     "outwit.commands",
@@ -39,7 +39,7 @@ HANDED_OVER = {
         "HidingSpot",
         "Pipeline",
     ),
-    *("Results", "Routes", "Run", "Search", "Terminal", "Verdict"),
+    *("Results", "Routes", "Run", "Search", "Terminal", "Thinking", "Verdict"),
 }
 WIDTH = 100
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence, Sized
+from collections.abc import Callable, Iterable, Mapping, Sequence, Sized
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeAlias, cast
 
@@ -165,6 +165,10 @@ class Domain(Generic[ContextT, BatchT]):
     def play(self, pipeline: AnyPipeline, terminal: Terminal, *, seed: int, options: Any) -> None:
         """Let a person play one game against the pipeline."""
         raise InputError(f"the domain {self.name!r} offers no game to play")
+
+    def checks(self) -> Mapping[str, Callable[[], None]]:
+        """Further checks for `outwit.testing`, by name. One that fails raises `AssertionError`."""
+        return {}
 
     def plot(self, decision: Decision, path: Path) -> None:
         """Draw a decision into a file."""

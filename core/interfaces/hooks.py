@@ -27,6 +27,13 @@ hookimpl = pluggy.HookimplMarker(PROJECT)
 """The decorator that marks a plugin's function as a hook."""
 
 
+class Bundle(Protocol):
+    """An offer that stands for several others."""
+
+    def as_plugin(self) -> object:
+        """An object with hooks, whose offers count as those of the plugin that offered this."""
+
+
 class Hooks(Protocol):
     """Every hook of the core. A domain may declare more, in `Domain.hooks`."""
 
@@ -53,6 +60,10 @@ class Hooks(Protocol):
     @hookspec
     def outwit_domains(self) -> Iterable[Domain | type[Domain]]:
         """Return domains."""
+
+    @hookspec
+    def outwit_games(self) -> Iterable[Bundle]:
+        """Return subclasses of `outwit.plugins.games.Game`. Each brings a domain and presets."""
 
     @hookspec
     def outwit_pipelines(self) -> Mapping[str, Path | Mapping[str, Any]]:

@@ -118,11 +118,23 @@ def _call(
         if not isinstance(result, Mapping):
             raise InputError(f"{hook} returned {quote(result)}, not a mapping of names to presets")
         found = [_preset(name, source) for name, source in result.items()]
+    elif kind == "games":
+        bundles = listed(hook, result)
+        return [offer for each in bundles for offer in _unbundled(manager, plugin, hook, each)]
     elif kind == "domains":
         found = [_domain(manager, item) for item in listed(hook, result)]
     else:
         found = [each for item in listed(hook, result) for each in _named(kind, item)]
     return [Offer(kind, *each, plugin, priority_of(implementation)) for each in found]
+
+
+def _unbundled(manager: pluggy.PluginManager, plugin: Plugin, hook: str, item: Any) -> list[Offer]:
+    """What a `Bundle` stands for."""
+    if not inspect.isclass(item) or not hasattr(item, "as_plugin"):
+        raise InputError(f"{hook} returned {quote(item)}, not a subclass of Game")
+    hooks = register(manager, Plugin(plugin.name, plugin.package), item.as_plugin())
+    calls = [(name, each) for name in hooks for each in hooks[name]]
+    return [offer for name, each in calls for offer in _call(manager, plugin, name, each)]
 
 
 # The next three describe an offer as its name, domain and item.

@@ -102,6 +102,8 @@ def checks(
             runs = [functools.partial(_check_curve, each) for each in tested]
         place = f"{offer.domain}/" if offer.kind in KINDS else ""
         found += [_Check(f"{offer.kind[:-1]} {place}{offer.name}", run) for run in runs]
+        for rule, run in offer.item.checks().items() if offer.kind == "domains" else ():
+            found.append(_Check(f"{offer.name}: {rule}", functools.partial(_check_rule, rule, run)))
     return list(found)
 
 
@@ -213,6 +215,11 @@ def _check_domain(toolkit: Toolkit, domain: Domain) -> None:
             first = (series := _series(host)).play(0)
             again = pickle.loads(pickle.dumps(series)).play(0)
             _require(first == again == series.play(0), "the same seed must give the same game")
+
+
+def _check_rule(rule: str, check: Callable[[], None]) -> None:
+    with _about(f"the rule that {rule}"):
+        check()
 
 
 def _check_curve(given: Curve | type[Curve]) -> None:

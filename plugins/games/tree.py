@@ -1,0 +1,93 @@
+"""The search tree: its statistics, the choice of a move to try, and proofs."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+from math import inf, log, sqrt
+from typing import Any, NamedTuple
+
+WIN, DRAW, LOSS = 1.0, 0.5, 0.0
+
+
+def result_for(seat: int, scores: tuple[float, ...]) -> float:
+    """The seats with the highest score win, unless all have it."""
+    best = max(scores)
+    return LOSS if scores[seat] < best else DRAW if min(scores) == best else WIN
+
+
+class Proof(NamedTuple):
+    """The scores that a game ends with under best play, and the number of moves until then."""
+
+    scores: tuple[float, ...]
+    length: int
+
+    def merit(self, seat: int, plays_to_win: bool) -> tuple[float, ...]:
+        """A key that is higher for a better end. A win is best soon, and a loss late."""
+        result = result_for(seat, self.scores)
+        haste = (DRAW - result) * self.length
+        return (result if plays_to_win else 0.0, self.scores[seat], haste)
+
+
+class Edge:
+    """A move from a node.
+
+    Attributes:
+        total: The sum of its simulations' values, for the seat that makes it.
+        estimate, spread: The value that selection expects of it, and 1 / sqrt(visits).
+        chances: How often it was legal, in a node whose moves depend on a guess.
+        children: The nodes after it, by what tells them apart; None is the key where only one
+            position can follow.
+    """
+
+    __slots__ = ("chances", "children", "estimate", "move", "proof", "spread", "total", "visits")
+
+    def __init__(self, move: Any) -> None:
+        self.move = move
+        self.visits, self.chances = 0, 1
+        self.total = self.estimate = self.spread = 0.0
+        self.children: dict[Hashable, Node] = {}
+        self.proof: Proof | None = None
+
+
+class Node:
+    """A point at which a seat moves: one position, or all that look alike to the searching seat.
+
+    Attributes:
+        untried: The moves that have no edge yet.
+    """
+
+    __slots__ = ("edges", "proof", "seat", "untried", "visits")
+
+    def __init__(self, seat: int, untried: list[Any]) -> None:
+        self.seat, self.untried = seat, untried
+        self.visits = 0
+        self.edges: dict[Any, Edge] = {}
+        self.proof: Proof | None = None
+
+    def select(self, exploration: float) -> Edge:
+        """The edge with the highest upper confidence bound (UCB1)."""
+        bonus, highest = exploration * sqrt(log(self.visits)), -inf
+        for edge in self.edges.values():
+            if (bound := edge.estimate + bonus * edge.spread) > highest:
+                best, highest = edge, bound
+        return best
+
+    def select_among(self, moves: list[Any], exploration: float) -> Edge:
+        """`select` among the moves of one guess, each judged by how often it has been legal."""
+        highest = -inf
+        for move in moves:
+            edge = self.edges[move]
+            edge.chances += 1
+            bound = edge.estimate + exploration * sqrt(log(edge.chances)) * edge.spread
+            if bound > highest:
+                best, highest = edge, bound
+        return best
+
+    def prove(self, plays_to_win: bool) -> Proof | None:
+        """The node's proof, if one move is a proved win or all its moves are proved."""
+        proofs = [edge.proof for edge in self.edges.values() if edge.proof]
+        best = max(proofs, key=lambda proof: proof.merit(self.seat, plays_to_win))
+        is_won = plays_to_win and result_for(self.seat, best.scores) == WIN
+        if is_won or (not self.untried and len(proofs) == len(self.edges)):
+            self.proof = best
+        return self.proof
