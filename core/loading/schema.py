@@ -156,6 +156,12 @@ def _int(value: object, _: object) -> int:
     return int(value)
 
 
+def _bool(value: object, _: object) -> bool:
+    if not isinstance(value, bool | np.bool_):
+        raise _WrongKind("true or false", value)
+    return bool(value)
+
+
 def _exactly(kind: type, expected: str) -> Callable[[object, object], object]:
     def check(value: object, _: object) -> object:
         if not isinstance(value, kind):
@@ -251,7 +257,7 @@ def _converter() -> cattrs.Converter:
     register = converter.register_structure_hook_func
     converter.register_structure_hook(float, _float)
     converter.register_structure_hook(int, _int)
-    converter.register_structure_hook(bool, _exactly(bool, "true or false"))
+    converter.register_structure_hook(bool, _bool)
     converter.register_structure_hook(str, _exactly(str, "text"))
     for base in (enum.Enum, enum.IntEnum, enum.StrEnum):
         converter.register_structure_hook(

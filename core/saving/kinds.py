@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import operator
 from collections.abc import Callable, Collection, Iterator, Mapping
 from typing import Any, ClassVar
@@ -66,7 +67,7 @@ class Kind:
         fields: Gives the table that an instance is made from.
         make: Makes an instance from its class and that table. It must check the values.
         contents: Gives the rest of an instance's state, or None.
-        fill: Gives a new instance those contents.
+        fill: Gives a new instance those contents, or None if it had none.
         label: Names a subclass within its module.
         class_of: The class that an instance is to be loaded as.
     """
@@ -91,18 +92,25 @@ class Kind:
         """
         own = [field for field in attrs.fields(base) if field.init and field.name != "data"]
         names = {field.name for field in attrs.fields(base)} - {"data"}
+        types = functools.cache(lambda: fields_of(base))
         has_data = "data" in attrs.fields_dict(base)
         typed = [field.alias for field in own if not (field.validator or field.converter)]
 
         def fields(instance: Any) -> Fields:
             values = ((field, getattr(instance, field.name)) for field in own)
-            return {str(field.alias): each for field, each in values if each is not field.default}
+            given = {str(field.alias): each for field, each in values if each is not field.default}
+            converted(given)  # What a load would refuse must not be saved.
+            return given
 
-        def make(subclass: Any, given: Fields) -> Any:
+        def converted(given: Fields) -> Fields:
+            checked = dict(given)
             for key in filter(given.__contains__, typed):
                 with at_key(key):
-                    given[key] = convert(given[key], fields_of(base)[key].type)
-            base.__init__(instance := object.__new__(subclass), **given)
+                    checked[key] = convert(given[key], types()[key].type)
+            return checked
+
+        def make(subclass: Any, given: Fields) -> Any:
+            base.__init__(instance := object.__new__(subclass), **converted(given))
             check(instance)
             return instance
 
@@ -152,9 +160,9 @@ def attributes_of(instance: object, known: Collection[str] = ()) -> Fields:
 
 def set_attributes(instance: object, attributes: Any, known: Collection[str] = ()) -> None:
     """Set what `attributes_of` gave for the same `known` names, even on a frozen instance."""
-    if not isinstance(attributes, Mapping):
+    if not isinstance(attributes, Mapping | None):
         raise InputError(f"expected a table of attributes, got {quote(attributes)}")
-    for name, value in attributes.items():
+    for name, value in (attributes or {}).items():
         if name in known or name.startswith("__"):
             raise InputError(f"{quote(name)} is not an attribute of a {type(instance).__name__}")
         object.__setattr__(instance, name, value)

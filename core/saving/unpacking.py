@@ -139,8 +139,8 @@ class _Unpacker:
             with at_key("objects", number):
                 raise InputError(f"{kind.name}: {error}") from error
         if "$contents" not in entry:
-            return instance
-        if not _has_own_hash(cls):
+            kind.fill(instance, None)
+        elif not _has_own_hash(cls):
             self._empty_objects.append((kind, instance, entry["$contents"]))
         else:  # It may be a dict's key, and its hash may depend on its contents.
             self._made[number] = instance

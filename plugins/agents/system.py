@@ -70,5 +70,4 @@ class System:
 
     def load(self, data: Any, version: int) -> None:
         """Take back the state that `save` returned when the system had this `version`."""
-        if data is not None:
-            set_attributes(self, data)
+        set_attributes(self, data)

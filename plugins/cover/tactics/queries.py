@@ -86,8 +86,7 @@ class QueryBuilder:
             as_costs(settings.costs)
             self.costs = settings.costs
         if settings.subjects is not None:
-            # A subject may be an agent that has not been loaded yet, so each is checked when used.
-            self.subjects.data = convert(settings.subjects, dict[str, Any])
+            self.subjects.update(convert(settings.subjects, dict[str, Any]))
 
     def find(self, pipeline: PipelineOrName, toolkit: Toolkit | None = None) -> Pipeline:
         """A pipeline. A name is looked up in the toolkit of the agent's own pipeline."""

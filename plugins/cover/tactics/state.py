@@ -6,7 +6,7 @@ from typing import Any
 
 import attrs
 
-from outwit import Pipeline
+from outwit import InputError, Pipeline
 from outwit.plugins.agents.actor import Actor
 from outwit.plugins.agents.events import Events
 from outwit.plugins.agents.locomotion import Walker
@@ -58,8 +58,10 @@ class AgentState:
         self.removed: RemovedAgent | None = None
 
     def __getattr__(self, name: str) -> Any:
-        if name not in _PARTS or vars(self).get("removed") is None:
+        if name not in _PARTS:
             raise AttributeError(name)
+        if self.removed is None:
+            raise InputError("the save has an agent that is neither in the world nor removed")
         self._set_aside()
         return vars(self)[name]
 

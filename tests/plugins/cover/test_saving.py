@@ -31,6 +31,7 @@ from outwit.plugins.cover import (
     Landmark,
     Level,
     Link,
+    Objective,
     Obstacle,
     Senses,
     Sound,
@@ -703,3 +704,20 @@ def test_a_chooser_keeps_the_identity_of_a_target_that_is_saved():
     data = reloaded(world).data
     data["food"][1]["distance"] = 9
     assert data["mind"].choose(data).target is data["food"][0]
+
+
+def test_a_walker_that_waits_for_a_new_route_is_saved():
+    world = World(field(), threads=False)
+    for y in (10, 15):
+        TacticalAgent(world, Actor((2, y))).move_to((18, y))
+    for agent in world.agents:
+        agent.actor.position = agent.actor.position + (1, 1)
+    world.update(0.1, budget_work=0)
+    run(twin := reloaded(world), 6)
+    assert twin.positions[:, :2].tolist() == [[18, 10], [18, 15]]
+
+
+def test_a_marker_that_a_load_would_refuse_is_refused_when_saving():
+    (world := World(field())).add(Objective((1, 1), id=1.5))
+    with pytest.raises(outwit.InputError, match="id: expected a whole number or text"):
+        world.save()
