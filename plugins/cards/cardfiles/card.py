@@ -122,6 +122,19 @@ class Ability:
         return [clause for clause in self.clauses if clause.gate == "cost"]
 
     @functools.cached_property
+    def requirement(self) -> Clause | None:
+        """The condition that an activated ability opens with: "activate only if".
+
+        One that depends on a target, on X or on what was paid can only be tested as it resolves.
+        """
+        first = next((clause for clause in self.clauses if clause.gate != "cost"), None)
+        if "activated" not in self.name or not first or first.gate != "condition":
+            return None
+        later = {"x_count", "special", *(("power", "toughness") if self.costs else ())}
+        is_chosen = first.is_targeted or not {"self", "host"}.issuperset(first.fixed)
+        return None if is_chosen or later & first.hints.keys() else first
+
+    @functools.cached_property
     def hints(self) -> frozenset[str]:
         """The name of every hint in a source or a target role."""
         return frozenset(name for clause in self.clauses for name in clause.hints)

@@ -98,6 +98,8 @@ def _sentence(card: Card, group: Group) -> str:
     ability = next((each for each in card.abilities if _has(each.groups, group)), None)
     shared = ability.occasion if ability and ability.name not in ("spell", "played") else None
     occasion, parts = group.occasion, [_clause(card, clause) for clause in group.clauses]
+    if ability and group.source and group.source is ability.requirement:
+        parts[0] = f"activate only {parts[0]}"
     glue = ", " if group.source and group.source.gate in ("unless", "condition") else "; then "
     text = glue.join(parts) + _duration(card, group)
     turns = set((shared or occasion).turns)

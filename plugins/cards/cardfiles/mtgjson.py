@@ -23,6 +23,8 @@ _TAPS_FOR_MANA = re.compile(
     r"\{T\}: Add (one mana of any color|\{[WUBRGC]\}(?:(?:,| or|, or) \{[WUBRGC]\})*)"
     r"(?: to your mana pool)?\."
 )
+# What follows such a line holds only at some level of a leveler, a Class or a card with station.
+_LEVEL = re.compile(r"(LEVEL|STATION) \d.*|.*: Level \d+|\d+\+ \|.*")
 
 
 @attrs.frozen(kw_only=True)
@@ -107,7 +109,11 @@ def _entries(path: Path) -> list[Mapping[str, Any]]:
 def _table(card: _Printing) -> tuple[dict[str, Any], str]:
     """The card's facts, and the lines of its text that they do not cover."""
     keywords, produces, rules = list[str](), "", list[str]()
+    is_in_a_level = False
     for line in filter(None, map(str.strip, re.sub(r" ?\(.*?\)", "", card.text).splitlines())):
+        if is_in_a_level := is_in_a_level or bool(_LEVEL.fullmatch(line)):
+            rules.append(line)
+            continue
         words = [facts.keyword(each) for each in re.split("[,;]", line)]
         if words[0] in facts.KEYWORDS:
             keywords += [each for each in words if each in facts.KEYWORDS]

@@ -126,7 +126,8 @@ _MEASURES = (
     _measure(
         "special",
         "that much",
-        "The amount is the previous effect's damage, life or number of cards, for each player.",
+        "The amount is the previous effect's damage, life or number of cards, for each player."
+        " Damage that was prevented does not count, nor a card that survived being destroyed.",
         lambda run, subject: run.amount_before(subject),
     ),
     _measure(

@@ -21,7 +21,7 @@ def damage(clause: Clause, _: bool) -> None:
         return -worth_in(match, subject, "field") if dies else 0.0
 
     clause.does(
-        lambda run, subject: run.match.deal_damage(run.source, subject, run.amount(subject)),
+        Run.deal_damage,
         "deal {amount} damage to {who}",
         on=EITHER,
         leaning=-1,
@@ -62,8 +62,10 @@ def heal(clause: Clause, _: bool) -> None:
         match, amount = run.match, run.amount(subject)
         if subject < 0:
             match.gain_life(~subject, amount)
-        elif subject in match.damage:
-            match.damage[subject] = max(match.damage[subject] - amount, 0)
+            return
+        run.came_to(subject, removed := min(amount, match.damage.get(subject, 0)))
+        if removed:
+            match.damage[subject] -= removed
 
     def estimate(run: Run, subject: int) -> float:
         return life_change(run.match, ~subject, run.amount(subject)) if subject < 0 else 0.0
@@ -99,7 +101,8 @@ def half_life(clause: Clause, _: bool) -> None:
         return (max(run.match.life[~player], 0) + 1) // 2
 
     def apply(run: Run, player: int) -> None:
-        run.match.life[~player] -= half(run, player)
+        run.came_to(player, lost := half(run, player))
+        run.match.life[~player] -= lost
 
     clause.does(
         apply,
@@ -172,6 +175,7 @@ HINTS = [
     _gate("unless", "In a source: the controller may do this in full, and so skip the target."),
     _gate(
         "condition",
-        "In a source: the target is skipped unless some card fits, or the amount is above 0.",
+        "In a source: the target is skipped unless some card fits, or the amount is above 0."
+        ' On an activated ability\'s first effect it means "activate only if".',
     ),
 ]

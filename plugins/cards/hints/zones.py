@@ -47,6 +47,8 @@ def _move(from_word: str, to_word: str) -> type[CardHint]:
             return
         if is_death and not clause.is_sacrifice:
             match.destroy(card, "no_regeneration" not in clause.hints)
+            if match.is_in_play(card):
+                run.spare(card)
         else:
             taker = run.controller if "control_change" in clause.hints else None
             match.move(card, destination, clause.on_top, taker)

@@ -73,6 +73,13 @@ class Effect(NamedTuple):
     count: int = 1  # type: ignore[assignment]
 
 
+class LastKnown(NamedTuple):
+    """What a card was as it left play, where that matters to its ability and is not as printed."""
+
+    size: tuple[int, int] | None = None
+    keywords: frozenset[str] | None = None
+
+
 class StackItem(NamedTuple):
     """A spell or an ability that has yet to resolve.
 
@@ -83,6 +90,7 @@ class StackItem(NamedTuple):
         about: The cards that were paid for it, or that its trigger concerns.
         noted: The power and toughness of the first that was paid, and a trigger's amount.
         player: The player that its trigger concerns, or 0 for the active one.
+        last_known: What its card was, if that has left play since.
     """
 
     id: int
@@ -95,6 +103,7 @@ class StackItem(NamedTuple):
     about: Ids = ()
     noted: tuple[int, int, int] = (0, 0, 0)
     player: int = 0
+    last_known: LastKnown | None = None
 
 
 @attrs.frozen(kw_only=True)

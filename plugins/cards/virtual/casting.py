@@ -87,9 +87,13 @@ def _offer(match: State, ability: Ability, play: Play) -> Play | None:
         return None
     if occasion.demands and not all(holds(match, seat) for holds in occasion.demands.values()):
         return None
-    if not (ability.targeted or ability.costs):
+    if not (ability.targeted or ability.costs or ability.requirement):
         return play
     run = Run(match, StackItem(0, play.card, seat, ability.name))
+    if required := ability.requirement:
+        run.clause = required
+        if not run.holds(required, run.subjects(required)):
+            return None
     targets = target_slots(run, ability)
     if targets is None or not all(map(run.can_pay, ability.costs)):
         return None

@@ -40,7 +40,13 @@ class Run:
         self.last_players: Ids = ()
         self.shares: dict[int, int] = {}
         self._sizes = {card: item.noted[:2] for card in item.about[:1] if any(item.noted[:2])}
+        self._source_keywords = None
+        if known := item.last_known:
+            self._source_keywords = known.keywords
+            self._sizes |= {self.source: known.size} if known.size else {}
         self._amounts: dict[int, int] = {0: item.noted[2]}
+        self._outcomes: dict[int, int] = {}
+        self._spared: set[int] = set()
         self._controllers: dict[int, int] = {}
 
     def amount(self, subject: int) -> int:
@@ -56,6 +62,24 @@ class Run:
     def amount_before(self, subject: int) -> int:
         """The previous clause's amount: the one for this subject, if it had one for each."""
         return self._amounts.get(subject, self._amounts[0])
+
+    def came_to(self, subject: int, amount: int) -> None:
+        """Say how much an effect really did to a subject, for a later `special`."""
+        self._outcomes[subject] = amount
+
+    def spare(self, card: int) -> None:
+        """Say that an effect failed to move a card, which a later `special` then does not count."""
+        self._spared.add(card)
+
+    def deal_damage(self, subject: int) -> None:
+        """Let the card deal the clause's amount, as it last was in play if it has left."""
+        match, source, amount = self.match, self.source, self.amount(subject)
+        if match.is_in_play(source):
+            dealt = match.deal_damage(source, subject, amount)
+        else:
+            keywords, seat = self._source_keywords, self.controller
+            dealt = match.deal_damage(source, subject, amount, keywords=keywords, seat=seat)
+        self.came_to(subject, dealt)
 
     def size_before(self) -> tuple[int, ...]:
         """The power and toughness of the previous target, as they last were in play."""
@@ -194,6 +218,7 @@ class Run:
         """Act on the subjects, or on the cards that are picked among them or from their zones."""
         self.clause = clause
         amounts: dict[int, int] = {}
+        self._outcomes, self._spared = {}, set()
         if chosen is not None:
             subjects = self._act(clause, list(chosen))
         elif clause.takes:
@@ -207,17 +232,22 @@ class Run:
             if any(effect.takes_amount for effect in clause.deeds):
                 amounts = {subject: self.amount(subject) for subject in subjects}
             self._act(clause, subjects)
+            amounts |= self._outcomes
             if clause.shuffles:
                 for seat in sorted({self.match.owners.get(each, ~each) for each in subjects}):
                     self.match.shuffle(seat)
         self.previous, self.made = tuple(self.made or subjects), []
         if subjects:
             self._witness(clause, "")
-        self._amounts = {**amounts, 0: sum(amounts.values()) if amounts else len(subjects)}
+        total = sum(amounts.values()) if amounts else len(subjects) - len(self._spared)
+        self._amounts = {**amounts, 0: total}
 
     def _act(self, clause: Clause, subjects: list[int]) -> list[int]:
         match = self.match
         if clause.deeds:
+            if match.is_in_play(self.source):  # The clause may take it out of play.
+                traits = match.traits(self.source)
+                self._source_keywords, self._sizes[self.source] = traits.keywords, traits[:2]
             for card in filter(match.is_in_play, subjects):
                 self._sizes[card] = match.traits(card)[:2]
                 self._controllers[card] = match.where[card][0]
@@ -365,7 +395,7 @@ def run_clauses(
         subjects = run.subjects(clause, chosen)
         if clause.is_on_players:
             run.last_players = tuple(each for each in chosen or subjects if each < 0)
-        if not run.holds(clause, subjects):
+        if clause is not ability.requirement and not run.holds(clause, subjects):
             return False
         if clause.gate == "unless":
             if not (run.can_pay(clause) and agrees("pay the price")):

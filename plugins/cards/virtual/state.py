@@ -17,6 +17,7 @@ from outwit.plugins.cards.rules.position import (
     PHASES,
     ZONES,
     Effect,
+    LastKnown,
     Piece,
     Position,
     Side,
@@ -35,6 +36,7 @@ _PLAIN_FIELDS = tuple(
 )
 # A card in one of these is in no player's list. A token that has left play is "gone".
 _UNLISTED = ("stack", "gone")
+_DAMAGE_KEYWORDS = frozenset(("deathtouch", "lifelink"))
 _ANY_DAMAGE = ("player_damaged", "when damages_player")
 _PLAYER_DAMAGE = (_ANY_DAMAGE, (*_ANY_DAMAGE, "combat_damaged", "when combat_damages_player"))
 
@@ -281,10 +283,13 @@ class State:
         if zone in IN_PLAY:
             zone = "lands" if kind.is_land else "field"
             holder = holder if controller is None else controller
-        elif origin in IN_PLAY and self.roster.triggers:
-            self._announce_leaving(card, zone == "graveyard")
+        elif origin in IN_PLAY:
+            if self.roster.triggers:
+                self._announce_leaving(card, zone)
+            if self.stack or self.triggers:
+                self._note_last_known(card)
         elif (origin, zone) == ("hand", "graveyard"):
-            self.announce("when discards", seat, (card,))
+            self.announce("when discards", seat, (card,), arriving=zone)
         self._place(card, holder, "gone" if kind.facts.is_token else zone, on_top)
         if zone == "hand":
             self.known[card] = self.known.get(card, 0) | 1 << self.owners[card]
@@ -309,17 +314,36 @@ class State:
         self.trigger(card, "played")
         self.announce("when enters", self.where[card][0], (card,))
 
-    def _announce_leaving(self, card: int, dies: bool) -> None:
+    def _announce_leaving(self, card: int, destination: str) -> None:
         """Trigger what watches a card that is about to leave play, while its traits still hold."""
         seat, size = self.where[card][0], self.traits(card)[:2]
-        if dies:
+        if destination == "graveyard":
             dying = self.cards[card].triggers.get("put_to_graveyard")
             is_measured = dying and not dying.hints.isdisjoint(("power", "toughness"))
             about, noted = ((card,), (*size, 0)) if is_measured else ((), (0, 0, 0))
             self.trigger(card, "put_to_graveyard", about, noted)
-            self.announce("when dies", seat, (card,))
-        self.announce("when leaves", seat, (card,))
+            self.announce("when dies", seat, (card,), arriving=destination)
+        self.announce("when leaves", seat, (card,), arriving=destination)
         self.leaving = {**self.leaving, card: seat}
+
+    def _note_last_known(self, card: int) -> None:
+        """Let the waiting abilities of a card that is about to leave play remember its traits."""
+        now, printed = self.traits(card), self.cards[card].traits
+        if now is printed:
+            return
+
+        def noted(item: StackItem) -> StackItem:
+            if item.card != card or item.last_known:
+                return item
+            hints, known = self.ability(item).hints, LastKnown()
+            is_noted = card in item.about[:1] and any(item.noted[:2])
+            if hints & {"power", "toughness"} and now[:2] != printed[:2] and not is_noted:
+                known = known._replace(size=(now.power, now.toughness))
+            if "damage" in hints and (now.keywords ^ printed.keywords) & _DAMAGE_KEYWORDS:
+                known = known._replace(keywords=now.keywords)
+            return item if known == LastKnown() else item._replace(last_known=known)
+
+        self.stack, self.triggers = tuple(map(noted, self.stack)), tuple(map(noted, self.triggers))
 
     def create_token(self, name: str, seat: int) -> int:
         """Put a new token onto the battlefield, and return its id."""
@@ -402,15 +426,27 @@ class State:
         for card in library:
             self.known.pop(card, None)
 
-    def deal_damage(self, source: int, subject: int, amount: int, in_combat: bool = False) -> None:
-        """Let a card deal damage to a creature or a player, less what is prevented."""
+    def deal_damage(
+        self,
+        source: int,
+        subject: int,
+        amount: int,
+        in_combat: bool = False,
+        *,
+        keywords: frozenset[str] | None = None,
+        seat: int | None = None,
+    ) -> int:
+        """Let a card deal damage to a creature or a player, and return what was not prevented.
+
+        For a source that has left play, `keywords` and `seat` are its last known ones.
+        """
         if subject > 0 and not (self.is_in_play(subject) and self.cards[subject].is_creature):
-            return
+            return 0
         if amount > 0:
             amount = prevention.unprevented(self, source, subject, amount, in_combat)
         if amount <= 0:
-            return
-        keywords = self.traits(source).keywords
+            return 0
+        keywords = self.traits(source).keywords if keywords is None else keywords
         if subject < 0:
             self.life[~subject] -= amount
             for event in _PLAYER_DAMAGE[in_combat] if self.roster.triggers else ():
@@ -421,7 +457,8 @@ class State:
             if "deathtouch" in keywords:
                 self.doomed |= {subject}
         if "lifelink" in keywords:
-            self.gain_life(self.where[source][0], amount)
+            self.gain_life(self.where[source][0] if seat is None else seat, amount)
+        return amount
 
     def is_shielded(self, source: int, subject: int, in_combat: bool = False) -> bool:
         """Whether all damage from the source to the subject would be prevented."""
@@ -441,14 +478,17 @@ class State:
             item = StackItem(0, card, seat, "", about=about, noted=noted)
             self.triggers += self.roster.triggers[event].of_card(self, item)
 
-    def announce(self, event: str, seat: int | None, about: Ids = (), amount: int = 0) -> None:
+    def announce(
+        self, event: str, seat: int | None, about: Ids = (), amount: int = 0, *, arriving: str = ""
+    ) -> None:
         """Trigger the abilities that wait for an event, which concerns a seat and any cards.
 
         An ability of the hint `when` says in its `watch` which of those it is for. Any other
-        triggers for its controller's seat, or if `seat` is None.
+        triggers for its controller's seat, or if `seat` is None. `arriving` is the zone that the
+        event is about to put its card in.
         """
         if event in self.roster.triggers:
-            self.triggers += self.roster.triggers[event].of_all(self, seat, about, amount)
+            self.triggers += self.roster.triggers[event].of_all(self, seat, about, amount, arriving)
 
     def ask(self, question: Question) -> Move:
         """The answer to a question in the middle of a step."""

@@ -44,14 +44,18 @@ class EventTriggers:
         return triggered
 
     def of_all(
-        self, state: _State, seat: int | None, about: Ids, amount: int
+        self, state: _State, seat: int | None, about: Ids, amount: int, arriving: str
     ) -> tuple[StackItem, ...]:
         """An item for each ability of any card that triggers. See `State.announce`."""
         triggered: tuple[StackItem, ...] = ()
         size = state.traits(about[0])[:2] if self._event in _DEPARTURES else (0, 0)
         for card, abilities in self._abilities.items():
             for ability in abilities:
-                for controller in self._controllers(state, card, ability.occasion.zone):
+                if card in about[:1] and self._follows_its_card(ability, arriving):
+                    controllers = [state.where[card][0]]
+                else:
+                    controllers = self._controllers(state, card, ability.occasion.zone)
+                for controller in controllers:
                     item = StackItem(0, card, controller, "", about=about, noted=(*size, amount))
                     if self._event.startswith("when ") and seat is not None:
                         item = item._replace(player=~seat)
@@ -61,6 +65,16 @@ class EventTriggers:
                     if applies and _conditions_hold(state, ability, item):
                         triggered += (item._replace(ability=ability.name),)
         return triggered
+
+    def _follows_its_card(self, ability: Ability, arriving: str) -> bool:
+        """Whether an ability sees the event that moves its own card, from wherever that is."""
+        zone, watch = ability.occasion.zone, ability.occasion.watch
+        if not (watch and watch.fixed == ["self"]):
+            # Unlike a death, a discard is seen once the card has arrived.
+            return self._event == "when discards" and zone == arriving
+        if self._event in ("when discards", "when cast"):
+            return zone in ("", "hand", arriving)
+        return self._event in _DEPARTURES and zone == arriving
 
     def _controllers(self, state: _State, card: int, zone: str) -> list[int]:
         """The seats for which a card's triggered ability now works."""

@@ -33,6 +33,8 @@ _KEYWORDS |= {"menace": 0.2, "fear": 0.3, "intimidate": 0.3, "hexproof": 0.2}
 _OTHER_KEYWORD = 0.12
 _DEATHTOUCH = 1.5
 _MANA_SOURCE = 1.5
+# For each of up to two cards in hand that lack a land's colour. Playing the land gains more.
+_NEEDED_COLOR = 0.2
 # What is left of the worth of a creature that can neither attack nor block.
 _PACIFIED = 0.15
 
@@ -92,6 +94,20 @@ def _is_on_the_wrong_side(match: State, aura: int) -> bool:
     return any((match.controller(host) == seat) != (leaning > 0) for host in match.hosts(aura))
 
 
+def _cards_needing(match: State, land: int) -> int:
+    """How many cards in hand lack a colour of a land, given the lands that would come before it."""
+    cards, zones = match.cards, match.zones[match.where[land][0]]
+    hand = zones["hand"]
+    earlier = zones["lands"] + (hand[: hand.index(land)] if land in hand else hand)
+    mana = "".join([cards[each].facts.produces for each in earlier if cards[each].is_land])
+    costs = [cards[each].facts.cost.colors for each in hand]
+    needing = 0
+    for color in cards[land].facts.produces:
+        available = mana.count(color)
+        needing += sum([cost.count(color) > available for cost in costs])
+    return needing
+
+
 def worth_in(match: State, card: int, zone: str) -> float:
     """What a card is worth to its holder in a zone."""
     kind = match.cards[card]
@@ -104,6 +120,7 @@ def worth_in(match: State, card: int, zone: str) -> float:
     zones = match.zones[match.where[card][0]]
     lands = len(zones["lands"])
     if kind.is_land:
-        return 1.0 if lands < 4 else 0.6 if lands < 6 else 0.1
+        worth = 1.0 if lands < 4 else 0.6 if lands < 6 else 0.1
+        return worth + _NEEDED_COLOR * min(_cards_needing(match, card), 2)
     missing = kind.facts.cost.total - lands
     return worth_in_hand(kind) * (1.0 if missing <= 0 else 0.9**missing)
