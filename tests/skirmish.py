@@ -42,6 +42,40 @@ CALLBACKS = (
 )
 PANIC = outwit.Profile(settings={"search_radius": 12}, scorers=[{"use": "distance", "weight": 4}])
 
+SENTRY = {
+    "selector": [
+        {"id": "hurt", "when": {"health": {"below": 0.5}}, "use": "reposition", "speed": 5},
+        {
+            "id": "fight",
+            "when": {"time_since_seen": {"below": 1}, "mates_doing": {"fight": {"below": 1}}},
+            "cooldown": 1.5,
+            "timeout": 3,
+            "sequence": [
+                {"use": "reposition", "pipeline": "cover/fight", "replan_distance": 3},
+                {"use": "suppress", "duration": 0.5},
+            ],
+        },
+        {
+            "id": "chase",
+            "when": {"subjects": {"target": {"distance": {"below": 9}}}},
+            "timeout": 1,
+            "parallel": [
+                {"use": "follow", "subject": "target", "speed": 2},
+                {"use": "look_at", "subject": "target"},
+            ],
+        },
+        {
+            "id": "rounds",
+            "sequence": [
+                {"use": "wait", "seconds": 0.3},
+                {"use": "move_to", "subject": "threats", "nearest": True, "timeout": 0.8},
+                {"use": "set", "key": "has_met"},
+            ],
+        },
+        {"use": "patrol", "subject": "beat"},
+    ]
+}
+
 
 def yard():
     """Two halves with doors between them, crates, a platform up a ladder, mud and a bush."""
@@ -101,7 +135,8 @@ def enlist(world, row):
     agent = TacticalAgent(
         world, actor, pipelines()[row % 3], moves=row != 4, may_open=row % 2 == 0, senses=senses
     )
-    agent.threats = world.data["enemies"]
+    agent.threats, agent.subjects["beat"] = world.data["enemies"], [(2, 2), (12, 20), (26, 6)]
+    agent.behaviour = SENTRY if row % 5 in (1, 2, 3) else None
     return agent
 
 
@@ -164,6 +199,9 @@ class Skirmish:
             lambda: world.data["squad"].move_to(place),
             lambda: setattr(agent, "costs", {"mud": 4, "in_view": rng.choice([1, 3])}),
             lambda: agent.subjects.update(ammo=[place, player, box(1, 1, 3, 3)]),
+            lambda: setattr(agent, "behaviour", None if agent.behaviour else SENTRY),
+            lambda: agent.actor.data.update(health=rng.choice([0.2, 1]).item()),
+            lambda: agent.stop_action(),
             lambda: setattr(agent.actor, "forward", rng.normal(size=2)),
         ]
         try:
@@ -212,6 +250,7 @@ def state_of(agent, frame):
         world.forwards[world.agents.index(agent)].tolist(),
         agent.desired_velocity.tolist(),
         *(agent.is_searching, agent.is_acting, agent.is_threatened, agent.stance),
+        *(agent.doing, agent.actor.speed, agent.facts["time_since_clue"]),
         *(agent.time_in_cover, len(agent.position_history), len(world.surroundings.threat_map)),
         described(agent.current_hiding_spot),
         described(getattr(world.data.get("search"), "result", None)),

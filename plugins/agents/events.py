@@ -6,8 +6,9 @@ callback that raises, gives a further order or saves the game finds the agent in
 
 from __future__ import annotations
 
+import contextlib
 import functools
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from types import TracebackType
 from typing import Any, TypeVar
 
@@ -45,6 +46,7 @@ class EventQueue(System):
         self.listeners: Sequence[System] = ()
         self._pending: dict[_Event, Callable[[], bool] | None] = {}
         self._deferred: Events = []
+        self._held: Events | None = None
         self._agents: set[object] = set()
 
     def post(
@@ -62,6 +64,19 @@ class EventQueue(System):
         """The events that were deferred, for the caller to run."""
         events, self._deferred = self._deferred, []
         return events
+
+    @contextlib.contextmanager
+    def held(self, deliver: Callable[[Events], None] | None = None) -> Iterator[None]:
+        """Keep events back until the outermost such `with` ends, and then run or `deliver` them."""
+        if self._held is not None:
+            yield
+            return
+        self._held = []
+        try:
+            yield
+        finally:
+            events, self._held = self._held, None
+            (deliver or run_events)(events)
 
     def flush(self) -> None:
         """Deliver all that are pending."""
@@ -84,6 +99,9 @@ class EventQueue(System):
 
     def _deliver(self, event: _Event) -> None:
         if event not in self._pending:
+            return
+        if self._held is not None:
+            self._held.append(functools.partial(self._deliver, event))
             return
         holds, agent = self._pending.pop(event), event.agent
         # The game may have put a single function in the list's place.
@@ -123,7 +141,11 @@ class Attempts:
 
     def run(self, change: Callable[..., Events], *arguments: object) -> None:
         """Make a change of state, and run its events."""
-        for event in self(change, *arguments) or ():
+        self.each(self(change, *arguments) or [])
+
+    def each(self, events: Events) -> None:
+        """Run some events."""
+        for event in events:
             self(event)
 
     def __enter__(self) -> Attempts:

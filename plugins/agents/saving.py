@@ -111,7 +111,7 @@ def load_world(save: Envelope, world: Any, systems: Systems) -> None:
         if name in save.systems:
             with _blamed_on_section(name):
                 system.load(values[name], save.systems[name].version)
-        elif name not in games_own:
+        elif name not in games_own and not system.is_optional_in_saves:
             raise InputError(f"systems: it lacks the section {name!r}")
     if save.frame is not None:
         systems.dt, systems.remaining = (

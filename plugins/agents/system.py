@@ -23,6 +23,7 @@ class System:
         version: The version of the data that `save` returns. Raise it when that data changes.
         before: The name of a system that this one steps before. By default it steps after all.
         unsaved: The names of attributes that the default `save` leaves out.
+        is_optional_in_saves: Whether a built-in system loads from a save that is older than it.
         world: The `World`, which is set before any method is called.
     """
 
@@ -30,6 +31,7 @@ class System:
     version: ClassVar[int] = 1
     before: ClassVar[str | None] = None
     unsaved: ClassVar[Collection[str]] = ()
+    is_optional_in_saves: ClassVar[bool] = False
     world: Any
 
     def agent_added(self, agent: Any) -> None:

@@ -8,7 +8,7 @@ from typing import Any
 
 import attrs
 
-from outwit import GameDataError, at_key, reading, unknown
+from outwit import GameDataError, at_key, reading, unknown, when_table
 from outwit.plugins.behaviour.decorators import Cooldown, Repeat, Timeout, When, is_about_target
 from outwit.plugins.behaviour.host import Host
 from outwit.plugins.behaviour.nodes import Parallel, Selector, Sequence, Use
@@ -128,6 +128,10 @@ class Behaviour:
     def __repr__(self) -> str:
         return f"<Behaviour {self.name}>"
 
+    def to_table(self) -> dict[str, Any]:
+        """The whole tree as one table that refers to no file. Its nodes have the same paths."""
+        return _table_of(self._tree.branch.spec, self.host)
+
     def __deepcopy__(self, memo: object) -> Behaviour:
         return self
 
@@ -150,6 +154,24 @@ def check_subjects(tree: Tree, known: Iterable[str]) -> None:
     for name, place in tree.subjects.items():
         if name not in names:
             raise GameDataError(f"{place}: {unknown('subject', name, names)}")
+
+
+def _table_of(spec: Spec, host: Host) -> dict[str, Any]:
+    children, parameters = [_table_of(each, host) for each in spec.children], spec.parameters
+    body: Any = children[0] if spec.kind == "include" else children
+    if spec.kind == "use":
+        body, action = spec.use, host.find_action(spec.use) if type(spec.use) is str else spec.use
+        parameters = host.resolved(action, parameters, spec.folders)
+    own = {
+        "id": spec.id,
+        "when": when_table(spec.when),
+        "cooldown": spec.cooldown,
+        "timeout": spec.timeout,
+        "repeat": spec.repeat is None or (spec.repeat > 1 and spec.repeat),
+        "scorers": list(spec.scorers),
+        "targets": spec.targets,
+    }
+    return {spec.kind: body, **parameters, **{key: value for key, value in own.items() if value}}
 
 
 def _segment(spec: Spec) -> str:

@@ -90,12 +90,19 @@ class Host:
             for key in parameters:
                 if key not in keys:
                     raise InputError(unknown("parameter", key, [*keys, *NODE_KEYS]))
-            return convert(parameters, action) if attrs.has(action) else action()
+            task_type: type[Task] = action
+            return convert(parameters, task_type) if attrs.has(action) else task_type()
         is_component = inspect.isclass(action) and issubclass(action, Action)
         function = getattr(action, "function", None) if is_component else action
         if not callable(function):
             raise InputError(f"expected a function or a Task class to use, got {quote(action)}")
         return FunctionTask(function, parameters, has_target)
+
+    def resolved(
+        self, action: Any, parameters: Mapping[str, Any], folders: Mapping[str, Path]
+    ) -> Mapping[str, Any]:
+        """A node's parameters, with any file that they name replaced by what it holds."""
+        return parameters
 
     def facts(self, character: Any) -> Any:
         """A mapping or an object that has the character's facts. It is kept, so it must be live."""

@@ -158,11 +158,11 @@ class FunctionTask(Task):
         if result is None or result is True:
             return SUCCESS
         if type(result) is not GeneratorType and not isinstance(result, Generator):
-            return _status_of(result)
+            return status_of(result)
         try:
             next(result)
         except StopIteration as end:
-            return _status_of(end.value)
+            return status_of(end.value)
         return _Started(result)
 
     def step(self, tick: Tick, state: _Started) -> Status:
@@ -172,11 +172,15 @@ class FunctionTask(Task):
         try:
             state.generator.send(tick.dt)
         except StopIteration as end:
-            return _status_of(end.value)
+            return status_of(end.value)
         return RUNNING
 
     def stop(self, tick: Tick, state: _Started) -> None:
         state.generator.close()
+
+    def call(self, tick: Tick) -> Any:
+        """The function's result, for a task that steps generators in its own way."""
+        return self.function(tick.character, **self._arguments_for(tick))
 
     def _arguments_for(self, tick: Tick) -> dict[str, Any]:
         arguments = dict(self.arguments)
@@ -196,7 +200,8 @@ class _Started:
     has_stepped: bool = True
 
 
-def _status_of(result: object) -> Status:
+def status_of(result: object) -> Status:
+    """What a function's or a generator's result means."""
     if result is RUNNING:
         raise TypeError("a function cannot return RUNNING; write a generator")
     return FAILURE if result is False or result is np.False_ or result is FAILURE else SUCCESS

@@ -7,6 +7,7 @@ from typing import Any
 from outwit.plugins.agents import world
 from outwit.plugins.agents.system import System
 from outwit.plugins.agents.systems import Systems
+from outwit.plugins.cover.behaviours import Behaviours
 from outwit.plugins.cover.format_1 import migrated
 from outwit.plugins.cover.tactics.system import cover_systems
 from outwit.plugins.space.level.level import Level
@@ -31,7 +32,7 @@ class World(world.World):
 
     @staticmethod
     def _domain_systems(systems: Systems) -> list[System]:
-        return cover_systems(systems)
+        return [*cover_systems(systems), Behaviours(systems)]
 
     @staticmethod
     def _migrated(data: Any, level: Level) -> Any:

@@ -268,6 +268,20 @@ class Watcher:
         pair = self.pair_of(actor)
         return 0.0 if pair is None else float(self._store.pair_table.column(name)[pair])
 
+    def pair_values(self, name: str) -> list[Any]:
+        """Return one field of each threat's pair, in the threats' order."""
+        if self.threats.source != self.threats.actors:
+            self.set_threats(self.threats.source)
+        first, count = self._first_pair, len(self.threats.bodies)
+        return self._store.pair_table.column(name)[first : first + count].tolist() if count else []
+
+    def sighting_times(self) -> list[float]:
+        """Return the time of each threat's latest sighting, or minus infinity."""
+        sightings, known = self.pair_values("sighting"), self.pair_values("is_known")
+        return [
+            s[0] if is_known else -math.inf for s, is_known in zip(sightings, known, strict=True)
+        ]
+
     def sighting_of(self, actor: Actor) -> Sighting | None:
         """Return the latest sighting of an actor, or None if it is not a known threat."""
         pair = self.pair_of(actor)

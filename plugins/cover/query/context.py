@@ -111,6 +111,7 @@ class CoverContext(Context):
     _costs: dict[str, float] = attrs.field(factory=dict)
     _ally_spots: AllySpots = NO_ALLY_SPOTS
     _named: Mapping[str, Subject] = attrs.field(factory=dict)
+    _perceived: Mapping[str, Any] = attrs.field(factory=dict)
     start: Floats = attrs.field(init=False)
     sight: Sight = attrs.field(init=False)
     navigation: Navigation = attrs.field(init=False)
@@ -210,7 +211,7 @@ class CoverContext(Context):
         return facts.LazyMapping(self._internals.subjects.names, self.subject)
 
     def known_facts(self) -> Mapping[str, Any]:
-        return facts.facts_of(self)
+        return facts.facts_of(self, self._perceived)
 
     def subject(self, name: str) -> Subject:
         """The actors and places of this name, which may be none. An unknown name is an error."""

@@ -42,10 +42,13 @@ class LazyMapping(Mapping[str, _T]):
         return len(self._names)
 
 
-def facts_of(context: _Context) -> Mapping[str, Any]:
-    """The agent's `data` and the built-in facts. A key of `data` hides a fact of that name."""
+def facts_of(context: _Context, perceived: Mapping[str, Any]) -> Mapping[str, Any]:
+    """The agent's `data` and the built-in facts. A key of `data` hides a fact of that name.
+
+    `perceived` has the facts of the agent's senses and squad, as they were at the snapshot.
+    """
     built_in = LazyMapping((*_AGENT_FACTS, *_CANDIDATE_FACTS), functools.partial(_fact, context))
-    return ChainMap(context.agent.data, built_in)  # type: ignore[arg-type]
+    return ChainMap(context.agent.data, built_in, perceived)  # type: ignore[arg-type]
 
 
 def _fact(context: _Context, name: str) -> Any:

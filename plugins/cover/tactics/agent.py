@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable, Collection, Iterable, Mapping, MutableMapping, Sequence
 from typing import Any, ClassVar, cast
 
@@ -47,6 +48,7 @@ _EVENTS = (
     *("search_started", "search_success", "search_failed", "route_changed", "arrived", "command"),
     *("door_reached", "spot_lost", "noticed", "lost", "heard"),
 )
+BehaviourSource = str | os.PathLike[str] | Mapping[str, Any]
 _CALLBACKS = tuple(f"on_{name}" for name in _EVENTS)
 
 
@@ -62,6 +64,7 @@ class TacticalAgent(Agent):
         allow_desperate_retreat: Whether fallbacks whose ids start with "desperate" may serve.
         may_open: The names of the doors that it opens on its way, or True for all.
         senses: With these it knows only what it has seen, heard and been told of its threats.
+        behaviour: The tree that gives it its orders: a preset's name, a file or a table.
 
     Attributes:
         id: A whole number that no other agent of its world has had. A save keeps it.
@@ -104,11 +107,13 @@ class TacticalAgent(Agent):
         allow_desperate_retreat: bool = True,
         may_open: MayOpen = False,
         senses: Senses | None = None,
+        behaviour: BehaviourSource | None = None,
     ) -> None:
         systems = systems_of(world)
         pipeline = systems.pipelines.find(pipeline or "cover/default", "cover")
         openable(world.level, may_open)
         _check_senses(senses)
+        world.system("behaviours").find(behaviour)
         warn_of_misspellings(pipeline.settings.costs, world.surroundings)
         self._set_up(world)
         with systems.adding(self, _checked_actor(actor, "actor")):
@@ -116,6 +121,7 @@ class TacticalAgent(Agent):
             self._state.set_pipeline(pipeline)
             self.moves, self.may_open, self.senses = moves, may_open, senses
             self.allow_desperate_retreat = allow_desperate_retreat
+            world.system("behaviours").assign(self, behaviour)
 
     def __repr__(self) -> str:
         x, y = peek(self.actor, "position").tolist()[:2]
@@ -144,6 +150,17 @@ class TacticalAgent(Agent):
         self._state.set_pipeline(pipeline)
         if self.current_hiding_spot is None:
             self._state.walker.restrict(self._state.area_mask, self.may_open)
+
+    @property
+    def behaviour(self) -> BehaviourSource | None:
+        """The tree that gives it its orders. Setting another, or None, stops the old one's."""
+        return self._state.mind.source if self._state.mind else None
+
+    @behaviour.setter
+    def behaviour(self, behaviour: BehaviourSource | None) -> None:
+        if behaviour is not None:
+            self._check_present()
+        self.world.system("behaviours").assign(self, behaviour)
 
     @property
     def threats(self) -> Sequence[Actor]:
@@ -248,6 +265,16 @@ class TacticalAgent(Agent):
         """The `Squad` that it is in, or None."""
         reservations = self._state.controller.reservations
         return reservations and reservations.squad
+
+    @property
+    def doing(self) -> tuple[str, ...]:
+        """The ids from its behaviour's root to what is running; ("ordered",) on a game's order."""
+        return self._state.mind.doing if self._state.mind else ()
+
+    @property
+    def facts(self) -> Mapping[str, Any]:
+        """A live view of the facts that its behaviour's `when` reads."""
+        return self._state.percepts
 
     @property
     def is_searching(self) -> bool:
@@ -480,7 +507,7 @@ class TacticalAgent(Agent):
     def follow(self, actor: Actor, distance: float = 2.0) -> None:
         """Keep within `distance` metres' walk of an actor, or as near to it as it can get."""
         self._check_present()
-        leader = self._as_known(_checked_actor(actor, "follow"))
+        leader = self._state.as_known(_checked_actor(actor, "follow"))
         order = Follow(leader, as_number(distance, "distance", 0))
         self._set_off(order.route(self._state.walker.planner(self._state.area_mask)), order=order)
 
@@ -496,8 +523,9 @@ class TacticalAgent(Agent):
         """Face an actor or a point, except to aim. With None it faces its way, or its target."""
         if target is not None and not isinstance(target, Actor):
             target = self.world.level.ground(as_point(target, "look_at"))[0]
+        self._state.controller.announce("gaze")
         self._state.controller.facing.look_at(
-            self._as_known(target) if isinstance(target, Actor) else target
+            self._state.as_known(target) if isinstance(target, Actor) else target
         )
 
     def perform(self, action: Action | str) -> bool:
@@ -514,10 +542,15 @@ class TacticalAgent(Agent):
             command = action.perform(context, spot)
         except Exception as error:
             raise blame(action, error) from error
+        self._state.controller.announce("action")
         run_events(
             self._state.controller.interrupt() + self._state.controller.start(action, command)
         )
         return True
+
+    def stop_action(self) -> None:
+        """End its combat action, if it has one. It keeps its spot, and any route there."""
+        run_events(self._state.controller.interrupt())
 
     def cancel_search(self) -> None:
         """Drop the search in flight, if there is one. It keeps moving."""
@@ -557,9 +590,6 @@ class TacticalAgent(Agent):
         if self.senses is None:
             raise InputError("the agent has no senses; make it with senses=Senses()")
         return self._state.watcher
-
-    def _as_known(self, actor: Actor) -> Actor:
-        return self._state.systems.perception.proxies.actor_for(self._state.watcher, actor)
 
     def _set_off(
         self, path: Path | None, *, spot: HidingSpot | None = None, order: Order | None = None

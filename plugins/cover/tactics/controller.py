@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Generator, Sequence
-from typing import Any
+from typing import Any, Literal, Protocol
 
 from outwit import Action
 from outwit.plugins.agents.actor import Actor
@@ -25,6 +25,21 @@ from outwit.plugins.space.navigation import Path
 
 UPRIGHT = Lean()
 
+OrderKind = Literal["route", "search", "action", "gaze"]
+
+
+class Commander(Protocol):
+    """An agent's behaviour, which must tell its own orders from the game's."""
+
+    def ordered(self, kind: OrderKind) -> None:
+        """The agent is about to take an order."""
+
+    def action_ended(self) -> None:
+        """The agent's combat action is over."""
+
+    def action_raised(self, error: Exception) -> None:
+        """The agent's combat action has raised an error, which is on its way to the game."""
+
 
 class TacticalController:
     """Owns an agent's spot, route and action, which change together.
@@ -42,6 +57,7 @@ class TacticalController:
         self.walker, self.watcher = self.holder.walker, self.holder.watcher
         self.facing = systems.find(TargetTracking).facings[agent]
         self.reservations: Reservations | None = None
+        self.commander: Commander | None = None
         self.lean = UPRIGHT
         actions = systems.find(RunningActions)
         self._actions, actions.resumers[agent] = actions.by_agent, self._resume
@@ -55,6 +71,11 @@ class TacticalController:
     def event(self, name: str, *arguments: object) -> Events:
         """The event that calls the agent's `on_<name>` callbacks."""
         return self.systems.scene.events.post(self.agent, name, *arguments)
+
+    def announce(self, kind: OrderKind) -> None:
+        """Tell the agent's behaviour, if it has one, of an order that is about to be given."""
+        if self.commander is not None:
+            self.commander.ordered(kind)
 
     def is_free(self, spot: HidingSpot) -> bool:
         """Whether no squad mate or other ally holds a spot."""
@@ -97,6 +118,8 @@ class TacticalController:
         running = self._actions.pop(self.agent, None)
         events = [] if self.lean.side is None else self._obey(UPRIGHT)
         self.facing.stop_aiming()
+        if running and self.commander is not None:
+            self.commander.action_ended()
         return [running.interrupt, *events] if running else events
 
     def start(self, action: Action | None, command: object) -> Events:
@@ -153,6 +176,10 @@ class TacticalController:
             return
         try:
             command = running.next_command(self.systems.scene.time)
+        except Exception as error:
+            if self.commander is not None:
+                self.commander.action_raised(error)
+            raise
         finally:
             if running.is_over and running is self._actions.get(self.agent):
                 run_events(self.interrupt())

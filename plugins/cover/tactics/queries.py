@@ -23,6 +23,7 @@ from outwit.plugins.cover.query.context import CoverContext, internals_of
 from outwit.plugins.cover.query.knowledge import Knowledge
 from outwit.plugins.cover.query.settings import MAX_SEARCH_RADIUS, costs_in_force
 from outwit.plugins.cover.tactics.controller import TacticalController
+from outwit.plugins.cover.tactics.percepts import Percepts
 from outwit.plugins.space.geometry.points import Floats, as_number, as_point
 from outwit.plugins.space.navigation.costs import CostMap
 from outwit.saving import Record
@@ -71,6 +72,7 @@ class QueryBuilder:
         self.costs: dict[str, float] = {}
         self.subjects = NamedSubjects()
         self._controller, self._scene = controller, controller.systems.scene
+        self.percepts = Percepts(controller, self._own_subjects)
         controller.walker.costs = self._cost_map
 
     @property
@@ -128,6 +130,7 @@ class QueryBuilder:
             knowledge = Knowledge(threats, watcher.sightings(threats), eyes[0], agent)
         else:
             knowledge = Knowledge.believed(systems.perception, watcher, eyes[0], agent)
+        named = self._named([*side, *watcher.threats.bodies], copies) if self.subjects else {}
         return CoverContext(
             seed=derive_seed(scene.seed, self.id, self.retreats_begun),
             time=scene.time,
@@ -141,12 +144,16 @@ class QueryBuilder:
             position_history=np.array(holder.history) if holder.history else np.empty((0, 3)),
             area=None if area is None else self._circle(area),
             knowledge=knowledge,
-            named=self._named([*side, *watcher.threats.bodies], copies) if self.subjects else {},
+            named=named | self.percepts.sensed_subjects(),
+            perceived=self.percepts.perceived(),
             services=scene.services_for(walker.may_open),
             ally_spots=controller.ally_spots(side[1:]),
             costs=as_costs(self.costs) if self.costs else {},
             footing=walker.lead_in(agent.position)[-1],
         )
+
+    def _own_subjects(self) -> dict[str, Any]:
+        return self.subjects.data
 
     def _cost_map(self) -> CostMap | None:
         """The cost map for an order's route. It takes a snapshot only if the threats matter."""

@@ -144,6 +144,7 @@ class Retreats:
 
     def _begin(self, request: SpotRequest) -> Query:
         perception, watcher = self._controller.systems.perception, self._controller.watcher
+        self._controller.announce("search")
         perception.look(watcher)
         query = request.query()
         self.cancel()

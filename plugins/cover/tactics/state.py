@@ -17,12 +17,13 @@ from outwit.plugins.agents.sections import as_xyz, saveable_collection
 from outwit.plugins.agents.systems import Systems
 from outwit.plugins.cover.query.spot import HidingSpot
 from outwit.plugins.cover.tactics.controller import TacticalController
+from outwit.plugins.cover.tactics.percepts import Percepts
 from outwit.plugins.cover.tactics.queries import QueryBuilder, QuerySettings
 from outwit.plugins.cover.tactics.retreats import Retreats
 from outwit.plugins.space.navigation import Path
 from outwit.saving import Record
 
-_PARTS = ("systems", "walker", "watcher", "controller", "queries", "retreats")
+_PARTS = ("systems", "walker", "watcher", "controller", "queries", "percepts", "retreats")
 
 
 @attrs.frozen
@@ -44,6 +45,9 @@ class AgentState:
 
     A removed agent still answers questions. It has no parts until the game first asks one, and then
     gets them in systems of its own.
+
+    Attributes:
+        mind: What runs the agent's behaviour, from when it is first given one.
     """
 
     systems: Systems
@@ -51,11 +55,13 @@ class AgentState:
     watcher: Watcher
     controller: TacticalController
     queries: QueryBuilder
+    percepts: Percepts
     retreats: Retreats
 
     def __init__(self, agent: Any, world_systems: Systems) -> None:
         self.agent, self._world_systems = agent, world_systems
         self.removed: RemovedAgent | None = None
+        self.mind: Any = None
 
     def __getattr__(self, name: str) -> Any:
         if name not in _PARTS:
@@ -81,6 +87,7 @@ class AgentState:
         self.systems, self.controller = systems, TacticalController(self.agent, systems)
         self.walker, self.watcher = self.controller.walker, self.controller.watcher
         self.queries = QueryBuilder(self.controller)
+        self.percepts = self.queries.percepts
         self.retreats = Retreats(self.controller, self.queries)
 
     def detach(self) -> Events:
@@ -123,10 +130,15 @@ class AgentState:
         self.set_pipeline(self.queries.find(settings.pipeline, self.systems.pipelines.toolkit))
         self.queries.load(settings)
 
+    def as_known(self, actor: Actor) -> Actor:
+        """The actor for an order to track: for a threat that must be sensed, one at the belief."""
+        return self.systems.perception.proxies.actor_for(self.watcher, actor)
+
     def set_off(
         self, path: Path | None, spot: HidingSpot | None = None, order: Order | None = None
     ) -> Events:
         """Drop any search and action, and follow a path; or with None, stop."""
+        self.controller.announce("route")
         self.retreats.cancel()
         return self.controller.redirect(path, spot, self.area_mask, order)
 

@@ -19,6 +19,7 @@ from outwit.plugins.cover.tactics.commands import Lean
 from outwit.plugins.cover.tactics.controller import UPRIGHT
 from outwit.plugins.cover.tactics.facing import TargetTracking
 from outwit.plugins.cover.tactics.hazard_response import dodge_hazards
+from outwit.plugins.cover.tactics.percepts import Memory
 from outwit.plugins.cover.tactics.queries import QuerySettings
 from outwit.plugins.cover.tactics.retreats import FoundSpots, SpotRequest
 from outwit.plugins.cover.tactics.running_actions import RunningActions
@@ -43,6 +44,7 @@ class _SavedAgent(Record):
     lean: Lean | None = None
     search: Any = None
     restarts: SpotRequest | None = None
+    memory: Memory | None = None
 
 
 @attrs.frozen
@@ -89,6 +91,10 @@ class Tactics(System):
             agent.squad.remove(agent)
         self._systems.scene.events.defer(self._states.pop(agent).detach())
 
+    def agent_event(self, agent: TacticalAgent, name: str, *arguments: Any) -> None:
+        if state := self._states.get(agent):
+            state.percepts.note(name, arguments)
+
     def markers_added(self, markers: Sequence[Marker]) -> None:
         if self._states and (hazards := [each for each in markers if isinstance(each, Hazard)]):
             states = self._states.values()
@@ -125,6 +131,7 @@ class Tactics(System):
         for state, saved, own in zip(states, agents, settings, strict=True):
             state.load_settings(own)
             state.queries.retreats_begun = saved.retreats_begun
+            state.percepts.memory = saved.memory or Memory()
             state.retreats.search = saved.search and convert(saved.search, Search)
             if saved.lean is not None:
                 state.controller.set_lean(saved.lean)
@@ -140,7 +147,9 @@ class Tactics(System):
 def _saved_agent(state: AgentState) -> _SavedAgent:
     lean, retreats = state.controller.lean, state.retreats
     leaning = None if lean is UPRIGHT else lean
-    return _SavedAgent(state.queries.retreats_begun, leaning, retreats.search, retreats.owed)
+    memory = state.percepts.memory
+    kept = None if memory.seen_at is None and memory.clue_at is None else memory
+    return _SavedAgent(state.queries.retreats_begun, leaning, retreats.search, retreats.owed, kept)
 
 
 def _request_fields(request: SpotRequest) -> dict[str, Any]:

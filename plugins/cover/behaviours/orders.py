@@ -1,0 +1,227 @@
+"""The built-in actions of a world's trees. Each gives an order, and waits for its end."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+import attrs
+import numpy as np
+from attrs.validators import ge, gt, optional
+
+from outwit import Action, Pipeline, convert
+from outwit.plugins.behaviour import Status, Task, Tick
+from outwit.plugins.behaviour.tasks import FAILURE, RUNNING, SUCCESS, Wait
+from outwit.plugins.cover.behaviours.mind import Mind, mind_of
+from outwit.plugins.cover.tactics.agent import state_of
+from outwit.plugins.cover.tactics.percepts import Member
+
+# `move_to` plans again when its subject has moved this many metres.
+_REPLAN_DISTANCE = 1.0
+# A route that ends this near to a goal, in metres, leads there.
+_GOAL_TOLERANCE = 0.5
+
+_Point = tuple[float, ...]
+
+
+def _speed() -> Any:
+    return attrs.field(default=None, validator=optional(gt(0)))
+
+
+def _nearest(tick: Tick, subject: str) -> Member | None:
+    return state_of(tick.character).percepts.nearest(subject)
+
+
+def _with_speed(mind: Mind, speed: float | None) -> None:
+    if speed is not None:
+        mind.set_speed(speed)
+
+
+def outcome(mind: Mind) -> Status:
+    """How the current task's orders stand. They fail at once if the agent is stuck."""
+    setback, agent = mind.control.setback, mind.agent
+    if mind.controls("route"):
+        if mind.is_busy and setback != "stuck":
+            return RUNNING
+    elif not mind.controls("action"):
+        return FAILURE  # Another node of a `parallel` has given an order since.
+    elif agent.is_acting:
+        return RUNNING
+    return FAILURE if setback else SUCCESS
+
+
+@attrs.frozen
+class MoveTo(Task):
+    """Walks to the nearest member of a subject, and changes course if that moves.
+
+    Its state is where the member was, and the end of the route.
+    """
+
+    subject: str
+    nearest: bool = False
+    speed: float | None = _speed()
+
+    def start(self, tick: Tick) -> Any:
+        state: list[_Point] = []
+        member = _nearest(tick, self.subject)
+        if member is None or not self._set_off(mind_of(tick.character), member, state):
+            return FAILURE
+        return state
+
+    def step(self, tick: Tick, state: list[_Point]) -> Status:
+        mind = mind_of(tick.character)
+        if (member := _nearest(tick, self.subject)) is None or not mind.controls("route"):
+            return FAILURE
+        if math.dist(member.position, state[0]) > _REPLAN_DISTANCE:
+            return RUNNING if self._set_off(mind, member, state) else FAILURE
+        if (status := outcome(mind)) is SUCCESS:
+            return SUCCESS if mind.has_reached(np.array(state[1]), _GOAL_TOLERANCE) else FAILURE
+        return status
+
+    def to_save(self, tick: Tick, state: list[_Point]) -> Any:
+        return list(map(list, state))
+
+    def from_save(self, tick: Tick, data: Any) -> list[_Point]:
+        return list(convert(data, tuple[tuple[float, float, float], tuple[float, float, float]]))
+
+    def _set_off(self, mind: Mind, member: Member, state: list[_Point]) -> bool:
+        _with_speed(mind, self.speed)
+        if not mind.agent.move_to(member.position, nearest=self.nearest):
+            mind.orders_given += 1  # A search that finds no route is the dearest of all.
+            return False
+        assert mind.agent.route is not None
+        mind.control.route_end = end = mind.agent.route.points[-1].copy()
+        state[:] = member.position, tuple(end.tolist())
+        return True
+
+
+@attrs.frozen
+class Follow(Task):
+    """Keeps within `distance` of a subject's nearest actor, for as long as that is a member."""
+
+    subject: str
+    distance: float = attrs.field(default=2.0, validator=ge(0))
+    speed: float | None = _speed()
+
+    def start(self, tick: Tick) -> Any:
+        member, mind = _nearest(tick, self.subject), mind_of(tick.character)
+        if member is None or member.actor in (None, mind.agent.actor):
+            return FAILURE
+        assert member.actor is not None
+        _with_speed(mind, self.speed)
+        mind.agent.follow(member.actor, self.distance)
+        return True
+
+    def step(self, tick: Tick, state: object) -> Status:
+        parts = state_of(tick.character)
+        if not mind_of(tick.character).controls("route"):
+            return FAILURE
+        followed = parts.walker.order and parts.walker.order.leader
+        members = (each.actor for each in parts.percepts.members(self.subject) if each.actor)
+        if any(parts.as_known(actor) is followed for actor in members):
+            return RUNNING
+        return FAILURE if self.start(tick) is FAILURE else RUNNING
+
+    def to_save(self, tick: Tick, state: object) -> bool:
+        return True
+
+
+@attrs.frozen
+class Patrol(Task):
+    """Goes round a subject's members in their order, from the nearest, until it is interrupted."""
+
+    subject: str
+    speed: float | None = _speed()
+
+    def start(self, tick: Tick) -> Any:
+        mind, parts = mind_of(tick.character), state_of(tick.character)
+        points = [each.position for each in parts.percepts.members(self.subject)]
+        feet = parts.walker.body.feet().tolist()
+        first = min(range(len(points)), key=lambda row: math.dist(points[row], feet), default=0)
+        _with_speed(mind, self.speed)
+        return mind.agent.patrol(points[first:] + points[:first]) or FAILURE
+
+    def step(self, tick: Tick, state: object) -> Status:
+        is_ordered = state_of(tick.character).walker.order is not None
+        return RUNNING if is_ordered and mind_of(tick.character).controls("route") else FAILURE
+
+    def to_save(self, tick: Tick, state: object) -> bool:
+        return True
+
+
+@attrs.frozen
+class LookAt(Wait):
+    """Faces a subject's nearest member for some `seconds`, or until it is interrupted."""
+
+    subject: str = attrs.field(kw_only=True)
+
+    def step(self, tick: Tick, state: float) -> Status:
+        if (member := _nearest(tick, self.subject)) is None:
+            return FAILURE
+        agent, mind = tick.character, mind_of(tick.character)
+        # What the game has told the agent to face comes first.
+        if "gaze" in mind.control.owners or state_of(agent).controller.facing.looks_at is None:
+            agent.look_at(member.actor or member.position)
+        return super().step(tick, state)
+
+
+@attrs.frozen
+class Reposition(Task):
+    """Searches with a pipeline, goes to the best spot, and does the pipeline's action there.
+
+    With a `replan_distance`, it searches again whenever its target has moved that far. Its state
+    holds where the target was at the last search.
+    """
+
+    pipeline: Any = None
+    replan_distance: float | None = attrs.field(default=None, validator=optional(gt(0)))
+    speed: float | None = _speed()
+
+    def start(self, tick: Tick) -> list[float]:
+        pipeline: Pipeline = self.pipeline or tick.character.pipeline
+        _with_speed(mind_of(tick.character), self.speed)
+        tick.character.reposition_async(pipeline)
+        target = _nearest(tick, "target") if self.replan_distance else None
+        return list(target.position) if target else []
+
+    def step(self, tick: Tick, state: list[float]) -> Status:
+        agent = tick.character
+        if (status := outcome(mind_of(agent))) is not RUNNING:
+            return status if agent.has_valid_hiding_spot else FAILURE
+        target = _nearest(tick, "target") if self.replan_distance else None
+        if target and not agent.is_searching:
+            moved = math.dist(target.position, state) if len(state) == 3 else math.inf
+            if moved > (self.replan_distance or math.inf):
+                state[:] = self.start(tick)
+        return RUNNING
+
+    def to_save(self, tick: Tick, state: list[float]) -> list[float]:
+        return list(state)
+
+    def from_save(self, tick: Tick, data: Any) -> list[float]:
+        return convert(data, list[float])
+
+
+@attrs.frozen
+class Perform(Task):
+    """Does a combat action at the agent's spot. It fails if the action is not available."""
+
+    action: Action
+
+    def start(self, tick: Tick) -> Any:
+        return tick.character.perform(self.action) or FAILURE
+
+    def step(self, tick: Tick, state: object) -> Status:
+        return outcome(mind_of(tick.character))
+
+    def to_save(self, tick: Tick, state: object) -> bool:
+        return True
+
+
+BUILT_IN = {
+    "move_to": MoveTo,
+    "follow": Follow,
+    "patrol": Patrol,
+    "look_at": LookAt,
+    "reposition": Reposition,
+}

@@ -1,0 +1,197 @@
+"""The system that gives agents their turns to think."""
+
+from __future__ import annotations
+
+import itertools
+from typing import Any
+
+import attrs
+from attrs.validators import ge
+
+from outwit import InputError, at_key, convert, derive_seed
+from outwit.plugins.agents.events import Attempts
+from outwit.plugins.agents.sections import Columns, as_columns, from_columns, lookup
+from outwit.plugins.agents.system import System
+from outwit.plugins.agents.systems import Systems
+from outwit.plugins.behaviour import Behaviour, Brain
+from outwit.plugins.cover.behaviours.mind import Control, Mind
+from outwit.plugins.cover.behaviours.trees import SavedTree, Trees, saved_tree
+from outwit.plugins.cover.tactics.agent import TacticalAgent, state_of
+from outwit.plugins.space.geometry.points import as_number
+from outwit.saving import Record
+
+_INTERVAL = 0.25
+# A frame's work, in ticks of a tree: this much for turns, and as much again for agents that events
+# have woken. A frame that is longer than `_FRAME` seconds has more in proportion.
+_WORK, _FRAME = 120, 1 / 60
+# Planning a route, or taking the snapshot for a search or an action, costs about this many ticks.
+_ORDER_WORK = 40
+
+
+@attrs.frozen
+class _SavedMind(Record):
+    agent: int
+    tree: int
+    brain: dict[str, Any]
+    control: Control
+    thought_at: float = attrs.field(validator=ge(0))
+
+
+@attrs.frozen
+class _Section(Record):
+    """`agents` are in the order of their turns, and `woken` has ids."""
+
+    interval: float = _INTERVAL
+    clock: float = attrs.field(default=0.0, validator=ge(0))
+    turns_due: float = attrs.field(default=0.0, validator=ge(0))
+    trees: list[SavedTree] = attrs.field(factory=list)
+    agents: Columns = attrs.field(factory=dict)
+    woken: list[int] = attrs.field(factory=list)
+
+
+class Behaviours(System):
+    """Runs the agents' behaviours. They think in turns, and at once when an event wakes them."""
+
+    name = "behaviours"
+    is_optional_in_saves = True
+
+    def __init__(self, systems: Systems) -> None:
+        self._systems, self._trees = systems, Trees(systems.pipelines)
+        self._interval, self._clock, self._turns_due = _INTERVAL, 0.0, 0.0
+        # Both are queues, whose first mind thinks next.
+        self._turns: dict[Mind, None] = {}
+        self._woken: dict[Mind, None] = {}
+
+    @property
+    def interval(self) -> float:
+        """The seconds between an agent's turns. With 0, each thinks in every frame."""
+        return self._interval
+
+    @interval.setter
+    def interval(self, seconds: float) -> None:
+        self._interval = as_number(seconds, "interval", 0)
+
+    def brain(self, agent: TacticalAgent) -> Brain | None:
+        """The brain of an agent that has a behaviour, which can `explain()` what it is doing."""
+        mind: Mind | None = state_of(agent).mind
+        return mind.brain if mind else None
+
+    def find(self, source: Any) -> Behaviour | None:
+        """The tree of a preset's name, a path or a table, which is loaded only once."""
+        return None if source is None else self._trees.find(source)
+
+    def assign(self, agent: TacticalAgent, source: Any) -> None:
+        """Give an agent a behaviour, or None. The one that it has already goes on undisturbed."""
+        tree, old = self.find(source), self.brain(agent)
+        if tree is not (old and old.behaviour):
+            self._start(agent, source, tree)
+
+    def agent_removed(self, agent: TacticalAgent) -> None:
+        if self.brain(agent) is not None:
+            # An error in an action's `finally` must not keep the other systems from letting go.
+            events = self._systems.scene.events
+            try:
+                with events.held(deliver=events.defer):
+                    self._start(agent, None, None)
+            except Exception as error:
+                events.defer([_Raise(error)])
+
+    def agent_event(self, agent: TacticalAgent, name: str, *arguments: Any) -> None:
+        if (mind := state_of(agent).mind) is not None:
+            mind.hear_of(name, arguments)
+
+    def step(self, dt: float) -> None:
+        """Let agents think. Callbacks wait until all have, so an order there is the game's."""
+        if not self._turns:
+            return
+        self._clock += dt
+        share = dt / self._interval if self._interval else 1.0
+        self._turns_due = min(self._turns_due + share * len(self._turns), len(self._turns))
+        work = _WORK * max(dt / _FRAME, 1.0)
+        with Attempts() as attempt, self._systems.scene.events.held(deliver=attempt.each):
+            self._take_turns(self._think_woken(work, attempt), work, attempt)
+
+    def save(self) -> _Section:
+        ids, numbers = self._systems.roster.ids, dict[Behaviour, int]()
+        trees, agents = list[SavedTree](), list[_SavedMind]()
+        for mind in self._turns:
+            assert mind.brain is not None
+            if (tree := mind.brain.behaviour) not in numbers:
+                numbers[tree] = len(trees)
+                trees.append(saved_tree(mind.source, tree))
+            state = mind.brain.to_save(), mind.control, mind.thought_at
+            agents.append(_SavedMind(ids[mind.agent], numbers[tree], *state))
+        woken = [ids[mind.agent] for mind in self._woken]
+        timing = self._interval, self._clock, self._turns_due
+        return _Section(*timing, trees, as_columns(agents), woken)
+
+    def load(self, data: Any, version: int) -> None:
+        section, minds = convert(data, _Section), dict[int, Mind]()
+        self.interval, self._clock = section.interval, section.clock
+        self._turns_due = section.turns_due
+        trees = {row: (each, self._trees.load(each)) for row, each in enumerate(section.trees)}
+        for saved in from_columns(section.agents, _SavedMind):
+            if saved.agent in minds or saved.thought_at > self._clock:
+                raise InputError(f"the agent with the id {saved.agent} is out of place")
+            agent = self._systems.roster.agent(saved.agent)
+            source, tree = lookup(trees, saved.tree, "tree")
+            mind = minds[saved.agent] = self._start(agent, source.name or source.table, tree)
+            mind.control, mind.thought_at = saved.control, saved.thought_at
+            assert mind.brain is not None
+            with at_key("agents", saved.agent):
+                mind.brain.from_save(saved.brain, agent)
+        self._woken = dict.fromkeys(lookup(minds, number) for number in section.woken)
+
+    def _start(self, agent: TacticalAgent, source: Any, tree: Behaviour | None) -> Mind:
+        state = state_of(agent)
+        if state.mind is None:
+            state.mind = state.controller.commander = Mind(agent, self._wake)
+        mind: Mind = state.mind
+        # Callbacks run once the agent has its new tree.
+        with self._systems.scene.events.held():
+            try:
+                mind.stop()
+            finally:
+                self._turns.pop(mind, None)
+                self._woken.pop(mind, None)
+                mind.source, mind.brain, mind.control.is_overruled = source, None, False
+                if tree is not None:
+                    seed = derive_seed(self._systems.scene.seed, "behaviour", state.queries.id)
+                    mind.brain, mind.thought_at = Brain(tree, seed=seed), self._clock
+                    self._turns[mind] = self._woken[mind] = None
+        return mind
+
+    def _wake(self, mind: Mind) -> None:
+        self._woken[mind] = None
+
+    def _think_woken(self, work: float, attempt: Attempts) -> set[Mind]:
+        """Return the minds that have thought. Any that the work does not reach stay woken."""
+        have_thought = set()
+        for mind in list(self._woken):
+            if work > 0 and mind in self._woken:
+                del self._woken[mind]
+                have_thought.add(mind)
+                work -= 1 + _ORDER_WORK * (attempt(mind.think, self._clock) or 0)
+        return have_thought
+
+    def _take_turns(self, have_thought: set[Mind], work: float, attempt: Attempts) -> None:
+        turns, clock = self._turns, self._clock
+        for mind in list(itertools.islice(turns, int(self._turns_due))):
+            if work <= 0:
+                break
+            self._turns_due -= 1
+            if mind in turns:
+                turns[mind] = turns.pop(mind)
+                if mind not in have_thought:
+                    self._woken.pop(mind, None)
+                    work -= 1 + _ORDER_WORK * (attempt(mind.think, clock) or 0)
+
+
+@attrs.frozen
+class _Raise:
+    """An event that raises an error which had to wait."""
+
+    error: Exception
+
+    def __call__(self) -> None:
+        raise self.error

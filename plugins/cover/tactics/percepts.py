@@ -1,0 +1,257 @@
+"""An agent's facts and subjects as they are now, which a behaviour reads without a snapshot."""
+
+from __future__ import annotations
+
+import math
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any, NamedTuple
+
+import attrs
+
+from outwit import GameDataError, unknown
+from outwit.plugins.agents.actor import Actor
+from outwit.plugins.agents.perception import Noise
+from outwit.plugins.agents.sections import optional_xyz
+from outwit.plugins.agents.subjects import BUILT_IN, Subject, actor_for_place, members_of
+from outwit.plugins.cover.query.facts import LazyMapping
+from outwit.plugins.cover.tactics.controller import TacticalController
+from outwit.plugins.space.geometry.points import Floats
+from outwit.saving import Record
+
+_SENSED_SUBJECTS = ("noise", "clue")
+_NOBODY = Subject()
+
+
+class Member(NamedTuple):
+    """A member of a subject, where the agent believes it to be. A place has no `actor`."""
+
+    position: tuple[float, ...]
+    actor: Actor | None
+    data: Any
+
+
+@attrs.define
+class Memory(Record):
+    """When an agent with senses last saw a threat, heard a noise, and had a clue."""
+
+    seen_at: float | None = None
+    noise: Noise | None = None
+    heard_at: float | None = None
+    clue: Any = attrs.field(default=None, converter=optional_xyz)
+    clue_at: float | None = None
+
+
+class Percepts(Mapping[str, Any]):
+    """One agent's live facts: its actor's `data`, then the systems', then the built-in ones."""
+
+    __eq__, __hash__ = object.__eq__, object.__hash__
+
+    def __init__(self, controller: TacticalController, own_subjects: Callable[[], Any]) -> None:
+        self.memory = Memory()
+        self._controller, self._watcher = controller, controller.watcher
+        self._systems, self._scene = controller.systems, controller.systems.scene
+        self._own_subjects = own_subjects
+        # For each subject that is one fixed point: that point, the level, and the member.
+        self._fixed: dict[str, tuple[object, object, list[Member]]] = {}
+
+    def __getitem__(self, name: str) -> Any:
+        if name in (data := self._watcher.body.actor.data):
+            return data[name]
+        if name in (offered := self._systems.facts(self._controller.agent)):
+            return offered[name]
+        return _FACTS[name](self)
+
+    def __iter__(self) -> Iterator[str]:
+        offered = self._systems.facts(self._controller.agent)
+        return iter({**self._watcher.body.actor.data, **offered, **_FACTS})
+
+    def __len__(self) -> int:
+        return sum(1 for _ in self)
+
+    def perceived(self) -> dict[str, Any]:
+        """The facts that a snapshot cannot work out for itself."""
+        return {name: fact(self) for name, fact in _PERCEIVED.items()}
+
+    # What the agent remembers.
+
+    def note(self, event: str, arguments: tuple[Any, ...]) -> None:
+        """Remember one of the agent's events."""
+        memory, now = self.memory, self._scene.time
+        if event == "lost":
+            memory.seen_at = now
+        elif event == "heard":
+            memory.noise, memory.heard_at = arguments[0], now
+            memory.clue, memory.clue_at = arguments[0].position, now
+
+    def note_glimpse(self) -> None:
+        """Keep as a clue the place of a threat that is in view, but has not been noticed."""
+        if self._watcher.senses is not None and (threat := self._glimpsed()) is not None:
+            self.memory.clue = self._systems.bodies.feet_of(threat).copy()
+            self.memory.clue_at = self._scene.time
+
+    # Subjects.
+
+    @property
+    def subject_names(self) -> list[str]:
+        """Every name that `members` accepts."""
+        world = self._scene.surroundings.subject_names
+        return [*BUILT_IN, *self._own_subjects(), *sorted(world), *self._sensed_places()]
+
+    def sensed_subjects(self) -> dict[str, Subject]:
+        """The subjects `noise` and `clue`, for a snapshot."""
+        level, places = self._scene.level, self._sensed_places().items()
+        return {
+            n: _NOBODY if p is None else Subject([actor_for_place(level, p)]) for n, p in places
+        }
+
+    def nearest(self, name: str) -> Member | None:
+        """The member of a subject that is nearest to the agent, if it has any."""
+        if len(members := self.members(name)) < 2:
+            return members[0] if members else None
+        feet = self._watcher.body.feet().tolist()
+        return min(members, key=lambda each: math.dist(each.position, feet))
+
+    def members(self, name: str) -> list[Member]:
+        """The members of a subject that the agent knows of, as `CoverContext.subject` has them."""
+        own, world = self._own_subjects(), self._scene.surroundings
+        members = self._own_members(name, own[name]) if name in own else []
+        if name in BUILT_IN:
+            return members or list(filter(None, map(self._member, self._built_in(name))))
+        if name in world.subject_names:
+            groups = (world.landmarks, world.zones, world.areas)
+            places = (place for each in groups for place in each.subjects.get(name, ()))
+            return members + list(map(_place_member, places))
+        if name in own:
+            return members
+        if name not in (sensed := self._sensed_places()):
+            raise GameDataError(unknown("subject", name, self.subject_names))
+        return [] if (place := sensed[name]) is None else [Member(tuple(place.tolist()), None, {})]
+
+    def _own_members(self, name: str, given: Any) -> list[Member]:
+        fixed, level = self._fixed.get(name), self._scene.level
+        if fixed is not None and fixed[0] is given and fixed[1] is level:
+            return fixed[2]
+        members = list(filter(None, map(self._member, members_of(given, f"subjects[{name!r}]"))))
+        if type(given) is tuple and all(isinstance(each, int | float) for each in given):
+            self._fixed[name] = given, level, members
+        return members
+
+    def _member(self, given: Any) -> Member | None:
+        if not isinstance(given, Actor):
+            return _place_member(actor_for_place(self._scene.level, given))
+        if self._watcher.senses is None or self._watcher.pair_of(given) is None:
+            return Member(tuple(self._systems.bodies.feet_of(given).tolist()), given, given.data)
+        if (sighting := self._watcher.sighting_of(given)) is None:
+            return None
+        return Member(tuple(sighting.position.tolist()), given, sighting.actor.data)
+
+    def _built_in(self, name: str) -> list[Actor]:
+        watcher, squad = self._watcher, self._controller.reservations
+        mates = [each.walker.body.actor for each in squad.holders] if squad else []
+        if name == "allies":
+            side = dict.fromkeys((*mates, *watcher.allies.source))
+            return [each for each in side if each is not watcher.body.actor]
+        if name == "target":
+            return self._target()
+        return {"agent": [watcher.body.actor], "leader": mates[:1]}.get(
+            name, list(watcher.threats.source)
+        )
+
+    def _target(self) -> list[Actor]:
+        """The nearest threat in sight; or else the one last known of; or else the nearest."""
+        watcher = self._watcher
+        if len(watcher.threats.source) < 2:
+            return list(watcher.threats.source)
+        feet, ranked = watcher.body.feet().tolist(), []
+        in_sight, times = watcher.pair_values("is_in_sight"), watcher.sighting_times()
+        for threat, is_in_sight, time in zip(watcher.threats.actors, in_sight, times, strict=True):
+            if member := self._member(threat):
+                age = 0.0 if is_in_sight else -time
+                ranked.append(((not is_in_sight, age, math.dist(member.position, feet)), threat))
+        return [min(ranked, key=lambda each: each[0])[1]] if ranked else []
+
+    def _sensed_places(self) -> dict[str, Floats | None]:
+        """An agent with senses has these subjects, unless the game uses their names."""
+        if self._watcher.senses is None:
+            return {}
+        places = self.memory.noise.position if self.memory.noise else None, self.memory.clue
+        own, world = self._own_subjects(), self._scene.surroundings.subject_names
+        named = zip(_SENSED_SUBJECTS, places, strict=True)
+        return {name: place for name, place in named if name not in own and name not in world}
+
+    # Facts.
+
+    def _subject_facts(self, name: str) -> dict[str, Any]:
+        members, feet = self.members(name), self._watcher.body.feet().tolist()
+        distances = [(math.dist(each.position, feet), each.data) for each in members]
+        distance, data = min(distances, key=lambda each: each[0], default=(None, None))
+        return {"count": len(members), "distance": distance, "data": data}
+
+    def _is_threatened(self) -> bool:
+        exposure = self._systems.perception.exposure
+        return len(self._watcher.threats.source) > 0 and exposure.is_threatened(self._watcher)
+
+    def _knows_threat(self) -> bool:
+        if self._watcher.senses is None:
+            return len(self._watcher.threats.source) > 0
+        return True in self._watcher.pair_values("is_known")
+
+    def _glimpsed(self) -> Actor | None:
+        watcher = self._watcher
+        if not any(rates := watcher.pair_values("detection_rate")):
+            return None
+        pairs = zip(watcher.threats.actors, rates, watcher.pair_values("is_known"), strict=True)
+        return next((threat for threat, rate, is_known in pairs if rate and not is_known), None)
+
+    def _time_since_seen(self) -> float:
+        if True in self._watcher.pair_values("is_in_sight"):
+            return 0.0
+        if self._watcher.senses is None:
+            return self._since(max(self._watcher.sighting_times(), default=None))
+        return self._since(self.memory.seen_at)
+
+    def _since(self, time: float | None) -> float:
+        return math.inf if time is None else self._scene.time - time
+
+    def _squad(self) -> list[Any]:
+        """The squad's agents, the leader first; or the agent alone."""
+        squad = self._controller.reservations
+        return [each.walker.agent for each in squad.holders] if squad else [self._controller.agent]
+
+    def _mates_doing(self) -> Counter[str]:
+        mates = (each for each in self._squad() if each is not self._controller.agent)
+        return Counter(name for mate in mates for name in dict.fromkeys(mate.doing))
+
+    def _time_since_squad_saw(self) -> float:
+        percepts: list[Percepts] = [each.facts for each in self._squad()]
+        return min(each._time_since_seen() for each in percepts)
+
+
+def _place_member(place: Actor) -> Member:
+    return Member(tuple(place.position.tolist()), None, place.data)
+
+
+_PERCEIVED: dict[str, Callable[[Percepts], Any]] = {
+    "is_in_cover": lambda self: self._controller.holder.is_in_cover,
+    "knows_threat": Percepts._knows_threat,
+    "sees_threat": lambda self: True in self._watcher.pair_values("is_in_sight"),
+    "glimpses_threat": lambda self: self._glimpsed() is not None,
+    "time_since_seen": Percepts._time_since_seen,
+    "noise": lambda self: self.memory.noise,
+    "time_since_heard": lambda self: self._since(self.memory.heard_at),
+    "time_since_clue": lambda self: self._since(self.memory.clue_at),
+    "is_leader": lambda self: self._squad()[0] is self._controller.agent,
+    "squad_size": lambda self: len(self._squad()),
+    "time_since_squad_saw": Percepts._time_since_squad_saw,
+    "mates_doing": Percepts._mates_doing,
+}
+_FACTS: dict[str, Callable[[Percepts], Any]] = {
+    "data": lambda self: self._watcher.body.actor.data,
+    "time": lambda self: self._scene.time,
+    "time_in_cover": lambda self: self._controller.holder.time_in_cover,
+    "has_spot": lambda self: self._controller.holder.spot is not None,
+    "is_threatened": Percepts._is_threatened,
+    "subjects": lambda self: LazyMapping(self.subject_names, self._subject_facts),
+    **_PERCEIVED,
+}
