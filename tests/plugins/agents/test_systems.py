@@ -83,7 +83,16 @@ def test_systems_step_in_the_stated_order():
     world = World(LEVEL, avoidance=True, systems=[Hunger(), early := Early()])
     assert [each.name for each in world.systems] == [
         *("scene", "bodies", "agents", "spots", "routes", "searches", "avoidance", "early"),
-        *("movement", "facing", "actions", "tactics", "perception", "events", "hunger"),
+        *(
+            "movement",
+            "facing",
+            "actions",
+            "tactics",
+            "perception",
+            "behaviours",
+            "events",
+            "hunger",
+        ),
     ]
     TacticalAgent(world, Actor((2, 2))).move_to((9, 2))
     world.update(1)
