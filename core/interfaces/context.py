@@ -89,6 +89,10 @@ class Context:
         """The same snapshot under other settings, with nothing cached."""
         return attrs.evolve(self, settings=settings)
 
+    def frozen(self) -> Self:
+        """The context itself. One that reads a game's live data overrides this to give a copy."""
+        return self
+
     def _seed_of(self, component: object) -> int:
         return derive_seed(self.seed, "component", id_of(component))
 

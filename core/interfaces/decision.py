@@ -2,20 +2,18 @@
 
 from __future__ import annotations
 
-import html
 import math
 import os
 from collections.abc import Callable, Generator, Mapping, Sequence
-from pathlib import Path
 from typing import Any, TypeVar
 
 import attrs
 
-from outwit.core.atomic import write_atomically
-from outwit.core.errors import InputError, OutwitError
+from outwit.core.errors import OutwitError
 from outwit.core.interfaces.choice import Choice
 from outwit.core.interfaces.components import Action
 from outwit.core.interfaces.contracts import blame
+from outwit.core.interfaces.pages import framed, write_page
 
 _T = TypeVar("_T")
 
@@ -87,6 +85,16 @@ class Explanation:
         return round(verdict.total - combined(verdict.weighted.values()), 9) + 0.0
 
 
+@attrs.frozen
+class _Explained:
+    """The `explain` of a decision that has been explained already."""
+
+    explanation: Explanation
+
+    def __call__(self) -> Explanation:
+        return self.explanation
+
+
 @attrs.frozen(eq=False)
 class Decision:
     """What a pipeline decided.
@@ -111,6 +119,17 @@ class Decision:
     def best(self) -> Choice | None:
         """The first choice, if there is one."""
         return self.choices[0] if self.choices else None
+
+    @property
+    def pipeline(self) -> Any:
+        """The `Pipeline` that made it, or None."""
+        return self._pipeline
+
+    def frozen(self) -> Decision:
+        """The decision, to explain later. If its context reads a game's live data, it is a copy."""
+        if (context := self.context.frozen()) is self.context:
+            return self
+        return attrs.evolve(self, context=context, explain=_Explained(self.explain()))
 
     def perform(self) -> object:
         """The action's command, for the game to apply."""
@@ -137,16 +156,8 @@ class Decision:
         """
         if self._pipeline is None:
             raise OutwitError("only a decision that a pipeline made has a report")
-        if Path(path).suffix.lower() not in (".html", ".htm"):
-            raise InputError(f"{path}: a report's name must end in .html")
-        write_atomically(path, self._pipeline.report_page(self, shown_by, command))
+        write_page(path, lambda: self._pipeline.report_page(self, shown_by, command))
 
     def _repr_html_(self) -> str | None:
         """The inspector's page in a frame of its own, for a notebook."""
-        if self._pipeline is None:
-            return None
-        page = html.escape(self._pipeline.report_page(self))
-        return (
-            '<iframe title="outwit\'s inspector" sandbox="allow-scripts allow-downloads" '
-            f'style="width:100%;height:720px;border:0" srcdoc="{page}"></iframe>'
-        )
+        return None if self._pipeline is None else framed(self._pipeline.report_page(self))

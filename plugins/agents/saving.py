@@ -63,7 +63,7 @@ class Envelope:
 
 def save_world(world: Any, systems: Systems) -> dict[str, Any]:
     """A world as JSON data."""
-    installed = systems.installed
+    installed = {name: each for name, each in systems.installed.items() if each.is_saved}
     values = {f"the system {name!r}": system.save() for name, system in installed.items()}
     packed, objects = pack({"World": world, **values}, _kinds(world, systems))
     save = {
@@ -78,8 +78,8 @@ def save_world(world: Any, systems: Systems) -> dict[str, Any]:
         },
         "objects": objects,
     }
-    if systems.remaining:
-        save["frame"] = {"dt": systems.dt, "remaining": [each.name for each in systems.remaining]}
+    if remaining := [each.name for each in systems.remaining if each.is_saved]:
+        save["frame"] = {"dt": systems.dt, "remaining": remaining}
     return save
 
 
@@ -158,6 +158,8 @@ def _kinds(world: Any, systems: Systems) -> list[Kind]:
         return {}
 
     def system_fields(system: System) -> dict[str, Any]:
+        if not system.is_saved:
+            raise InputError(f"the system {system.name!r} is never saved; keep it elsewhere")
         if systems.installed.get(system.name) is not system:
             raise InputError(f"the {unknown('system', system.name, systems.installed)}")
         return {"name": system.name}

@@ -19,6 +19,7 @@ class System:
     hand the class over by the hook `outwit_systems` and pass its name.
 
     Attributes:
+        is_saved: Whether a save holds the system, and so needs it again. A recording's is False.
         name: What `world.system` and a save call the system.
         version: The version of the data that `save` returns. Raise it when that data changes.
         before: The name of a system that this one steps before. By default it steps after all.
@@ -27,6 +28,7 @@ class System:
         world: The `World`, which is set before any method is called.
     """
 
+    is_saved: ClassVar[bool] = True
     name: ClassVar[str]
     version: ClassVar[int] = 1
     before: ClassVar[str | None] = None

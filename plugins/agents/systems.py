@@ -40,6 +40,7 @@ class Systems:
         in_frame_order: The same, with each moved to where its `before` says.
         remaining: While a frame is under way, the systems that have yet to step in it.
         dt: The length of that frame.
+        tracer: What `trace` calls, while the world is being recorded.
     """
 
     def __init__(
@@ -66,6 +67,7 @@ class Systems:
         self.in_frame_order: tuple[System, ...] = ()
         self.remaining: deque[System] = deque()
         self.dt = 0.0
+        self.tracer: Callable[..., None] | None = None
         self._overriding: dict[str, list[System]] = {}
         built_in = (scene, self.bodies, self.roster, self.locomotion, self.scheduler, self.crowd)
         self._install(filter(None, (*built_in, movement, self.perception)))
@@ -81,6 +83,19 @@ class Systems:
         for system in self.installed.values():
             system.world = world
         self.scene.events.listeners = self._listening("agent_event")
+
+    def uninstall(self, system: System) -> None:
+        """Take out a system that was added by `install`, even in the middle of a frame."""
+        del self.installed[system.name]
+        if system in self.remaining:
+            self.remaining.remove(system)
+        self._install(())
+        self.scene.events.listeners = self._listening("agent_event")
+
+    def trace(self, agent: Any, name: str, *arguments: object) -> None:
+        """Tell any recording of a step in an agent's work. No system or callback hears of it."""
+        if self.tracer is not None:
+            self.tracer(agent, name, *arguments)
 
     def aside(self) -> Systems:
         """Systems in the same scene that never step, where a removed agent answers questions."""

@@ -8,7 +8,7 @@ from typing import Any
 
 import attrs
 
-from outwit import Decision, Toolkit, when_table
+from outwit import Condition, Decision, Toolkit, when_table
 from outwit.plugins.behaviour.compiling import Branch
 from outwit.plugins.behaviour.decorators import Cooldown
 from outwit.plugins.behaviour.host import Host, name_of
@@ -30,6 +30,7 @@ class NodeReport:
         is_running: Whether it is on a running branch.
         cooldown_left: The seconds until it may start again.
         decision: The last one of a `utility`, if the brain is tracing.
+        switch: Likewise, the last one that started a child. It keeps the facts as they were then.
     """
 
     path: str
@@ -41,6 +42,7 @@ class NodeReport:
     is_running: bool = False
     cooldown_left: float = 0.0
     decision: Decision | None = None
+    switch: Decision | None = None
 
     def __str__(self) -> str:
         return "\n".join(self._lines(""))
@@ -52,12 +54,17 @@ class NodeReport:
         own = {"path": self.path, "id": self.id, "kind": self.kind, "keys": dict(self.keys)}
         return own | {"when": when, "children": children}
 
-    def _lines(self, indent: str) -> Iterator[str]:
+    @property
+    def label(self) -> str:
+        """Its id, its kind or action, and its other keys, in one line."""
         keys = dict(self.keys)
         used = keys.pop(self.kind, None)
         what = used if self.kind == "use" else f"{self.kind} {used or ''}".rstrip()
         parts = [what if self.id in (None, used) else f"{self.id}: {what}"]
-        parts += [f"({_pairs(keys)})"] if keys else []
+        return " ".join(parts + [f"({_pairs(keys)})"] * bool(keys))
+
+    def _lines(self, indent: str) -> Iterator[str]:
+        parts = [self.label]
         parts += [f"when {' and '.join(map(_check_text, self.checks))}"] if self.checks else []
         parts += [f"[ready in {self.cooldown_left:g} s]"] if self.cooldown_left else []
         yield f"{indent}{'*' if self.is_running else '-'} {' '.join(parts)}"
@@ -93,6 +100,7 @@ def report(branch: Branch, run: Run | None) -> NodeReport:
         run is not None and is_running(branch, run),
         next(cooling, 0.0),
         trace.decisions.get(branch.path) if trace else None,
+        trace.switches.get(branch.path) if trace else None,
     )
 
 
@@ -113,15 +121,18 @@ def _keys_of(spec: Spec) -> dict[str, Any]:
     return {**spec.parameters, **{key: value for key, value in own.items() if value}}
 
 
-def _check_text(check: Check) -> str:
-    condition = check.condition
+def condition_text(condition: Condition) -> str:
+    """A condition as a comparison, such as "hunger > 5"."""
     if condition.one_of is not None:
-        text = f"{condition.fact} = {' or '.join(map(_text, condition.one_of))}"
-    elif condition.below is None:
-        text = f"{condition.fact} > {condition.above:g}"
-    else:
-        above = "" if condition.above is None else f"{condition.above:g} < "
-        text = f"{above}{condition.fact} < {condition.below:g}"
+        return f"{condition.fact} = {' or '.join(map(_text, condition.one_of))}"
+    if condition.below is None:
+        return f"{condition.fact} > {condition.above:g}"
+    above = "" if condition.above is None else f"{condition.above:g} < "
+    return f"{above}{condition.fact} < {condition.below:g}"
+
+
+def _check_text(check: Check) -> str:
+    text = condition_text(check.condition)
     if check.holds is None:
         return text
     return f"{text} [{'yes' if check.holds else 'no'}: {_text(check.value)}]"

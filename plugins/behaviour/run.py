@@ -50,10 +50,14 @@ class Check:
 
 @attrs.define
 class Trace:
-    """The last checks of each `when`, and the last decision of each `utility`, by path."""
+    """The last checks of each `when`, and the last decision of each `utility`, by path.
+
+    `switches` has each `utility`'s last decision that started a child, frozen.
+    """
 
     checks: dict[str, list[Check]] = attrs.field(factory=dict)
     decisions: dict[str, Decision] = attrs.field(factory=dict)
+    switches: dict[str, Decision] = attrs.field(factory=dict)
 
 
 class Run:

@@ -120,7 +120,10 @@ class Utility(Composite):
         failed: set[int] = set()
         while True:
             choice, tried = self._choose(run, last, current, tried, failed)
-            if current and not (choice and _is_same(current, choice)):
+            is_kept = current and choice and _is_same(current, choice)
+            if run.trace is not None and choice and not is_kept:
+                run.trace.switches[self.path] = run.trace.decisions[self.path].frozen()
+            if current and not is_kept:
                 run.stop(self.children[current.row])
             if choice is None:
                 status = FAILURE

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import numbers
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import Any
+from typing import Any, Self
 
 import attrs
 from attrs.validators import ge
 
 from outwit import Context, GameDataError, PerCandidate, find_fact, member_names, member_of, quote
 from outwit.plugins.utility.candidates import Candidate
+from outwit.plugins.utility.copying import InputCopier
 
 _OPTIONS = PerCandidate(lambda candidates: [option for option, _ in candidates])
 
@@ -54,6 +55,12 @@ class UtilityContext(Context):
     def targets(self, name: str) -> list[Any]:
         """The items of an input, whose name may have dots. None has none; one object is one."""
         return targets_in(self.inputs, name)
+
+    def frozen(self) -> Self:
+        """A context with a copy of the inputs as they are now."""
+        copier = InputCopier()
+        inputs, current = copier.copy(_Inputs(self.inputs)), copier.copy(self.current)
+        return attrs.evolve(self, inputs=inputs, current=current, chosen_at=dict(self.chosen_at))
 
 
 def targets_in(inputs: Any, name: str) -> list[Any]:

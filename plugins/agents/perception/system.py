@@ -78,6 +78,11 @@ class Perception(System):
         self._viewer_rows = np.empty(0, np.int32)
         self._any_viewer_has_senses = False
 
+    @property
+    def store(self) -> WatcherStore:
+        """The tables of what all agents know, for a recording to read."""
+        return self._store
+
     def agent_added(self, agent: Any) -> None:
         watcher = self.watchers[agent] = Watcher(self._store, self._roster.bodies[agent], agent)
         self._store.watchers[watcher] = None

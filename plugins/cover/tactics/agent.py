@@ -39,6 +39,7 @@ from outwit.plugins.cover.query.spot import HidingSpot
 from outwit.plugins.cover.tactics.queries import SearchArea
 from outwit.plugins.cover.tactics.retreats import SpotRequest
 from outwit.plugins.cover.tactics.state import AgentState, RemovedAgent
+from outwit.plugins.cover.tactics.tracing import traced_order
 from outwit.plugins.space.geometry.parts import Door
 from outwit.plugins.space.geometry.points import Floats, as_number, as_point
 from outwit.plugins.space.navigation import Path
@@ -400,9 +401,7 @@ class TacticalAgent(Agent):
             exhaustive: Run every scorer on every candidate. The result is the same.
         """
         query = self._state.queries.query(count, profile, area)
-        return cast(
-            "list[HidingSpot]", query.pipeline.run(query.context, count, exhaustive).choices
-        )
+        return self._spots_of(query.pipeline.run(query.context, count, exhaustive))
 
     def top_hiding_spots_async(
         self, count: int = 1, *, profile: Profile | None = None, area: SearchArea | None = None
@@ -420,7 +419,7 @@ class TacticalAgent(Agent):
     ) -> list[HidingSpot]:
         """The best `top` spots, best first (None for all), by any pipeline, preset or file."""
         query = self._state.queries.query(top, profile, area, self._state.queries.find(pipeline))
-        return cast("list[HidingSpot]", query.pipeline.run(query.context, top).choices)
+        return self._spots_of(query.pipeline.run(query.context, top))
 
     def query_async(
         self,
@@ -483,6 +482,7 @@ class TacticalAgent(Agent):
             self._retreat(profile, area, self._state.queries.find(pipeline))
         )
 
+    @traced_order
     def move_to_spot(self, spot: HidingSpot) -> bool:
         """Set off for a spot, whoever found it. False if it has no route, or an ally holds it."""
         if not isinstance(spot, HidingSpot):
@@ -493,6 +493,7 @@ class TacticalAgent(Agent):
             self._set_off(path, spot=attrs.evolve(spot, path=path))
         return bool(path)
 
+    @traced_order
     def move_to(self, point: ArrayLike, *, nearest: bool = False) -> bool:
         """Give up its spot and set off for a point. False, and no change, if there is no route.
 
@@ -504,6 +505,7 @@ class TacticalAgent(Agent):
             self._set_off(path)
         return path is not None
 
+    @traced_order
     def follow(self, actor: Actor, distance: float = 2.0) -> None:
         """Keep within `distance` metres' walk of an actor, or as near to it as it can get."""
         self._check_present()
@@ -511,6 +513,7 @@ class TacticalAgent(Agent):
         order = Follow(leader, as_number(distance, "distance", 0))
         self._set_off(order.route(self._state.walker.planner(self._state.area_mask)), order=order)
 
+    @traced_order
     def patrol(self, points: Iterable[ArrayLike]) -> bool:
         """Go round the points for ever, skipping any out of reach. False if all of them are."""
         self._check_present()
@@ -519,6 +522,7 @@ class TacticalAgent(Agent):
             self._set_off(path, order=order)
         return path is not None
 
+    @traced_order
     def look_at(self, target: Actor | ArrayLike | None) -> None:
         """Face an actor or a point, except to aim. With None it faces its way, or its target."""
         if target is not None and not isinstance(target, Actor):
@@ -528,6 +532,7 @@ class TacticalAgent(Agent):
             self._state.as_known(target) if isinstance(target, Actor) else target
         )
 
+    @traced_order
     def perform(self, action: Action | str) -> bool:
         """Start a combat action, or one by name, at its spot. False if that is not available."""
         self._check_present()
@@ -556,6 +561,7 @@ class TacticalAgent(Agent):
         """Drop the search in flight, if there is one. It keeps moving."""
         self._state.retreats.cancel()
 
+    @traced_order
     def stop_and_clear(self) -> None:
         """Drop its search, its action, its route and its spot."""
         self._set_off(None)
@@ -585,6 +591,10 @@ class TacticalAgent(Agent):
     ) -> SpotRequest:
         self._check_present()
         return SpotRequest(self._state, True, 1, profile, area, pipeline)
+
+    def _spots_of(self, decision: Decision) -> list[HidingSpot]:
+        self._state.systems.trace(self, "queried", decision)
+        return cast("list[HidingSpot]", decision.choices)
 
     def _sensing(self) -> Watcher:
         if self.senses is None:

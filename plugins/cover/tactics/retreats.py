@@ -10,6 +10,7 @@ import attrs
 from outwit import Action, Decision, Pipeline, Profile, blame, run_to_end
 from outwit.plugins.agents.events import run_events
 from outwit.plugins.agents.scheduling import SEARCH_AGAIN, Answer, Query, Request, Search
+from outwit.plugins.agents.systems import Systems
 from outwit.plugins.cover.query.spot import HidingSpot
 from outwit.plugins.cover.tactics.controller import TacticalController
 from outwit.plugins.cover.tactics.hazard_response import leave_hazards, meets_new_hazard
@@ -22,6 +23,7 @@ class Asker(Protocol):
     """The state of the agent that a request is from."""
 
     agent: Any
+    systems: Systems
     queries: QueryBuilder
     retreats: Retreats
 
@@ -73,7 +75,10 @@ class SpotRequest(Request):
         )
 
     def deliver(self, answer: FoundSpots) -> Any:
-        return self.asker.retreats.deliver(answer, self) if self.is_retreat else answer.spots
+        if self.is_retreat:
+            return self.asker.retreats.deliver(answer, self)
+        self.asker.systems.trace(self.asker.agent, "queried", answer.decision)
+        return answer.spots
 
 
 class Retreats:
@@ -165,6 +170,7 @@ class Retreats:
 
     def _act_on(self, found: FoundSpots, request: SpotRequest) -> HidingSpot | None:
         controller, walker = self._controller, self._controller.walker
+        controller.systems.trace(controller.agent, "decided", found.decision)
         if not found.spots:
             events = []
             if found.avoids_hazards and (leaving := leave_hazards(controller)) is not None:

@@ -14,6 +14,7 @@ from outwit.plugins.cover.query.spot import HidingSpot
 from outwit.plugins.cover.tactics.agent import TacticalAgent, state_of
 from outwit.plugins.cover.tactics.reservations import Reservations
 from outwit.plugins.cover.tactics.retreats import SpotRequest
+from outwit.plugins.cover.tactics.tracing import traced_order
 from outwit.plugins.space.geometry.points import as_number, as_point
 from outwit.saving import Kind, attributes_of, set_attributes
 
@@ -110,6 +111,7 @@ class Squad:
             for state in states:
                 state.retreats.owed = None
 
+    @traced_order
     def move_to(self, point: ArrayLike) -> Mapping[TacticalAgent, bool]:
         """Send the leader to a point, and each other member to a place of its own about that.
 
