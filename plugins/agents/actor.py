@@ -3,6 +3,9 @@
 A world keeps its actors' positions in a table, and moves them there without touching the actors. An
 actor creates its `position` or `forward` array only when the game reads that attribute. The table
 then watches the array for edits by the game, until the world next moves the actor.
+
+`velocity` and `is_crouching` are what the game has given, or else what the table knows. Only what
+the game has given is stored, copied and saved.
 """
 
 from __future__ import annotations
@@ -14,6 +17,7 @@ from typing import Any, ClassVar, Protocol, cast
 
 import attrs
 import numpy as np
+from numpy.typing import ArrayLike
 
 from outwit import InputError, quote
 from outwit.plugins.space.geometry.points import Floats, as_number, as_point, number, positive
@@ -25,6 +29,16 @@ CENTRE = 0.6
 """The height of a body's centre, as a fraction of the height of its head."""
 
 
+class TrackingRow(Protocol):
+    """What a world knows of an actor's body, wherever the actor keeps its position."""
+
+    def measured_velocity(self) -> Floats:
+        """The body's (x, y, z) metres a second over the last frame."""
+
+    def crouches_at_post(self) -> bool:
+        """Whether the body is in a place that it holds by crouching."""
+
+
 class OwningRow(Protocol):
     """An actor's row in the body table of the world that the actor was last added to."""
 
@@ -34,8 +48,8 @@ class OwningRow(Protocol):
     def watch(self, name: str, array: Floats) -> None:
         """Watch an array that the game has just been given, in case the game edits it."""
 
-    def set_field(self, name: str, value: Any) -> None:
-        """Take the new value of a field that the game is setting."""
+    def set_field(self, name: str, value: Any) -> Any:
+        """Take the new value of a field that the game is setting. Return what the actor keeps."""
 
     def disown(self) -> None:
         """Give up the actor, which is leaving this world or passing to another."""
@@ -67,9 +81,8 @@ def _check_rate(_: object, field: attrs.Attribute[Any], value: object) -> None:
 
 
 def _notify_owner(actor: Actor, field: attrs.Attribute[Any], value: Any) -> Any:
-    if (owner := owner_of(actor)) is not None:
-        owner.set_field(field.name, value)
-    return value
+    owner = owner_of(actor)
+    return value if owner is None else owner.set_field(field.name.lstrip("_"), value)
 
 
 _TRACKED: Any = [attrs.setters.convert, attrs.setters.validate, _notify_owner]
@@ -83,7 +96,8 @@ class Actor:
     last of length 1.
 
     Attributes:
-        position: Where its feet are. An (x, y) stands on the lowest floor there.
+        position: Where its feet are. An (x, y) stands on the lowest floor there. It reads as
+            (x, y, z) for an agent that its world moves, and otherwise as the game gave it.
         forward: The way that it faces, at any length.
         radius: The clearance that its paths keep, in metres.
         eye_height: Its head above its feet, standing.
@@ -91,12 +105,10 @@ class Actor:
         fov: The full width of its view cone, in degrees.
         view_range: How far it sees.
         speed: How fast it walks, in metres a second.
-        velocity: Its metres a second, if the game gives it; otherwise `World.update` tracks it.
         data: The game's own mapping, for the game's own components.
         height: The room that its paths need above the floor; by default the level's `headroom`.
         turn_rate: How fast it turns, in degrees a second; by default at once.
         acceleration: How fast it speeds up and brakes, in m/s²; by default at once.
-        is_crouching: Whether the game has made it crouch, so that it is harder to see and hear.
         footsteps: The metres that its footsteps carry at full `speed`; by default they are silent.
         unsaved: In a subclass, the names of its attributes that a save is to leave out.
     """
@@ -121,7 +133,9 @@ class Actor:
         default=math.inf, kw_only=True, validator=number(0, math.inf), on_setattr=_TRACKED
     )
     speed: float = attrs.field(default=3.5, kw_only=True, validator=positive, on_setattr=_TRACKED)
-    velocity: Floats | None = attrs.field(default=None, kw_only=True, converter=_as_velocity)
+    _velocity: Floats | None = attrs.field(
+        default=None, kw_only=True, converter=_as_velocity, repr=False
+    )
     data: Any = attrs.field(factory=dict, kw_only=True, validator=_check_mapping)
     height: float | None = attrs.field(
         default=None,
@@ -135,8 +149,8 @@ class Actor:
     acceleration: float = attrs.field(
         default=math.inf, kw_only=True, validator=_check_rate, on_setattr=_TRACKED
     )
-    is_crouching: bool = attrs.field(
-        default=False, kw_only=True, converter=bool, on_setattr=_TRACKED
+    _is_crouching: bool = attrs.field(
+        default=False, kw_only=True, converter=bool, on_setattr=_TRACKED, repr=False
     )
     footsteps: float = attrs.field(
         default=0.0, kw_only=True, validator=number(0), on_setattr=_TRACKED
@@ -149,6 +163,30 @@ class Actor:
 
     def __getstate__(self) -> dict[str, Any]:
         return _fields_of(self) | {name: peek(self, name).copy() for name in VECTORS}
+
+    @property
+    def velocity(self) -> Floats | None:
+        """Its (x, y, z) metres a second, as `World.update` measures it; None outside any world.
+
+        A velocity that the game sets takes the place of that, until the game sets None.
+        """
+        if self._velocity is not None or (row := tracker_of(self)) is None:
+            return self._velocity
+        return row.measured_velocity()
+
+    @velocity.setter
+    def velocity(self, velocity: ArrayLike | None) -> None:
+        self._velocity = cast("Floats | None", velocity)
+
+    @property
+    def is_crouching(self) -> bool:
+        """Whether it is harder to see and hear: the game has set this, or it crouches in cover."""
+        row = tracker_of(self)
+        return self._is_crouching or (row is not None and row.crouches_at_post())
+
+    @is_crouching.setter
+    def is_crouching(self, is_crouching: bool) -> None:
+        self._is_crouching = is_crouching
 
 
 class _LazyVector:
@@ -179,6 +217,22 @@ def can_be_owned(actor: Actor) -> bool:
 def owner_of(actor: Actor) -> OwningRow | None:
     """The row that is notified of the actor's changes, if there is one."""
     return vars(actor).get("_owner")
+
+
+def tracker_of(actor: Actor) -> TrackingRow | None:
+    """The actor's row in the world that it was last added to, if it is still there."""
+    return vars(actor).get("_tracker")
+
+
+def set_tracker(actor: Actor, tracker: TrackingRow | None) -> None:
+    """Give the actor the row that it reads its velocity and its stance from, or none."""
+    vars(actor)["_tracker"] = tracker
+
+
+def given(actor: Actor, name: str) -> Any:
+    """The `velocity` or `is_crouching` that the game has set, or that its subclass supplies."""
+    is_inherited = getattr(type(actor), name) is getattr(Actor, name)
+    return getattr(actor, "_" + name if is_inherited else name)
 
 
 def set_owner(actor: Actor, owner: OwningRow | None) -> None:
@@ -226,12 +280,13 @@ def snapshot(
 ) -> Actor:
     """A copy of the actor with these vectors. A velocity set by the game overrides `tracked`."""
     # The values were checked when they were set, and a query has no time to check them again.
-    copy = object.__new__(Actor)
+    copy, velocity = object.__new__(Actor), given(actor, "velocity")
     vars(copy).update(
         _fields_of(actor),
         position=position,
         forward=forward,
-        velocity=tracked if actor.velocity is None else actor.velocity.copy(),
+        _velocity=tracked if velocity is None else velocity.copy(),
+        _is_crouching=actor.is_crouching,
         data=dict(actor.data),
         _eye=eye,
     )
@@ -242,7 +297,7 @@ def traits_of(actor: Actor) -> Actor:
     """A copy without the actor's position, forward and velocity, as a template for snapshots."""
     copy = object.__new__(Actor)
     fields = {key: each for key, each in _fields_of(actor).items() if key not in actor.unsaved}
-    vars(copy).update(fields, velocity=None, data=dict(actor.data), _eye=None)
+    vars(copy).update(fields, _velocity=None, data=dict(actor.data), _eye=None)
     vars(copy).update(position=np.zeros(3), forward=np.array((1.0, 0.0, 0.0)))
     return copy
 
@@ -250,12 +305,13 @@ def traits_of(actor: Actor) -> Actor:
 def _fields_of(actor: Actor) -> dict[str, Any]:
     fields = vars(actor).copy()
     fields.pop("_owner", None)
+    fields.pop("_tracker", None)
     fields.pop("_stored", None)
     return fields
 
 
 # Where an actor keeps what is not its own state.
-_INTERNAL = ("_owner", "_stored", "_eye", "_region")
+_INTERNAL = ("_owner", "_tracker", "_stored", "_eye", "_region")
 _FIELDS = [field for field in attrs.fields(Actor) if field.name not in (*VECTORS, "data")]
 _KNOWN = frozenset((*_INTERNAL, *VECTORS, *(field.name for field in _FIELDS)))
 _PLAIN_MODULES = ("builtins", "collections", "numpy", "outwit")
@@ -264,7 +320,7 @@ _PLAIN_MODULES = ("builtins", "collections", "numpy", "outwit")
 def _saved_fields(actor: Actor) -> dict[str, Any]:
     """The actor's fields. Reading the vectors here starts no watch."""
     values = ((field, getattr(actor, field.name)) for field in _FIELDS)
-    fields = {field.name: value for field, value in values if value is not field.default}
+    fields = {str(field.alias): value for field, value in values if value is not field.default}
     position, forward = _as_position(peek(actor, "position")), _as_forward(peek(actor, "forward"))
     return {"position": position, "forward": forward, **fields}
 

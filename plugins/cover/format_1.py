@@ -247,7 +247,7 @@ class _Objects:
         if (cls := names.get(old.subclass or root.__name__)) is None:
             raise InputError(f"it needs the class {old.subclass!r}; define or import that first")
         kind, base = next((k, b) for each in cls.__mro__ for k, b in bases.items() if b is each)
-        own = {*attrs.fields_dict(base), "of_level"} - {"data"}
+        own = {*(field.alias for field in attrs.fields(base)), "of_level"} - {"data"}
         attributes = {field.alias: field.name for field in attrs.fields(cls)}
         contents = {attributes.get(k, k): self.value(v) for k, v in fields.items() if k not in own}
         values = {key: self.value(node) for key, node in fields.items() if key in own}

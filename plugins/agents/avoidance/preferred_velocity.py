@@ -67,6 +67,8 @@ def along_route(
     remaining = metres_left(walker, waypoints, (me.x, me.y, me.z))
     distance = ground_distance(target[0] - me.x, target[1] - me.y, target[2] - me.z)
     update_priority(me, remaining, dt)
+    if walker.held_back > 0.5:
+        me.stalled_for = 0.0
     is_last = is_exact and (
         walker.next == walker.end - 1 or waypoints[walker.next].remaining <= walker.wait_at
     )

@@ -18,11 +18,14 @@ from outwit.plugins.agents.actor import (
     Actor,
     body_heights,
     can_be_owned,
+    given,
     invalidate,
     owner_of,
     peek,
     set_owner,
+    set_tracker,
     snapshot,
+    tracker_of,
 )
 from outwit.plugins.agents.bodies import records
 from outwit.plugins.agents.bodies.records import BodyRecord
@@ -32,13 +35,13 @@ from outwit.plugins.agents.sections import ExactRows
 from outwit.plugins.agents.system import System
 from outwit.plugins.agents.tables import Table
 from outwit.plugins.space.geometry.parts import Obstacle
-from outwit.plugins.space.geometry.points import Floats, as_point
+from outwit.plugins.space.geometry.points import Floats, as_point, read_only
 from outwit.plugins.space.level.level import Level, ground_point
 from outwit.saving import Kind, Record
 
 _SCALAR_FIELDS = (
     *("radius", "height", "eye_height", "crouch_height", "view_range"),
-    *("speed", "turn_rate", "acceleration", "fov", "is_crouching", "footsteps"),
+    *("speed", "turn_rate", "acceleration", "fov", "footsteps"),
 )
 _scalars_of = operator.attrgetter(*_SCALAR_FIELDS)
 # The flag that a kernel sets when it changes each vector.
@@ -63,7 +66,10 @@ class Body:
         self.users = 0
         self.is_owner = False
         self.synced_forward: list[float] | None = None
-        self._bodies = bodies
+        self.forward_length = 2
+        self._bodies, self._is_moved_by_world = bodies, False
+        # A position given as (x, y), with its z. It loses that if the game takes over there.
+        self._widened: list[float] | None = None
 
     def __getstate__(self) -> dict[str, Any]:
         is_read = self.is_owner and not self._bodies.forwards.is_edited(self.row)
@@ -90,8 +96,8 @@ class Body:
     def read_speed(self) -> float:
         """The speed in m/s. A velocity that the game has set replaces the measured velocity."""
         velocities = self._bodies.table.vector("velocity_x")
-        if self.actor.velocity is not None:
-            velocities[self.row] = self.actor.velocity
+        if (velocity := given(self.actor, "velocity")) is not None:
+            velocities[self.row] = velocity
         return math.hypot(*velocities[self.row].tolist())
 
     def pose(self) -> tuple[records.Point, records.Point, records.Point]:
@@ -113,6 +119,31 @@ class Body:
         table.write(self.row, leans=eye is not None)
         self._bodies.scene.revision += 1
 
+    def set_moved_by_world(self, is_moved: bool) -> None:
+        """The world writes (x, y, z), so an actor that it moves has three numbers throughout."""
+        self._is_moved_by_world, position = is_moved, peek(self.actor, "position").tolist()
+        if not is_moved and position == self._widened:
+            self.actor.position, self._widened = np.array(position[:2]), None
+        elif is_moved and self.is_owner and len(position) == 2:
+            self._widened = self.feet().tolist()
+            if self.row in self._bodies.positions.arrays:
+                invalidate(self.actor, "position")
+                self._bodies.positions.unwatch(self.row)
+            self._bodies.table.write(self.row, position_dirty=True)
+
+    # The `TrackingRow` protocol.
+
+    def measured_velocity(self) -> Floats:
+        velocity: Floats = self._bodies.table.vector("velocity_x")[self.row].copy()
+        return read_only(velocity)
+
+    def crouches_at_post(self) -> bool:
+        table = self._bodies.table
+        if not table.column("crouches_at_post")[self.row]:
+            return False
+        dx, dy, dz = (self.feet() - table.vector("post_x")[self.row]).tolist()
+        return records.is_still_near(dx, dy, dz, self.actor.radius)
+
     # The `OwningRow` protocol, which the actor calls while this body is its owner.
 
     def newer_value(self, name: str) -> Floats | None:
@@ -122,7 +153,7 @@ class Body:
         array: Floats = (
             table.vector("x")[self.row]
             if name == "position"
-            else table.vector("forward_x")[self.row, :2]
+            else table.vector("forward_x")[self.row, : self.forward_length]
         )
         return array.copy()
 
@@ -130,12 +161,16 @@ class Body:
         self._bodies.watched[name].watch(self.row, array)
         self._bodies.table.column(_DIRTY_FLAGS[name])[self.row] = False
 
-    def set_field(self, name: str, value: Any) -> None:
+    def set_field(self, name: str, value: Any) -> Any:
+        if name == "position" and self._is_moved_by_world and len(value) == 2:
+            self._widened = list(ground_point(self._bodies.scene.level, value))
+            value = np.array(self._widened)
         if name in VECTORS:
             self._bodies.watched[name].watch(self.row, value, is_new=True)
             self._bodies.table.column(_DIRTY_FLAGS[name])[self.row] = False
         else:
             self._bodies.write_scalar(self, name, value)
+        return value
 
     def disown(self) -> None:
         self.is_owner = False
@@ -237,6 +272,8 @@ class Bodies(System):
         if not body.users:
             if body.is_owner:
                 set_owner(body.actor, None)
+            if tracker_of(body.actor) is body:
+                set_tracker(body.actor, None)
             del self._by_actor[body.actor], self._by_row[body.row], self.polled_bodies[body]
             self.table.write(body.row, footsteps=0.0)
             self.table.free(body.row)
@@ -324,11 +361,11 @@ class Bodies(System):
 
     def read_positions(self, bodies: Sequence[Body]) -> None:
         """Copy the actors' positions into these bodies, snapped to the floor."""
-        given = [peek(body.actor, "position") for body in bodies]
-        for width in set(map(len, given)):
-            indices = [index for index, point in enumerate(given) if len(point) == width]
+        points = [peek(body.actor, "position") for body in bodies]
+        for width in set(map(len, points)):
+            indices = [index for index, point in enumerate(points) if len(point) == width]
             try:
-                feet = self.scene.level.ground(np.array([given[index] for index in indices]))
+                feet = self.scene.level.ground(np.array([points[index] for index in indices]))
             except InputError:
                 for body in bodies:
                     _checked_position(body.actor)
@@ -341,6 +378,7 @@ class Bodies(System):
     def read_forward(self, body: Body) -> None:
         """Copy the actor's forward into its body, normalised."""
         self.table.vector("forward_x")[body.row] = _unit_forward(body.actor)
+        body.forward_length = len(peek(body.actor, "forward"))
         self.forwards.mark_read(body.row)
 
     def poll(self, body: Body) -> None:
@@ -363,10 +401,13 @@ class Bodies(System):
         for name, value in zip(_SCALAR_FIELDS, values, strict=True):
             column(name)[body.row] = value
         self.size_revision += size != values[:2]
-        if self._owns_actors and owner_of(actor) is None and can_be_owned(actor):
-            set_owner(actor, body)
-            body.is_owner = True
-            del self.polled_bodies[body]
+        column("is_crouching")[body.row] = given(actor, "is_crouching")
+        if self._owns_actors and owner_of(actor) is None:
+            set_tracker(actor, body)
+            if can_be_owned(actor):
+                set_owner(actor, body)
+                body.is_owner = True
+                del self.polled_bodies[body]
 
     def write_scalar(self, body: Body, name: str, value: float | None) -> None:
         """Set one scalar field of a body. A height of None means the level's headroom."""
@@ -383,10 +424,10 @@ class Bodies(System):
 
 
 def _unit_forward(actor: Actor) -> tuple[float, float, float]:
-    given = peek(actor, "forward").tolist()
-    x, y, z = [*given, 0.0][:3]
+    forward = peek(actor, "forward").tolist()
+    x, y, z = [*forward, 0.0][:3]
     if not 0 < (length := math.hypot(x, y, z)) < math.inf:
-        raise InputError(f"forward: expected a direction, got {tuple(given)}")
+        raise InputError(f"forward: expected a direction, got {tuple(forward)}")
     return x / length, y / length, z / length
 
 

@@ -138,7 +138,7 @@ def _is_stale(walker: WalkerRecord, body: BodyRecord, tables: Tables) -> bool:
 @inlined
 def top_speed(walker: WalkerRecord, bodies: Records[BodyRecord], remaining: float) -> float:
     """The body's speed, reduced for a follower that has caught up with a moving leader."""
-    speed = bodies[walker.body].speed
+    speed = bodies[walker.body].speed * (1 - walker.held_back)
     if walker.leader == NO_ROW:
         return speed
     leader = bodies[walker.leader]

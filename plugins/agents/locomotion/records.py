@@ -41,6 +41,8 @@ class WalkerRecord:
     wait_at: float
     # The speed along the route, which matters only if the body's acceleration is limited.
     speed: float
+    # The share of its top speed that the walker gives up on purpose, to wait for its formation.
+    held_back: float
     # The position at which a kernel last saw the walker.
     last_x: float
     last_y: float

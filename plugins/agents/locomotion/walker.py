@@ -120,6 +120,7 @@ class Walker:
     @moves.setter
     def moves(self, moves: bool) -> None:
         self._records.write(self.row, moves=bool(moves))
+        self.body.set_moved_by_world(bool(moves))
 
     @property
     def area_mask(self) -> Mask:
@@ -146,6 +147,11 @@ class Walker:
         """Attach the walker to a body."""
         self.body = body
         self._records.write(self.row, body=body.row)
+        body.set_moved_by_world(self.moves)
+
+    def hold_back(self, share: float) -> None:
+        """Give up a share of the top speed, from 0 to 1, to keep in step. Waiting is no stall."""
+        self._records.write(self.row, held_back=share)
 
     def restrict(self, area_mask: Mask, may_open: MayOpen) -> None:
         """Set the allowed areas and doors. A route that breaks them is replanned next frame."""

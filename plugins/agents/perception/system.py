@@ -10,7 +10,7 @@ import attrs
 import numpy as np
 
 from outwit import convert
-from outwit.plugins.agents.actor import Actor, traits_of
+from outwit.plugins.agents.actor import Actor, given, traits_of
 from outwit.plugins.agents.bodies import Bodies
 from outwit.plugins.agents.events import Attempts, Events
 from outwit.plugins.agents.markers import Surroundings
@@ -240,9 +240,9 @@ class Perception(System):
             store.threat_copies[pair] = copies[threat]
             if watcher.senses is None:
                 # Vision reads a velocity that the game has set only for agents with senses.
-                if threat.velocity is not None:
+                if (velocity := given(threat, "velocity")) is not None:
                     seen = store.pair_table.records[pair].sighting
-                    seen.velocity_x, seen.velocity_y, seen.velocity_z = threat.velocity
+                    seen.velocity_x, seen.velocity_y, seen.velocity_z = velocity
                 continue
             if bits & awareness.LOST:
                 events += self._scene.events.post(watcher.agent, "lost", threat)
