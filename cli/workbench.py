@@ -26,12 +26,19 @@ _NEAR_ENOUGH = 0.03
 
 @click.command("new-plugin")
 @click.argument("name")
-def new_plugin(name: str) -> None:
-    """Start a plugin package in the folder NAME, with components, a preset and tests."""
+@click.option(
+    "--kind",
+    type=click.Choice(["cover", "game", "system"]),
+    default="cover",
+    show_default=True,
+    help="Components for cover, a turn-based game, or a system for worlds.",
+)
+def new_plugin(name: str, kind: str) -> None:
+    """Start a plugin package in the folder NAME, with working code and tests."""
     from outwit.plugins.lab.scaffold import write_plugin
 
-    folder, preset = write_plugin(Path(name))
-    steps = (f"cd {folder}", 'pip install -e ".[test]"', "python -m pytest", f"outwit run {preset}")
+    command = write_plugin(folder := Path(name), kind)
+    steps = (f"cd {folder}", 'pip install -e ".[test]"', "python -m pytest", command)
     say(f"Wrote {folder}. To try it:\n" + "".join(f"\n  {step}" for step in steps))
 
 

@@ -1,3 +1,4 @@
+import subprocess
 import tomllib
 
 import pytest
@@ -5,9 +6,19 @@ import pytest
 from tests.commands import command, python
 
 
-def test_a_new_plugin_passes_its_own_tests_and_its_preset_runs(tmp_path, monkeypatch):
+@pytest.mark.parametrize(
+    ("kind", "suggested", "passed", "shown"),
+    [
+        ("cover", "outwit run cover/my_tricks", "6 passed", "my_tricks_hurry"),
+        ("game", "outwit play my_tricks/normal", "11 passed", "At stake: 0."),
+        ("system", "outwit show my_tricks", "3 passed", "hunger"),
+    ],
+)
+def test_a_new_plugin_passes_its_own_tests_and_runs(
+    tmp_path, monkeypatch, kind, suggested, passed, shown
+):
     folder = tmp_path / "My-Tricks"
-    assert "outwit run cover/my_tricks" in command("new-plugin", folder).stdout
+    assert suggested in command("new-plugin", folder, "--kind", kind).stdout
     # What pip would record; .ci/run installs one for real.
     project = tomllib.loads((folder / "pyproject.toml").read_text())["project"]
     (info := folder / "src" / "my_tricks-0.1.dist-info").mkdir()
@@ -15,11 +26,8 @@ def test_a_new_plugin_passes_its_own_tests_and_its_preset_runs(tmp_path, monkeyp
     [point] = project["entry-points"]["outwit"].items()
     (info / "entry_points.txt").write_text("[outwit]\n{} = {}\n".format(*point))
     monkeypatch.syspath_prepend(folder / "src")
-    for line, expected in (
-        ("pytest -q", "6 passed"),
-        ("outwit run cover/my_tricks", "my_tricks_hurry"),
-    ):
-        with python("-m", *line.split(), cwd=folder) as run:
+    for line, expected in (("pytest -q", passed), (suggested, shown)):
+        with python("-m", *line.split(), cwd=folder, stdin=subprocess.DEVNULL) as run:
             printed = "".join(run.communicate())
         assert (run.returncode, expected in printed) == (0, True), printed
 
