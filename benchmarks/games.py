@@ -44,7 +44,7 @@ TUNED_ON = (
     "leduc_poker",
 )
 SIMULATIONS = 200
-GAMES = 120
+GAMES, LADDER_GAMES = 120, 60
 LEVELS = ("random", "easy", "normal", "hard")
 
 
@@ -153,7 +153,7 @@ def ladder(report):
     from outwit_four import Four
     from outwit_whist import Whist
 
-    games = report.sample(GAMES)
+    games = report.sample(LADDER_GAMES)
     for game in (Four, Whist):
         toolkit = outwit.Toolkit([game.as_plugin()], builtins=())
         levels = [toolkit.pipeline(f"gameplugin:{game.name}/{level}") for level in LEVELS]

@@ -49,3 +49,34 @@ class Noughts(Game):
         made = Noughts(None)
         vars(made).update(vars(self))
         return made
+
+
+class HighCard(Game):
+    """Each holds three of nine cards. The higher card takes a trick, and its player leads."""
+
+    def __init__(self, rng):
+        cards = rng.sample(range(1, 10), 9)
+        self.hands, self.rest = [cards[:3], cards[3:6]], cards[6:]
+        self.led, self.tricks = None, [0, 0]
+
+    def moves(self):
+        return sorted(self.hands[self.turn])
+
+    def play(self, card, rng):
+        self.hands[self.turn].remove(card)
+        if self.led is None:
+            self.led, self.turn = card, 1 - self.turn
+            return
+        winner = self.turn if card > self.led else 1 - self.turn
+        self.tricks[winner] += 1
+        self.led, self.turn = None, winner if self.hands[winner] else None
+
+    def scores(self):
+        return self.tricks
+
+    def guess(self, seat, rng):
+        made, count = self.copy(), len(self.hands[1 - seat])
+        unseen = sorted(self.hands[1 - seat] + self.rest)
+        rng.shuffle(unseen)
+        made.hands[1 - seat], made.rest = unseen[:count], unseen[count:]
+        return made

@@ -167,7 +167,7 @@ class Domain(Generic[ContextT, BatchT]):
         raise InputError(f"the domain {self.name!r} offers no game to play")
 
     def checks(self) -> Mapping[str, Callable[[], None]]:
-        """Further checks for `outwit.testing`, by name. One that fails raises `AssertionError`."""
+        """Further checks for `outwit.testing`, by name. One that fails raises an `OutwitError`."""
         return {}
 
     def plot(self, decision: Decision, path: Path) -> None:

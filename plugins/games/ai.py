@@ -21,10 +21,10 @@ from outwit import (
     derive_seed,
     quote,
 )
-from outwit.plugins.games.context import GameContext, GameSettings, Ranking
+from outwit.plugins.games.context import GameSettings, Ranking
 from outwit.plugins.games.domain import GameDomain
 from outwit.plugins.games.game import Game
-from outwit.plugins.games.player import Player
+from outwit.plugins.games.player import Player, decision_of
 from outwit.plugins.games.rules import name_of
 
 
@@ -83,7 +83,7 @@ class GameAI:
 
         def decide(ranking: Ranking) -> Decision:
             shown_by = pipeline or _pipeline_of(type(snapshot), {"domain": name_of(type(snapshot))})
-            return shown_by.run(GameContext(position=snapshot, seed=seed, ranking=ranking), None)
+            return decision_of(shown_by, snapshot, seed, ranking)
 
         return Thinking(steps, decide, has_margin=bool(pipeline and pipeline.margin))
 

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import contextlib
 import copy
 import functools
 from collections.abc import Callable, Iterator
 from random import Random
 
-from outwit import quote
+from outwit import ComponentError, quote
 from outwit.plugins.games.equality import are_equal, attributes_of
 from outwit.plugins.games.rules import (
     LONGEST_GAME,
@@ -117,6 +118,9 @@ def _guess_agrees(game: type[Rules], seed: int) -> None:
 
 def _require_equal(first: Rules, second: Rules, fault: str) -> None:
     """Private attributes may be caches, so only the public ones are compared."""
+    with contextlib.suppress(ValueError):  # A dataclass's `==` fails on an array in it.
+        if first == second:
+            return
     ours, theirs = attributes_of(first), attributes_of(second)
     for name in sorted(name for name in ours | theirs if not name.startswith("_")):
         one, other = getattr(first, name, None), getattr(second, name, None)
@@ -125,4 +129,4 @@ def _require_equal(first: Rules, second: Rules, fault: str) -> None:
 
 def _require(holds: bool, fault: str) -> None:
     if not holds:
-        raise AssertionError(fault)
+        raise ComponentError(fault)

@@ -32,7 +32,7 @@ class GameSettings:
     simulations: int | None = attrs.field(default=None, validator=optional(ge(0)))
     seconds: float | None = attrs.field(default=None, validator=optional(gt(0)))
     mistakes: float = attrs.field(default=0.0, validator=[ge(0), le(1)])
-    exploration: float = attrs.field(default=0.5, validator=ge(0))
+    exploration: float = attrs.field(default=0.3, validator=ge(0))
     score_weight: float = attrs.field(default=0.5, validator=[ge(0), le(1)])
     playout_moves: int = attrs.field(default=0, validator=ge(0))
 
@@ -79,8 +79,8 @@ class GameContext(Context):
 
     position: Any
     seat: int = attrs.Factory(lambda self: self.position.turn, takes_self=True)
-    # What a `GameAI` has found already, with the tree that it kept. The pipeline only presents it.
-    _ranking: Ranking | None = attrs.field(default=None, repr=False)
+    # What a player has found already, with the tree that it kept, and the recipe that it followed.
+    _searched: tuple[object, Ranking] | None = attrs.field(default=None, repr=False)
 
     def known_facts(self) -> Mapping[str, Any]:
         """`seat`, and `position`, whose attributes are read as in `position.round`."""

@@ -23,7 +23,7 @@ _PRESETS = {
     "random": ("Plays any legal move.", {"simulations": 0}),
     "easy": ("Looks a little ahead, and often errs.", {"simulations": 30, "mistakes": 0.4}),
     "normal": ("Looks ahead, and sometimes errs.", {"simulations": 200, "mistakes": 0.15}),
-    "hard": ("Looks far ahead, and plays the best move that it finds.", {"simulations": 3000}),
+    "hard": ("Looks far ahead, and plays the best move that it finds.", {"simulations": 2000}),
 }
 
 
@@ -90,7 +90,8 @@ class GameDomain(outwit.Domain[GameContext, Any]):
     ) -> outwit.Steps[Sequence[Choice]]:
         if context.position.turn is None:
             return []
-        if (ranking := context._ranking) is None:
+        recipe, ranking = context._searched or (None, ())
+        if recipe is not pipeline.recipe:
             with blaming(self.game):
                 player = Player(context.settings, context.seed, pipeline)
                 ranking = yield from player.rank(context.position)
@@ -116,6 +117,21 @@ class GameDomain(outwit.Domain[GameContext, Any]):
         with blaming(self.game):
             lines = lines_for(context.position, context.seat)
         return [(f"Seat {context.seat} to move", ["\n".join(lines)])]
+
+    def to_summary(self, decision: outwit.Decision) -> outwit.Summary | None:
+        if decision.best is None:
+            return None
+        best, seat = decision.best.candidate, decision.context.seat
+        if best.proof:
+            reason = f"With best play, that is a proved {best.proof}."
+        elif best.value is None:
+            reason = "It did not search that move, but drew it at random."
+        else:
+            share = f"{decision.best.score:.0%} of its simulations"
+            reason = f"It gave that move {share}, which were worth {best.value:.2f} on average."
+        if mistakes := decision.context.settings.mistakes:
+            reason += f" It draws {mistakes:.0%} of its moves at random."
+        return outwit.Summary(f"Seat {seat} plays {best.text}.", reason)
 
     def simulate(self, pipelines: Sequence[Pipeline], *, seed: int, options: Any) -> outwit.Outcome:
         return playing.simulate(self.game, pipelines, seed)

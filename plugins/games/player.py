@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections import deque
 from random import Random
 
-from outwit import Pipeline, Steps, derive_seed
-from outwit.plugins.games.context import GameSettings, Ranking
+from outwit import Decision, Pipeline, Steps, derive_seed
+from outwit.plugins.games.context import GameContext, GameSettings, Ranking
 from outwit.plugins.games.equality import are_equal
 from outwit.plugins.games.ranking import ranking_of
 from outwit.plugins.games.rules import Rules
@@ -41,6 +41,12 @@ class Player:
         # Finding a position in a tree of guesses would mean looking at what is hidden.
         self._last = None if search.is_hidden else search
         return ranking_of(search)
+
+
+def decision_of(pipeline: Pipeline, position: Rules, seed: int, ranking: Ranking) -> Decision:
+    """A finished search as the pipeline's decision, which applies its `margin` and its actions."""
+    context = GameContext(position=position, seed=seed, searched=(pipeline.recipe, ranking))
+    return pipeline.run(context, None)
 
 
 def _subtree(last: Search, position: Rules) -> Node | None:

@@ -10,12 +10,12 @@ from typing import Any
 import attrs
 
 from outwit import InputError, Outcome, Pipeline, Terminal, derive_seed, run_to_end
-from outwit.plugins.games.context import GameContext
-from outwit.plugins.games.player import Player
+from outwit.plugins.games.player import Player, decision_of
 from outwit.plugins.games.rules import (
     LONGEST_GAME,
     Rules,
     blaming,
+    check_turn,
     checked_scores,
     fault,
     name_of,
@@ -42,17 +42,17 @@ class Table:
         while (seat := self.position.turn) is not None:
             if self.moves_made == LONGEST_GAME:
                 raise fault(self.position, f"it has not ended after {LONGEST_GAME:,} moves")
+            check_turn(self.position)
             yield seat
 
     def choose(self, seat: int) -> Any:
         """The move of the seat's pipeline."""
-        steps = self._players[seat if seat in range(len(self._players)) else 0].rank(self.position)
-        ranking, pipeline = run_to_end(steps), self._pipelines[seat]
+        ranking = run_to_end(self._players[seat].rank(self.position))
+        pipeline = self._pipelines[seat]
         if not pipeline.margin:
             return ranking[0][0].move
         seed = derive_seed(self._seed, "move", self.moves_made)
-        context = GameContext(position=self.position, seed=seed, ranking=ranking)
-        return pipeline.run(context).choices[0].candidate.move
+        return decision_of(pipeline, self.position, seed, ranking).choices[0].candidate.move
 
     def play(self, move: Any) -> None:
         """Make a move."""

@@ -24,10 +24,10 @@ def ranking_of(search: Search) -> Ranking:
     is_lost = {edge: search.plays_to_win and rated[edge].proof == "loss" for edge in edges}
 
     def merit(edge: Edge) -> tuple[Any, ...]:
-        mean = edge.total / max(edge.visits, 1)
         if root.proof:
+            mean = edge.total / max(edge.visits, 1)
             return (edge.proof.merit(root.seat, search.plays_to_win) if edge.proof else (), mean)
-        return (not is_lost[edge], edge.visits, mean)
+        return (not is_lost[edge], edge.visits, edge.estimate)
 
     edges.sort(key=merit, reverse=True)
     scores = {edge: 0.0 if is_lost[edge] else edge.visits / max(root.visits, 1) for edge in edges}

@@ -98,11 +98,16 @@ def fault(position: Rules, what: str) -> ComponentError:
     return ComponentError(f"the game {name_of(type(position))!r}: {what}")
 
 
-def legal_moves(position: Rules) -> list[Any]:
-    """The moves of a game that is not over, each once."""
+def check_turn(position: Rules) -> None:
+    """Refuse a `turn` that is no seat."""
     turn = position.turn
     if not isinstance(turn, int | numbers.Integral) or not 0 <= turn < position.seats:
         raise fault(position, f"turn is {quote(turn)}, not a seat from 0 to {position.seats - 1}")
+
+
+def legal_moves(position: Rules) -> list[Any]:
+    """The moves of a game that is not over, each once."""
+    check_turn(position)
     moves = checked_moves(position, position.moves())
     try:
         return list(dict.fromkeys(moves))

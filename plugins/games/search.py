@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import math
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from random import Random
 from typing import Any
 
 from outwit import Pipeline, Steps
 from outwit.plugins.games.context import DEFAULT_SIMULATIONS, GameContext, GameSettings
+from outwit.plugins.games.history import History
 from outwit.plugins.games.rules import (
     Rules,
     checked_copy,
@@ -66,8 +67,9 @@ class Search:
         self.position = checked_copy(position, made, "guess" if self.is_hidden else "copy")
         # Each guess starts from the true position, so that no guess's errors are passed on.
         self._truth = position.copy() if self.is_hidden else self.position
-        self.root = Node(self.seat, self._moves(self.position))
+        self.root = self._new_node(self.position)
         self.payoffs = Payoffs(settings.score_weight)
+        self._histories = [History() for _ in range(position.seats)]
 
     def run(self) -> Steps[None]:
         """Simulate until a limit is reached or the move is certain, yielding after each time."""
@@ -95,14 +97,14 @@ class Search:
         path: list[tuple[Node, Edge]] = []
         while True:
             if is_hidden and node.seat != self.seat:
-                moves = self._moves(position)
-                node.untried = [move for move in moves if move not in node.edges]
-                edge = self._expand(node) if node.untried else node.select_among(moves, exploration)
+                edge = self._select_in_guess(node, position)
+            elif node.untried:
+                edge = node.expand(self._histories[node.seat].means)
             else:
-                edge = self._expand(node) if node.untried else node.select(exploration)
+                edge = node.select(exploration)
             path.append((node, edge))
             if edge.proof:
-                self._record(path, self.payoffs.of(edge.proof.scores))
+                self._record(path, (), self.payoffs.of(edge.proof.scores))
                 return
             position.play(edge.move, chance)
             if position.turn is None or not edge.visits:
@@ -110,27 +112,37 @@ class Search:
             node = self._child(edge, position)
         if position.turn is None and not chance.was_used:
             edge.proof = Proof(checked_scores(position), 1)
-        self._record(path, self._rate(position))
+        limit = self.settings.playout_moves if self._heuristic else _LONGEST_PLAYOUT
+        played = position.playout(self.rng, limit)
+        self._record(path, played or (), self._values(position))
         if edge.proof:
             self._prove(path)
 
-    def _expand(self, node: Node) -> Edge:
-        untried = node.untried
-        move = untried.pop(int(self.rng.random() * len(untried)))
-        edge = node.edges[move] = Edge(move)
-        return edge
+    def _select_in_guess(self, node: Node, position: Rules) -> Edge:
+        """A move for another seat, whose legal moves differ from guess to guess."""
+        moves = self._moves(position)
+        node.untried = [move for move in moves if move not in node.edges]
+        if not node.untried:
+            return node.select_among(moves, self.settings.exploration)
+        self.rng.shuffle(node.untried)
+        return node.expand(self._histories[node.seat].means)
 
     def _child(self, edge: Edge, position: Any) -> Node:
         """The node for the position that an edge has led to."""
         key: Any = None
         if self.is_hidden and position.turn != self.seat:
             # Another seat's moves would give away its hand, so they do not tell nodes apart.
-            return edge.children.setdefault(position.turn, Node(position.turn, []))
-        if self._chance.was_used:
+            key = position.turn
+        elif self._chance.was_used:
             key = (position.turn, *legal_moves(position))
         if (child := edge.children.get(key)) is None:
-            child = edge.children[key] = Node(position.turn, self._moves(position))
+            child = edge.children[key] = self._new_node(position)
         return child
+
+    def _new_node(self, position: Any) -> Node:
+        moves = self._moves(position)
+        self.rng.shuffle(moves)
+        return Node(position.turn, moves)
 
     def _moves(self, position: Rules) -> list[Any]:
         """The legal moves that the providers offer; or all of them, if they offer none."""
@@ -141,20 +153,26 @@ class Search:
         offered = set(self._narrower.generate(context))
         return [move for move in legal if move in offered] or legal
 
-    def _rate(self, position: Rules) -> Sequence[float]:
-        limit = self.settings.playout_moves if self._heuristic else _LONGEST_PLAYOUT
-        position.playout(self.rng, limit)
+    def _values(self, position: Rules) -> Sequence[float]:
         if position.turn is None:
             return self.payoffs.of(checked_scores(position))
         return self._heuristic.of(position) if self._heuristic else [0.5] * position.seats
 
-    def _record(self, path: list[tuple[Node, Edge]], values: Sequence[float]) -> None:
-        for node, edge in path:
-            node.visits += 1
-            edge.visits = visits = edge.visits + 1
-            edge.total += values[node.seat]
-            if not edge.proof:
-                edge.estimate, edge.spread = edge.total / visits, visits**-0.5
+    def _record(
+        self,
+        path: list[tuple[Node, Edge]],
+        played: Iterable[tuple[int, Any]],
+        values: Sequence[float],
+    ) -> None:
+        later: list[set[Any]] = [set() for _ in values]
+        for seat, move in played:
+            later[seat].add(move)
+        for node, edge in reversed(path):
+            seat = node.seat
+            later[seat].add(edge.move)
+            node.record(edge, values[seat], later[seat], self._histories[seat].means)
+        for history, moves, value in zip(self._histories, later, values, strict=True):
+            history.add(moves, value)
 
     def _prove(self, path: list[tuple[Node, Edge]]) -> None:
         """Pass the proof of the last edge up the path, as far as it settles each node."""

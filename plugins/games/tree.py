@@ -2,11 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
-from math import inf, log, sqrt
+from collections.abc import Hashable, Mapping
+from math import inf
 from typing import Any, NamedTuple
 
 WIN, DRAW, LOSS = 1.0, 0.5, 0.0
+
+# A move's history counts as so many simulations in which it came later, and all of those together
+# count as at most so many of its own visits.
+_HISTORY_WEIGHT, _RAVE_WEIGHT = 5, 20
+# The bonus for exploring grows as this power of a node's visits. Under UCB1's logarithm, a good
+# move whose first playouts were unlucky would hardly be tried again.
+_GROWTH = 0.25
 
 
 def result_for(seat: int, scores: tuple[float, ...]) -> float:
@@ -33,18 +40,30 @@ class Edge:
 
     Attributes:
         total: The sum of its simulations' values, for the seat that makes it.
+        rave_visits, rave_total: The same, of all that the seat made it in, here or later.
         estimate, spread: The value that selection expects of it, and 1 / sqrt(visits).
         chances: How often it was legal, in a node whose moves depend on a guess.
         children: The nodes after it, by what tells them apart; None is the key where only one
             position can follow.
     """
 
-    __slots__ = ("chances", "children", "estimate", "move", "proof", "spread", "total", "visits")
+    __slots__ = (
+        "chances",
+        "children",
+        "estimate",
+        "move",
+        "proof",
+        "rave_total",
+        "rave_visits",
+        "spread",
+        "total",
+        "visits",
+    )
 
     def __init__(self, move: Any) -> None:
         self.move = move
-        self.visits, self.chances = 0, 1
-        self.total = self.estimate = self.spread = 0.0
+        self.visits, self.rave_visits, self.chances = 0, 0, 1
+        self.total = self.rave_total = self.estimate = self.spread = 0.0
         self.children: dict[Hashable, Node] = {}
         self.proof: Proof | None = None
 
@@ -53,7 +72,7 @@ class Node:
     """A point at which a seat moves: one position, or all that look alike to the searching seat.
 
     Attributes:
-        untried: The moves that have no edge yet.
+        untried: The moves that have no edge yet, in random order.
     """
 
     __slots__ = ("edges", "proof", "seat", "untried", "visits")
@@ -64,9 +83,16 @@ class Node:
         self.edges: dict[Any, Edge] = {}
         self.proof: Proof | None = None
 
+    def expand(self, history: Mapping[Any, float]) -> Edge:
+        """A new edge, for the untried move with the best history."""
+        move = max(self.untried, key=history.__getitem__)
+        self.untried.remove(move)
+        edge = self.edges[move] = Edge(move)
+        return edge
+
     def select(self, exploration: float) -> Edge:
-        """The edge with the highest upper confidence bound (UCB1)."""
-        bonus, highest = exploration * sqrt(log(self.visits)), -inf
+        """The edge with the highest upper confidence bound."""
+        bonus, highest = exploration * self.visits**_GROWTH, -inf
         for edge in self.edges.values():
             if (bound := edge.estimate + bonus * edge.spread) > highest:
                 best, highest = edge, bound
@@ -78,10 +104,28 @@ class Node:
         for move in moves:
             edge = self.edges[move]
             edge.chances += 1
-            bound = edge.estimate + exploration * sqrt(log(edge.chances)) * edge.spread
+            bound = edge.estimate + exploration * edge.chances**_GROWTH * edge.spread
             if bound > highest:
                 best, highest = edge, bound
         return best
+
+    def record(
+        self, taken: Edge, value: float, later: set[Any], history: Mapping[Any, float]
+    ) -> None:
+        """Add a simulation that took one edge, and in which the seat made the moves `later`."""
+        self.visits += 1
+        taken.visits += 1
+        taken.total += value
+        if not taken.proof:
+            taken.spread = taken.visits**-0.5
+        for move in self.edges.keys() & later:
+            if not (edge := self.edges[move]).proof:
+                edge.rave_visits += 1
+                edge.rave_total += value
+                count = edge.rave_visits + _HISTORY_WEIGHT
+                rave = (edge.rave_total + _HISTORY_WEIGHT * history[move]) / count
+                weight = _RAVE_WEIGHT * count / (_RAVE_WEIGHT + count)
+                edge.estimate = (edge.total + weight * rave) / (edge.visits + weight)
 
     def prove(self, plays_to_win: bool) -> Proof | None:
         """The node's proof, if one move is a proved win or all its moves are proved."""

@@ -1,15 +1,20 @@
-import functools
-import json
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
-from outwit_four.board import Board
-from outwit_four.domain import FourContext
+from outwit_four import Four
 
 import outwit
 import outwit.testing
 from outwit.plugins.lab import simulate
+
+
+def after(columns):
+    position = Four(None)
+    for column in columns:
+        position.play(int(column), None)
+    return position
 
 
 @pytest.mark.parametrize("check", outwit.testing.checks("outwit-four"), ids=str)
@@ -22,35 +27,19 @@ def test_it_conforms(check):
     [("121212", [1]), ("223344", [1, 5]), ("1223343447", [4]), ("7665545441", [4]), ("1122", [])],
 )
 def test_four_wins_in_every_direction(moves, winning):
-    board = functools.reduce(Board.after, map(int, moves), Board())
-    assert [column for column in board.open if board.would_win(board.turn, column)] == winning
+    assert [each for each in range(1, 8) if after(f"{moves}{each}").winner == 0] == winning
 
 
-def test_care_blocks_a_threat_and_wins_most_games():
+def test_normal_blocks_a_threat_and_beats_random():
     toolkit = outwit.Toolkit()
-    careful, careless = map(toolkit.pipeline, ["four/careful", "four/careless"])
-    assert careful.run(toolkit.scenario(careful)).perform() == 7
-    assert simulate([careful, careless], 60).win_rate(0).ci95[0] > 0.7
+    normal, random = map(toolkit.pipeline, ["four/normal", "four/random"])
+    threat = toolkit.scenario(normal, Path(__file__).with_name("threat.toml"))
+    assert normal.run(threat).best.candidate.move == 7
+    assert simulate([normal, random], 20).wins[0] >= 18
 
 
 def test_a_person_can_play():
-    command = [sys.executable, "-m", "outwit", "play", "four/careful", "--seed", "1"]
+    command = [sys.executable, "-m", "outwit", "play", "four/hard", "--seed", "1"]
     shown = subprocess.run(command, input="9\n" + "1\n2\n7\n" * 9, capture_output=True, text=True)
-    assert "Type one of 1, 2, 3, 4, 5, 6, 7." in shown.stdout
+    assert "That is not a legal move." in shown.stdout
     assert shown.stdout.endswith("You lose.\n")
-
-
-def test_its_command_joins_outwit():
-    def printed(*words):
-        command = [sys.executable, "-m", "outwit", *words]
-        return subprocess.run(command, capture_output=True, text=True, check=True).stdout
-
-    assert "four-hint" in printed("--help")
-    assert json.loads(printed("four-hint", *"12121", "--json"))["command"] == 1
-
-
-def test_its_curve_widens_the_choice_of_opening():
-    toolkit = outwit.Toolkit()
-    empty = [FourContext(board=Board(), seed=seed) for seed in range(60)]
-    for preset, columns in (("four/careful", {3, 4, 5}), ("four/varied", {2, 3, 4, 5, 6})):
-        assert {toolkit.pipeline(preset).run(each).perform() for each in empty} == columns
