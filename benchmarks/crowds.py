@@ -47,7 +47,7 @@ def scene_called(name):
 
 def populated(scene, body=LIKE_THE_PEER):
     """A world with an idle agent at each of the scene's starts."""
-    world = World(scene.level, avoidance=True, threads=False)
+    world = World(scene.level, threads=False)
     for start in scene.starts:
         TacticalAgent(world, Actor(start, **body))
     return world

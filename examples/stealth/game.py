@@ -37,7 +37,7 @@ class Game:
 
     @classmethod
     def new(cls, level, civilians=200, seed=0):
-        world = World(level, seed=seed, threads=False, avoidance=True)
+        world = World(level, seed=seed, threads=False)
         start = ai.places(world, "start")[0].position
         data = {"health": 1.0, "has_ledger": False, "bombs": SMOKE_BOMBS, "fired_at": -RELOAD}
         world.data["player"] = Actor((*start, 0), speed=RUN, footsteps=5, data=data)

@@ -64,12 +64,13 @@ class Envelope:
 def save_world(world: Any, systems: Systems) -> dict[str, Any]:
     """A world as JSON data."""
     installed = {name: each for name, each in systems.installed.items() if each.is_saved}
+    avoids = systems.crowd is not None and systems.crowd.avoids
     values = {f"the system {name!r}": system.save() for name, system in installed.items()}
     packed, objects = pack({"World": world, **values}, _kinds(world, systems))
     save = {
         "format": FORMAT,
         "level": digest_of(systems.scene.level),
-        "options": {"threads": systems.scheduler.is_threaded, "avoidance": bool(systems.crowd)},
+        "options": {"threads": systems.scheduler.is_threaded, "avoidance": avoids},
         "services": _services_of(systems),
         "world": packed["World"],
         "systems": {

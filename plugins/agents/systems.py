@@ -58,7 +58,8 @@ class Systems:
         self.roster = Roster(self.bodies, self._tell_built_ins)
         self.scheduler = Scheduler(threads and scene.services.sight.thread_safe)
         self.locomotion = Locomotion(self.bodies, self.roster, self.scheduler)
-        self.crowd = Crowd(self.locomotion, self.roster) if avoidance else None
+        is_on_floors = scene.services.waypoints is None
+        self.crowd = Crowd(self.locomotion, self.roster, avoidance) if is_on_floors else None
         movement = Movement(
             self.locomotion, self.crowd, functools.partial(self.swing, is_open=True)
         )

@@ -45,7 +45,7 @@ class World:
         navigation: nx.Graph[Any] | None = None,
         sight: Sight | None = None,
         threads: bool = True,
-        avoidance: bool = False,
+        avoidance: bool | None = None,
         systems: Iterable[System | str] = (),
         toolkit: Toolkit | None = None,
     ) -> None:
@@ -53,7 +53,9 @@ class World:
             raise InputError(f"level: expected a Level, as load_level gives, got {quote(level)}")
         if not isinstance(seed, numbers.Integral):
             raise InputError(f"seed: expected a whole number, got {quote(seed)}")
-        if avoidance and navigation is not None:
+        if avoidance is None:
+            avoidance = navigation is None
+        elif avoidance and navigation is not None:
             raise InputError(
                 "avoidance: agents need the level's floors to step aside on, so it cannot be used "
                 "with a graph of waypoints as `navigation`"

@@ -56,7 +56,8 @@ def migrated(save: Any, level: Level) -> Any:
     try:
         is_same_level = save["level"] == _digest(level)
         objects = _Objects(save, len(internals_of(level).lineage.obstacles))
-        systems = {name: {"version": 1, "data": data} for name, data in _sections(objects)}
+        sections = _sections(objects, is_on_floors=not save["services"]["navigation"])
+        systems = {name: {"version": 1, "data": data} for name, data in sections}
         return {
             "format": 2,
             "level": digest_of(level) if is_same_level else "another",
@@ -336,7 +337,7 @@ class _Objects:
         return table | {"use": self.value(old["component"]), "when": {"$dict": when}}
 
 
-def _sections(new: _Objects) -> Iterator[tuple[str, Node]]:
+def _sections(new: _Objects, *, is_on_floors: bool) -> Iterator[tuple[str, Node]]:
     systems = new.world / "systems"
     yield "scene", _scene(new, systems / "scene")
     yield "bodies", {}
@@ -357,7 +358,7 @@ def _sections(new: _Objects) -> Iterator[tuple[str, Node]]:
     scheduler = systems / "scheduler"
     jobs = new.values(job for _, jobs in (scheduler / "turns").items("queues") for job in jobs)
     yield "searches", {"is_budgeted": scheduler["is_budgeted"], "jobs": jobs}
-    if systems["crowd"] is not None:
+    if is_on_floors:
         yield "avoidance", {}
     yield "movement", None
     yield "perception", _perception(new, systems / "perception")

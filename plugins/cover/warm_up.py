@@ -9,6 +9,7 @@ import shapely
 
 from outwit import Pipeline, Toolkit
 from outwit.plugins.agents.actor import Actor
+from outwit.plugins.agents.locomotion import path_following
 from outwit.plugins.agents.perception import Senses
 from outwit.plugins.agents.world import systems_of
 from outwit.plugins.cover.query.candidates import Candidates
@@ -47,8 +48,7 @@ def warm_up(
     report(0.0)
     with first_calls(lambda *_: report(_KERNELS_SHARE * share_ready())):
         _use_query_kernels()
-        _use_movement_kernels(avoidance=False)
-        _use_movement_kernels(avoidance=True)
+        _use_movement_kernels()
         if level is not None:
             level.sight.clear((1.0, 1.0, 1.0), (8.0, 1.0, 1.0))
             level.navigation(radius)
@@ -71,10 +71,10 @@ def _use_mesh_kernels() -> None:
     MeshLevel(terrain, Frame()).navigation()
 
 
-def _use_movement_kernels(*, avoidance: bool) -> None:
+def _use_movement_kernels() -> None:
     """Run one frame in which a watched agent heads for a ladder, and two obstacles appear."""
     floors = [Floor(shapely.box(0, 0, 9, 9)), Floor(shapely.box(9, 0, 12, 9), 3)]
-    world = World(Level(floors, links=[Link((8, 1), (10, 1))]), threads=False, avoidance=avoidance)
+    world = World(Level(floors, links=[Link((8, 1), (10, 1))]), threads=False)
     agent = TacticalAgent(world, Actor((1, 1)))
     agent.threats = [Actor((8, 8))]
     agent.move_to((11, 1))
@@ -82,6 +82,8 @@ def _use_movement_kernels(*, avoidance: bool) -> None:
     world.add_obstacle(Door(shapely.box(6, 4, 7, 5), name="gate"))
     world.update(0.1)
     _ = agent.is_threatened
+    locomotion = systems_of(world).locomotion
+    path_following.walk(locomotion.tables.arrays, locomotion.rows, 0.1)  # As on waypoints.
 
 
 def _use_query_kernels() -> None:

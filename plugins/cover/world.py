@@ -23,6 +23,7 @@ class World(world.World):
         sight: The game's own `Sight`, to cast rays with in place of the level's.
         threads: Whether asynchronous searches get worker threads. If not, `update` runs them.
         avoidance: Whether agents steer round one another, and round the actors that are added.
+            By default they do, unless they walk on a `navigation`, which has no room to step aside.
         systems: Further systems, each a `System` or the name of one that a plugin offers.
         toolkit: Where systems and presets are found by name; by default, among all plugins.
 

@@ -35,7 +35,7 @@ def read_walkers(members: Members, rows: Ints, tables: Tables, out: tuple[Ints, 
     for row in rows:
         me = members[row]
         walker = walkers[me.walker]
-        me.body, me.has_moved = walker.body, False
+        me.body, me.has_moved, me.reached = walker.body, False, walker.next - walker.first
         body = bodies[me.body]
         is_displaced = (body.x, body.y, body.z) != (me.last_x, me.last_y, me.last_z)
         if is_displaced or me.route_revision != walker.route_revision or me.radius != body.radius:
@@ -153,5 +153,5 @@ def write_walkers(members: Members, rows: Ints, tables: Tables, dt: float) -> No
         if me.has_moved and (distance > limit or not walker.moves):
             me.cell, me.is_awake = NONE, True
         if walker.is_moving and not walker.moves:
-            walker.next = min(walker.next, walker.end - 1)
+            walker.next = min(walker.first + me.reached, walker.end - 1)
         me.last_x, me.last_y, me.last_z = body.x, body.y, body.z

@@ -42,6 +42,8 @@ class MemberRecord:
     last_y: float
     last_z: float
     route_revision: int
+    # How many waypoints the body itself has reached. A game may not make the step that is planned.
+    reached: int
     # The end of the latest route.
     goal_x: float
     goal_y: float

@@ -27,14 +27,23 @@ from outwit.plugins.agents.avoidance.records import (
     norm,
     unit,
 )
-from outwit.plugins.agents.avoidance.traffic import check_traffic, merging_speed
-from outwit.plugins.agents.avoidance.yielding import give_way, request_yield
+from outwit.plugins.agents.avoidance.traffic import check_traffic, merging_speed, update_corner
+from outwit.plugins.agents.avoidance.waypoints import distance_from_leg
+from outwit.plugins.agents.avoidance.yielding import give_way, request_yield, update_priority
 from outwit.plugins.agents.locomotion.path_following import advance_on_route
-from outwit.plugins.agents.locomotion.records import WALK, Tables, WalkerRecord
+from outwit.plugins.agents.locomotion.records import (
+    REACHED,
+    WALK,
+    Tables,
+    WalkerRecord,
+    metres_left,
+)
 from outwit.plugins.agents.tables import NO_ROW
 from outwit.plugins.space.geometry.points import Ints
+from outwit.plugins.space.geometry.tolerances import FLUSH, SEAM
 from outwit.plugins.space.kernels import brief, inlined
 from outwit.plugins.space.navigation.baking.mesh import NONE
+from outwit.plugins.space.navigation.searching.surface import slide
 
 # A member gives way at this fraction of its speed.
 _YIELD_SPEED = 0.8
@@ -65,9 +74,37 @@ def step_members(
             if me.state == WALKING:
                 check_traffic(members, my_row, grid, me.best_distance, body.speed, dt)
             count = find_neighbours(members, my_row, body.speed * HORIZON, grid)
-            _step_member(members, all_rows, nav, tables, my_row, grid.rows[:count], dt)
+            is_alone = me.state == WALKING and not count and me.yields_for <= 0
+            if not (is_alone and me.right_bias == 0 and _keep_to_route(nav, me, tables, dt)):
+                _step_member(members, all_rows, nav, tables, my_row, grid.rows[:count], dt)
         awake += me.is_awake
     return awake
+
+
+@inlined
+def _keep_to_route(nav: GroupNav, me: MemberRecord, tables: Tables, dt: float) -> bool:
+    """Step exactly along the route. False, and no step, if the member or the step is off it."""
+    (walkers, waypoints, _), start = tables, (me.x, me.y, me.z)
+    walker = walkers[me.walker]
+    if distance_from_leg(walker, waypoints, me) > FLUSH:
+        return False
+    before = walker.next, walker.speed, walker.event
+    x, y, z = advance_on_route(walker, tables, start, dt)
+    cell, end_x, end_y = slide(nav.mesh, (me.cell, me.x, me.y), x - me.x, y - me.y, nav.visited)
+    if walker.next < walker.end and waypoints[walker.next].leg != WALK:
+        cell = NONE
+    elif norm(end_x - x, end_y - y) > SEAM:
+        walker.next, walker.speed, walker.event = before
+        return False
+    me.velocity_x, me.velocity_y = (x - me.x) / dt, (y - me.y) / dt
+    me.course_x, me.course_y = me.pref_x, me.pref_y = unit(x - me.x, y - me.y)
+    me.x, me.y, me.z, me.cell, me.has_moved, me.blocker = x, y, z, cell, True, NO_ROW
+    update_priority(me, metres_left(walker, waypoints, (x, y, z)), dt)
+    if walker.next == walker.end or walker.event == REACHED:
+        me.state, me.stalled_for = FIXED, 0.0
+    else:
+        update_corner(me, walker, waypoints)
+    return True
 
 
 @inlined
@@ -131,6 +168,7 @@ def _step_member(
     move(members, nav, me, near, dx, dy, dt)
 
     if me.state == WALKING:
+        walker.speed = norm(me.velocity_x, me.velocity_y)
         update_heading(me, walker, body, min(dt / _FACING_LAG, 1.0) if is_among_others else 1.0)
     elif not is_apart and members[near[0]].state != FIXED:
         walker.rest_x, walker.rest_y, walker.rest_z = me.x, me.y, me.z

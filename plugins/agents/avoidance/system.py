@@ -66,11 +66,16 @@ class _Section(Record):
 
 
 class Crowd(System):
-    """The walkers, and the game-driven actors that the walkers avoid."""
+    """The walkers, and the game-driven actors that the walkers avoid.
+
+    Attributes:
+        avoids: Whether bodies notice one another. If not, each walks as if it were alone.
+    """
 
     name = "avoidance"
 
-    def __init__(self, locomotion: Locomotion, roster: Roster) -> None:
+    def __init__(self, locomotion: Locomotion, roster: Roster, avoids: bool) -> None:
+        self.avoids = avoids
         self._locomotion, self._roster, routes = locomotion, roster, locomotion.tables
         self._routes, self._bodies, self._scene = routes, routes.bodies, routes.bodies.scene
         self._members = Table(MemberRecord)
@@ -149,7 +154,7 @@ class Crowd(System):
         for step in range(steps):
             if not awake:
                 break
-            sort_into_grid(members, self._rows, grid)
+            sort_into_grid(members, self._rows if self.avoids else self._rows[:0], grid)
             if not step:
                 body_sync.wake_near_actors(members, self._actor_rows, grid)
             awake = sum(
@@ -199,8 +204,8 @@ class Crowd(System):
     def _regroup(self) -> None:
         areas, by_kind = self._scene.surroundings.areas, dict[object, list[Walker]]()
         for walker in self._walkers:
-            actor = walker.body.actor
-            by_kind.setdefault((actor.radius, actor.height, walker.area_mask), []).append(walker)
+            actor, mask = walker.body.actor, walker.area_mask if areas else None
+            by_kind.setdefault((actor.radius, actor.height, mask), []).append(walker)
         self._groups = [
             _MeshGroup(
                 first.body.actor,

@@ -6,7 +6,9 @@ import math
 
 from outwit.plugins.agents.avoidance.records import MemberRecord, norm, unit
 from outwit.plugins.agents.bodies.records import Point
+from outwit.plugins.agents.locomotion.path_following import distance_to_segment
 from outwit.plugins.agents.locomotion.records import WALK, WalkerRecord, Waypoints, offset_to
+from outwit.plugins.agents.tables import NO_ROW
 from outwit.plugins.space.kernels import inlined
 from outwit.plugins.space.navigation.baking.mesh import NONE, Mesh, Turns, height_in
 from outwit.plugins.space.navigation.searching.surface import cast, corner_round
@@ -15,8 +17,18 @@ from outwit.plugins.space.navigation.searching.surface import cast, corner_round
 _LOOK_AHEAD = 4.0
 # Within this many metres of a waypoint, a member skips it if the way to the next one is clear.
 _CORNER_CUT = 2.0
+# A member within this many metres of its route is on it.
+_ON_ROUTE = 0.02
 # A shortcut that ends this many metres above or below the route is on another storey.
 _OTHER_STOREY = 1.0
+
+
+@inlined
+def distance_from_leg(walker: WalkerRecord, waypoints: Waypoints, me: MemberRecord) -> float:
+    """How far the member is from the straight part of its route that it is walking."""
+    start, end = waypoints[max(walker.next - 1, walker.first)], waypoints[walker.next]
+    feet = (me.x, me.y, me.z)
+    return distance_to_segment(feet, (start.x, start.y, start.z), (end.x, end.y, end.z))
 
 
 @inlined
@@ -29,13 +41,20 @@ def advance_waypoint(
         dx, dy, dz = offset_to(waypoint, (me.x, me.y, me.z))
         distance = math.sqrt(dx * dx + dy * dy + dz * dz)
         if after.leg != WALK:
-            walker.next += distance <= max(me.radius / 2, 0.05)
+            is_at_entry = distance <= max(me.radius / 2, 0.05)
+            walker.next += is_at_entry
+            me.reached += is_at_entry and not me.has_moved
             return
         if distance > 1e-3:
             back = offset_to(
                 waypoints[max(walker.next - 1, walker.first)], (waypoint.x, waypoint.y, 0.0)
             )
-            if distance > _CORNER_CUT and dx * back[0] + dy * back[1] <= 0:
+            # A member that is on its route keeps to it, since a bend may be there to save cost.
+            is_aside = distance_from_leg(walker, waypoints, me) > _ON_ROUTE or me.blocker != NO_ROW
+            if (
+                distance > (_CORNER_CUT if is_aside else me.radius)
+                and dx * back[0] + dy * back[1] <= 0
+            ):
                 return
             dx, dy, dz = offset_to(after, (me.x, me.y, me.z))
             t = min((distance + _CORNER_CUT) / max(norm(dx, dy), 1e-9), 1.0)
@@ -44,6 +63,7 @@ def advance_waypoint(
             if wall != NONE or abs(z - me.z - t * dz) > _OTHER_STOREY:
                 return
         walker.next += 1
+        me.reached += not me.has_moved
 
 
 @inlined

@@ -59,6 +59,9 @@ def detect_events(tables: Tables, rows: Ints, event_rows: Ints) -> int:
             walker.event = OFF_ROUTE if is_displaced else NO_EVENT
         else:
             walker.event = _track_progress(walker, body, waypoints)
+        is_resized = (walker.radius, walker.height) != (body.radius, body.height)
+        if walker.event == NO_EVENT and walker.is_moving and is_resized:
+            walker.event, walker.radius, walker.height = STALE, body.radius, body.height
         if walker.event == NO_EVENT and walker.leader != NO_ROW:
             walker.event = STALE if _is_stale(walker, body, tables) else NO_EVENT
         if walker.event == OFF_ROUTE:
@@ -81,7 +84,7 @@ def _track_progress(walker: WalkerRecord, body: BodyRecord, waypoints: Waypoints
         if is_on_link and waypoint.leg != LINK:
             break
         place = (waypoint.x, waypoint.y, waypoint.z)
-        if _distance_to_segment(place, before, feet) <= arrival_distance(body.radius):
+        if distance_to_segment(place, before, feet) <= arrival_distance(body.radius):
             walker.next = row + 1
     while walker.first < walker.next < walker.end - 1 and _has_passed(walker, body, waypoints):
         walker.next += 1
@@ -89,7 +92,7 @@ def _track_progress(walker: WalkerRecord, body: BodyRecord, waypoints: Waypoints
         return REACHED
     for row in range(walker.next, walker.end):
         start, end = waypoints[max(row - 1, walker.first)], waypoints[row]
-        deviation = _distance_to_segment(feet, (start.x, start.y, start.z), (end.x, end.y, end.z))
+        deviation = distance_to_segment(feet, (start.x, start.y, start.z), (end.x, end.y, end.z))
         if deviation <= MAX_DEVIATION + body.radius:
             return NO_EVENT
     return REACHED if walker.next == walker.end else OFF_ROUTE
@@ -109,7 +112,8 @@ def _has_passed(walker: WalkerRecord, body: BodyRecord, waypoints: Waypoints) ->
 
 
 @inlined
-def _distance_to_segment(point: Point, start: Point, end: Point) -> float:
+def distance_to_segment(point: Point, start: Point, end: Point) -> float:
+    """The `ground_distance` from a point to a segment."""
     x, y, z = point[0] - start[0], point[1] - start[1], point[2] - start[2]
     dx, dy, dz = end[0] - start[0], end[1] - start[1], end[2] - start[2]
     t = (x * dx + y * dy + z * dz) / max(dx * dx + dy * dy + dz * dz, 1e-300)
@@ -149,7 +153,7 @@ def top_speed(walker: WalkerRecord, bodies: Records[BodyRecord], remaining: floa
 
 @brief
 def walk(tables: Tables, rows: Ints, dt: float) -> None:
-    """Move each walker along its route, without avoidance."""
+    """Move each walker along its route, where there is no floor to steer on."""
     walkers, _, bodies = tables
     for row in rows:
         walker, body = walkers[row], bodies[walkers[row].body]

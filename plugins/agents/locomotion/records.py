@@ -14,7 +14,7 @@ WALK, LINK, ESCAPE = range(3)
 FACE_HEADING, FACE_POINT, FACE_BODY = range(3)
 # Events. REACHED: the walker is at its route's end or its waiting point. OFF_ROUTE: the walker has
 # left its route. DISPLACED: the game moved a standing walker. STALE: the route needs a replan,
-# because the leader has moved or the walker is stuck.
+# because the leader has moved, the body's size has changed or the walker is stuck.
 NO_EVENT, REACHED, OFF_ROUTE, DISPLACED, STALE = range(5)
 
 
@@ -37,6 +37,9 @@ class WalkerRecord:
     end: int
     # Goes up with each new route, so that other systems can detect the change.
     route_revision: int
+    # The size of the body that the route was planned for.
+    radius: float
+    height: float
     # The walker waits with this many metres left: at a shut door, or until it has replanned.
     wait_at: float
     # The speed along the route, which matters only if the body's acceleration is limited.

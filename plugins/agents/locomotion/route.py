@@ -81,7 +81,7 @@ class RouteProgress:
     def __init__(self, tables: RouteTables, row: int) -> None:
         self.path: Path | None = None
         self._walkers, self._waypoints, self._row = tables.walkers, tables.waypoints, row
-        self._first = self._end = 0
+        self._bodies, self._first, self._end = tables.bodies.table, 0, 0
 
     @property
     def waypoint(self) -> Floats | None:
@@ -206,6 +206,8 @@ class RouteProgress:
         end = self._end = first + len(points)
         waypoints.vector("x")[first:end], waypoints.column("leg")[first:end] = points, legs
         measure_remaining(waypoints.records, first, end)
+        body = self._bodies.records[self._walkers.column("body")[self._row]]
+        self._walkers.write(self._row, radius=body["radius"], height=body["height"])
 
     def _reset_progress(self, feet: Floats) -> None:
         walkers, row = self._walkers, self._row

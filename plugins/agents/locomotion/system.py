@@ -50,7 +50,7 @@ from outwit.saving import Record
 # The cost of planning one route, in a pipeline's units of work.
 _REPLAN_WORK = 1500
 _EXACT_FIELDS = [
-    *("route_revision", "speed", "heading_x", "heading_y"),
+    *("route_revision", "radius", "height", "speed", "heading_x", "heading_y"),
     *("event", "is_off_route", "is_turning"),
     *(f"{vector}_{axis}" for vector in ("last", "rest", "desired", "leader") for axis in "xyz"),
 ]

@@ -237,7 +237,7 @@ class Walker:
 
     def lead_in(self, feet: Floats | None = None) -> Floats:
         """The points to walk before a new route can start: over a link, or out of a wall."""
-        return self.route.lead_in(self.body.feet() if feet is None else feet, self._navigation)
+        return self.route.lead_in(self.body.feet() if feet is None else feet, self._standing_room)
 
     def planner(self, mask: Mask) -> Planner:
         """A planner for paths from the walker's position, within the areas of `mask`."""
@@ -395,6 +395,10 @@ class Walker:
     def _navigation(self) -> Navigation:
         services = self._scene.services_for(self.may_open)
         return services.navigation(self.body.actor, self._scene.level)
+
+    def _standing_room(self) -> Navigation:
+        """Where the body fits now, which is not in a shut door that it could open."""
+        return self._scene.services.navigation(self.body.actor, self._scene.level)
 
     def _route_event(self, name: str, *arguments: object) -> Events:
         """An event about the current route. It is skipped if an earlier callback changes that."""

@@ -194,7 +194,7 @@ def test_an_agent_that_a_door_shuts_on_steps_clear_on_the_nearer_side(x, clear, 
     world = rooms(is_open=True)
     agent = TacticalAgent(world, Actor((x, 5)), may_open=may_open)
     world.shut_door("d")
-    assert agent.context().start[0] == pytest.approx(x if may_open else clear, abs=1e-3)
+    assert agent.context().start[0] == pytest.approx(clear, abs=1e-3)
     run(world, 1)
     assert agent.actor.position[0] == pytest.approx(clear, abs=1e-3)
     assert not world.level.doors["d"].is_open

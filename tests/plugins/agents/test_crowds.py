@@ -67,7 +67,7 @@ def test_two_who_meet_head_on_pass_each_other(rate, acceleration):
 
 
 def test_without_avoidance_they_keep_to_their_routes():
-    world = World(field())
+    world = World(field(), avoidance=False)
     for x in (-5, 5):
         TacticalAgent(world, Actor((x, 0))).move_to((-x, 0))
     assert not record(world, 4)[..., 1].any()

@@ -5,8 +5,9 @@ import math
 
 import numpy as np
 import pytest
+import shapely
 
-from outwit.plugins.cover import Actor, Level, Link, Squad, TacticalAgent, World
+from outwit.plugins.cover import Actor, Door, Level, Link, Squad, TacticalAgent, World
 from tests.scenes import block, field, play, slab
 
 PEN = [block(9, -3, 10, 3), block(15, -3, 16, 3), block(9, -4, 16, -3), block(9, 3, 16, 4)]
@@ -156,3 +157,37 @@ def test_a_squad_is_sent_to_places_of_their_own_on_one_side_of_a_wall(walker):
     assert min(itertools.starmap(math.dist, itertools.combinations(places, 2))) >= 0.95
     assert np.linalg.norm(places - (10, 0, 0), axis=1).max() < 2.5
     assert places[:, 0].max() < 10.5
+
+
+def test_a_door_that_shuts_on_one_who_may_open_it_has_to_be_opened(walker):
+    door = Door(shapely.box(10, -1, 10.3, 1), name="gate", is_open=True)
+    agent, reached = walker(field(block(10, -50, 10.3, -1), block(10, 1, 10.3, 50), door)), []
+    agent.may_open = True
+    agent.on_door_reached += [reached.append, lambda _: setattr(agent, "may_open", False)]
+    agent.move_to((18, 0))
+    play(agent.world, 2.8)
+    agent.world.shut_door("gate")
+    play(agent.world, 1)
+    assert len(reached) == 1
+    assert place(agent)[0] < 9.61
+
+
+def test_a_sprite_that_is_knocked_over_a_wall_does_not_walk_back_through_it(walker):
+    agent, track = walker(field(wall := block(-50, 0.5, 20, 0.7)), moves=False), [(0, 1.2)]
+    agent.move_to((16, 0))
+    while agent.is_moving and agent.world.time < 20:
+        agent.actor.position = track[-1]
+        agent.world.update(0.05)
+        track.append(track[-1] + agent.desired_velocity[:2] * 0.05)
+    assert shapely.LineString(track).distance(wall.shape) > 0.38
+    assert math.dist(track[-1], (16, 0)) < 0.3
+
+
+def test_one_who_grows_too_wide_for_a_gap_goes_round(walker):
+    agent = walker(field(block(5, -6, 6, -0.5), block(5, 0.5, 6, 50)))
+    agent.move_to((12, 0))
+    agent.actor.radius = 0.8
+    play(agent.world, 0.1)
+    assert agent.route.points[:, 1].min() == pytest.approx(-6.8, abs=0.05)
+    play(agent.world, 6)
+    assert place(agent) == pytest.approx([12, 0])
