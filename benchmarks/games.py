@@ -52,6 +52,14 @@ def is_hidden(game):
     return game.guess is not Game.guess
 
 
+def dealt(game, rng):
+    """The start of a game. Hearts' passes are random, as OpenSpiel's bots crash on them."""
+    position = game(rng)
+    if game.name == "hearts" and position.state.history()[0]:
+        position.playout(rng, 12)
+    return position
+
+
 def exploration_for(game):
     rng, scores = random.Random(0), []
     for _ in range(200):
@@ -69,15 +77,15 @@ def native_bot(game, exploration, simulations, seed):
     return pyspiel.MCTSBot(game.source, playouts, exploration, simulations, 1000, True, seed, False)
 
 
-def points(game, games, simulations=SIMULATIONS, player=GameAI):
+def points(game, games):
     """Our points in each game."""
     exploration = exploration_for(game)
     for number in range(games):
         deal, side = divmod(number, 2)
         rng = random.Random(deal)
-        position = game(rng)
-        ours = player(simulations=simulations, seed=number)
-        theirs = native_bot(game, exploration, simulations, number + 1)
+        position = dealt(game, rng)
+        ours = GameAI(simulations=SIMULATIONS, seed=number)
+        theirs = native_bot(game, exploration, SIMULATIONS, number + 1)
         while position.turn is not None:
             is_ours = position.turn % 2 == side
             position.play(ours.choose(position) if is_ours else theirs.step(position.state), rng)
@@ -89,7 +97,7 @@ def speed(game):
     """Our simulations a second, and those of OpenSpiel's Python bot."""
     rng, state, positions = random.Random(0), np.random.RandomState(0), []
     while len(positions) < 8:
-        position = game(rng)
+        position = dealt(game, rng)
         position.playout(rng, rng.randrange(16))
         if position.turn is not None and len(position.moves()) > 1:
             positions.append(position)

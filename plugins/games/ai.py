@@ -8,13 +8,12 @@ import time
 from collections.abc import Callable, Mapping
 from typing import Any
 
-import attrs
-
 from outwit import (
     Decision,
     InputError,
     OutwitError,
     Pipeline,
+    Profile,
     Steps,
     Toolkit,
     convert,
@@ -82,19 +81,29 @@ class GameAI:
         steps, snapshot = self._player.rank(position), position.copy()
 
         def decide(ranking: Ranking) -> Decision:
-            shown_by = pipeline or _pipeline_of(type(snapshot), {"domain": name_of(type(snapshot))})
-            return decision_of(shown_by, snapshot, seed, ranking)
+            return decision_of(pipeline or self._pipeline(type(snapshot)), snapshot, seed, ranking)
 
         return Thinking(steps, decide, has_margin=bool(pipeline and pipeline.margin))
 
     def _prepare(self, game: type[Game]) -> None:
-        pipeline = None if self._source is None else _pipeline_of(game, self._source)
-        settings, limits = pipeline.settings if pipeline else self._limits, self._limits
-        if limits != GameSettings():
-            settings = attrs.evolve(
-                settings, simulations=limits.simulations, seconds=limits.seconds
-            )
+        # Loading plugins takes a while, and a bare search needs none.
+        pipeline = None if self._source is None else self._pipeline(game)
+        settings = pipeline.settings if pipeline else self._limits
         self._game, self._player = game, Player(settings, self._seed, pipeline)
+
+    def _pipeline(self, game: type[Game]) -> Pipeline:
+        name, pipeline = name_of(game), self._source
+        if not isinstance(pipeline, Pipeline):
+            pipeline = _toolkit_with(game).pipeline(
+                {"domain": name} if pipeline is None else pipeline
+            )
+        if not isinstance(pipeline.domain, GameDomain) or pipeline.domain.name != name:
+            raise InputError(f"{pipeline.name} is for {pipeline.domain.name!r}, not {name!r}")
+        if self._limits == GameSettings():
+            return pipeline
+        limits = {key: getattr(self._limits, key) for key in ("simulations", "seconds")}
+        changes = {k: v for k, v in limits.items() if v != getattr(pipeline.settings, k)}
+        return pipeline.changed(Profile(settings=changes))
 
 
 class Thinking:
@@ -140,13 +149,12 @@ class Thinking:
         return self._ranking
 
 
-def _pipeline_of(game: type[Game], source: Any) -> Pipeline:
-    if not isinstance(source, Pipeline):
-        toolkit = Toolkit(builtins=())
-        if not toolkit.catalogue.matches("domains", name_of(game)):
-            toolkit = Toolkit([game.as_plugin()], builtins=())
-        source = toolkit.pipeline(source)
-    pipeline: Pipeline = source
-    if not isinstance(pipeline.domain, GameDomain) or pipeline.domain.name != name_of(game):
-        raise InputError(f"{pipeline.name} is for {pipeline.domain.name!r}, not {name_of(game)!r}")
-    return pipeline
+def _toolkit_with(game: type[Game]) -> Toolkit:
+    """The installed plugins, and the game itself unless one of them offers it."""
+    builtins: tuple[()] | None = ()
+    toolkit = Toolkit(builtins=builtins)
+    if any(plugin.error for plugin in toolkit.plugins):  # It may need a built-in domain's hook.
+        toolkit = Toolkit(builtins=(builtins := None))
+    if toolkit.catalogue.matches("domains", name_of(game)):
+        return toolkit
+    return Toolkit([game.as_plugin()], builtins=builtins)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any
@@ -14,7 +15,7 @@ class History:
     """One seat's moves, with the mean value of the simulations that they were played in."""
 
     def __init__(self) -> None:
-        self.means: dict[Any, float] = defaultdict(lambda: _FIRST_MEAN)
+        self.means: dict[Any, float] = defaultdict(functools.partial(float, _FIRST_MEAN))
         self._counts: dict[Any, int] = {}
 
     def add(self, moves: Iterable[Any], value: float) -> None:

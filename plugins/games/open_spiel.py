@@ -113,6 +113,28 @@ class _HiddenPosition(_Position):
         return True
 
 
+class _HeartsPosition(_HiddenPosition):
+    """While cards are being passed, OpenSpiel's new deal keeps the true cards passed to the seat.
+
+    That both shows them to the search and breaks the game, so the others' passes are drawn again.
+    """
+
+    # The actions up to the end of the deal, the first being the direction; and of the passing.
+    _DEALT, _PASSED, _NO_PASS = 53, 65, 0
+
+    def guess(self, seat: int, rng: Random) -> Self:
+        made = super().guess(seat, rng)
+        if self.state.move_number() >= self._PASSED or self.state.history()[0] == self._NO_PASS:
+            return made
+        state, history = self.source.new_initial_state(), made.state.history()
+        for action in history[: self._DEALT]:
+            state.apply_action(action)
+        for action in history[self._DEALT :]:
+            is_own = state.current_player() == seat
+            state.apply_action(action if is_own else rng.choice(state.legal_actions()))
+        return self._with(state)
+
+
 @functools.cache
 def _class_of(name: str, parameters: tuple[tuple[str, Any], ...]) -> type[Game]:
     try:
@@ -140,7 +162,8 @@ def _class_of(name: str, parameters: tuple[tuple[str, Any], ...]) -> type[Game]:
         "source": source,
         "arguments": (name, parameters),
     }
-    game: Any = _Loaded(kind.short_name, (_HiddenPosition if is_hidden else _Position,), members)
+    base = _HeartsPosition if kind.short_name == "hearts" else _HiddenPosition
+    game: Any = _Loaded(kind.short_name, (base if is_hidden else _Position,), members)
     try:
         game(Random(0)).guess(0, Random(0))
     except pyspiel.SpielError as error:

@@ -23,7 +23,7 @@ from outwit.plugins.games.rules import (
 from outwit.plugins.games.text import find_move, lines_for, moves_by_text
 from outwit.plugins.games.tree import DRAW, WIN, result_for
 
-_MOST_MOVES_LISTED = 40
+_MOST_MOVES_LISTED, _LIST_WIDTH = 40, 72
 
 
 class Table:
@@ -118,15 +118,27 @@ def _ask(position: Rules, seat: int, terminal: Terminal) -> Any:
     is_numbered = not any(text[:1].isdigit() or len(text) <= 3 for text in moves)
     numbers = {str(row): move for row, move in enumerate(moves.values(), 1) if is_numbered}
     labels = [f"[{row}] {text}" if is_numbered else text for row, text in enumerate(moves, 1)]
-    more = "  ... (? lists all)" if len(labels) > _MOST_MOVES_LISTED else ""
-    terminal.show(f"Moves: {'  '.join(labels[:_MOST_MOVES_LISTED])}{more}")
+    _list(labels[:_MOST_MOVES_LISTED], terminal)
+    if len(labels) > _MOST_MOVES_LISTED:
+        terminal.show(f"Type ? to list all {len(labels)}.")
     while True:
         typed = (terminal.ask("Your move: ")[0] or "").strip()
         try:
             return numbers[typed] if typed in numbers else find_move(moves, typed)
         except InputError:
-            refusal = "" if typed in ("", "?") else "That is not a legal move. "
-            terminal.show(f"{refusal}Moves: {'  '.join(labels)}")
+            if typed in ("", "?"):
+                _list(labels, terminal)
+            else:
+                terminal.show("That is not a legal move. Type ? to list them.")
+
+
+def _list(labels: Sequence[str], terminal: Terminal) -> None:
+    """Show moves in columns."""
+    width = max(map(len, labels)) + 2
+    across = max(_LIST_WIDTH // width, 1)
+    for start in range(0, len(labels), across):
+        row = "".join(label.ljust(width) for label in labels[start : start + across])
+        terminal.show(f"{'' if start else 'Moves:':7}{row.rstrip()}")
 
 
 def _ending(scores: tuple[float, ...], you: int) -> str:

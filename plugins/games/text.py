@@ -7,6 +7,8 @@ from collections.abc import Mapping
 from random import Random
 from typing import Any
 
+import numpy as np
+
 from outwit import InputError, unknown
 from outwit.plugins.games.equality import are_equal, attributes_of
 from outwit.plugins.games.rules import Rules, hides_information, legal_moves
@@ -33,6 +35,8 @@ def lines_for(position: Rules, seat: int) -> list[str]:
 
 def _masked(value: Any, guesses: list[Any]) -> str:
     """A value as text, with "?" for each part that differs in any guess."""
+    if isinstance(value, np.ndarray):
+        value, guesses = value.tolist(), [np.asarray(guess).tolist() for guess in guesses]
     if all(are_equal(value, guess) for guess in guesses):
         return str(value)
     if any(type(guess) is not type(value) for guess in guesses):

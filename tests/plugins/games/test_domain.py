@@ -2,6 +2,7 @@ import copy
 import pickle
 import random
 
+import numpy as np
 import pytest
 
 import outwit
@@ -133,6 +134,7 @@ def test_the_page_has_the_visits_and_values_of_the_search_that_was_made(tmp_path
     page = (tmp_path / "move.html").read_text("utf-8")
     assert len(decision.choices) == 9
     assert all(str(each.candidate) in page for each in decision.choices)
+    assert "seconds = 0.01" in page
     best = decision.best.candidate
     assert f"{best.move} ({best.visits:,} visit" in page
 
@@ -140,7 +142,7 @@ def test_the_page_has_the_visits_and_values_of_the_search_that_was_made(tmp_path
 def test_a_person_plays_from_any_seat_and_is_told_of_an_illegal_move():
     lines = transcript(Nim, "4", " (3) ", "1", seat=1)
     assert lines[1:6] == ["Seat 0 plays 2.", "", "stones: 8", "last: 0", "Moves: 1  2  3"]
-    assert lines[6] == "That is not a legal move. Moves: 1  2  3"
+    assert lines[6] == "That is not a legal move. Type ? to list them."
     assert lines[-1] == "Scores by seat: 1, 0. You lose."
 
 
@@ -161,12 +163,28 @@ def test_the_terminal_shows_nothing_that_is_hidden():
     assert "Seat 1 moves in secret." in lines
 
 
+def test_an_array_is_shown_as_far_as_the_seat_sees_it():
+    class Dice(Nim):
+        name = "dice"
+
+        def __init__(self, rng):
+            super().__init__(rng, 1)
+            self.dice = np.array([[1, 2], [3, 4]])
+
+        def guess(self, seat, rng):
+            made = self.copy()
+            made.dice[1 - seat] = rng.choices(range(1, 7), k=2)
+            return made
+
+    assert "dice: [[1, 2], [?, ?]]" in transcript(Dice, "1")
+
+
 class TestOpenSpiel:
     @pytest.fixture(autouse=True)
     def _installed(self):
         pytest.importorskip("pyspiel", reason="open_spiel is not installed")
 
-    @pytest.mark.parametrize("name", ["tic_tac_toe", "pig(winscore=10)", "leduc_poker", "euchre"])
+    @pytest.mark.parametrize("name", ["tic_tac_toe", "pig(winscore=10)", "leduc_poker", "hearts"])
     def test_its_games_keep_the_rules_and_pickle(self, name):
         game = from_open_spiel(name)
         assert failures(game) == {}
@@ -177,9 +195,11 @@ class TestOpenSpiel:
         cards = [game(rng).state.history()[0] for _ in range(900)]
         assert [cards.count(card) for card in range(3)] == pytest.approx([300] * 3, abs=45)
 
-    @pytest.mark.parametrize("name", ["hearts", "oh_hell", "leduc_poker"])
-    def test_another_deal_that_looks_the_same_gives_the_same_search(self, name):
-        for seed in range(3):
+    @pytest.mark.parametrize(
+        ("name", "moves"), [("hearts", 20), ("oh_hell", 5), ("leduc_poker", 2)]
+    )
+    def test_another_deal_that_looks_the_same_gives_the_same_search(self, name, moves):
+        for seed in range(moves):
             position = from_open_spiel(name)(rng := random.Random(seed))
             position.playout(rng, seed)
             other = position.guess(position.turn, rng)

@@ -1,5 +1,6 @@
 import functools
 import itertools
+import pickle
 import time
 from random import Random
 
@@ -173,6 +174,13 @@ def test_the_tree_is_kept_between_moves_and_dropped_for_another_position():
     position.play(position.moves()[0], None)
     assert visits(position) > 500
     assert visits(Noughts(None)) == 500
+
+
+def test_an_ai_can_be_pickled_in_the_middle_of_a_game():
+    ai, position = GameAI("noughts/normal"), Noughts(None)
+    position.play(ai.choose(position), None)
+    position.play(position.moves()[0], None)
+    assert pickle.loads(pickle.dumps(ai)).decide(position).choices == ai.decide(position).choices
 
 
 def test_slices_give_the_same_search_even_if_the_position_moves_on():
