@@ -197,6 +197,8 @@ class Skirmish:
             lambda: agent.follow(player),
             lambda: agent.look_at([player, place, None][rng.integers(3)]),
             lambda: world.data["squad"].move_to(place),
+            lambda: world.data["squad"].move_to(place, ["line", "wedge"][rng.integers(2)]),
+            lambda: world.data["squad"].follow(player),
             lambda: setattr(agent, "costs", {"mud": 4, "in_view": rng.choice([1, 3])}),
             lambda: agent.subjects.update(ammo=[place, player, box(1, 1, 3, 3)]),
             lambda: setattr(agent, "behaviour", None if agent.behaviour else SENTRY),

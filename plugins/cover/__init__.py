@@ -19,6 +19,7 @@ from outwit.plugins.cover.level_tools import (
 )
 from outwit.plugins.cover.query.candidates import Candidates
 from outwit.plugins.cover.query.context import CoverContext
+from outwit.plugins.cover.query.formations import formation_offset
 from outwit.plugins.cover.query.geometry import in_cone, ring_points
 from outwit.plugins.cover.query.spot import HidingSpot
 from outwit.plugins.cover.scenario import checked_context
@@ -96,6 +97,7 @@ __all__ = [
     "build_kernels",
     "check_cover",
     "checked_context",
+    "formation_offset",
     "in_cone",
     "load_cover",
     "load_level",

@@ -9,7 +9,9 @@ import shapely
 
 from outwit import Pipeline, Toolkit
 from outwit.plugins.agents.actor import Actor
+from outwit.plugins.agents.hazards import in_spheres
 from outwit.plugins.agents.locomotion import path_following
+from outwit.plugins.agents.locomotion.matching import match
 from outwit.plugins.agents.perception import Senses
 from outwit.plugins.agents.world import systems_of
 from outwit.plugins.cover.query.candidates import Candidates
@@ -78,6 +80,8 @@ def _use_movement_kernels() -> None:
     agent = TacticalAgent(world, Actor((1, 1)))
     agent.threats = [Actor((8, 8))]
     agent.move_to((11, 1))
+    match(np.eye(2), np.eye(2))
+    in_spheres(np.eye(3), 0.4, np.eye(4))
     world.add_obstacle(Obstacle(shapely.box(4, 0, 5, 2)))
     world.add_obstacle(Door(shapely.box(6, 4, 7, 5), name="gate"))
     world.update(0.1)

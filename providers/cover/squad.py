@@ -10,7 +10,7 @@ import numpy as np
 from attrs.validators import ge, gt, le
 
 import outwit
-from outwit.plugins.cover import Candidates, CoverContext
+from outwit.plugins.cover import Candidates, CoverContext, formation_offset
 from outwit.providers.cover.patterns import (
     CoverProvider,
     bearing,
@@ -61,7 +61,8 @@ class SquadFormation(CoverProvider):
     """The agent's slot in a formation on its squad's leader, and points around it.
 
     Odd slots are on the leader's left. A wedge trails back from the leader, a vee opens ahead, a
-    line is abreast, a file is behind, and a diamond has the leader at its point.
+    line is abreast, a column or file is behind, and a diamond has the leader at its point. Every
+    point is a straight walk from the leader, so none lies beyond a wall.
 
     Parameters:
         shape: The formation.
@@ -76,7 +77,7 @@ class SquadFormation(CoverProvider):
 
     name = "squad_formation"
 
-    shape: Literal["wedge", "line", "file", "diamond", "vee"] = "wedge"
+    shape: Literal["wedge", "line", "column", "file", "diamond", "vee"] = "wedge"
     spacing: float = attrs.field(default=3.0, validator=gt(0))
     wedge_angle: float = attrs.field(default=90.0, validator=[ge(0), le(180)])
     use_body_orientation: bool = True
@@ -96,23 +97,11 @@ class SquadFormation(CoverProvider):
         moving = leader.velocity is not None and math.hypot(*leader.velocity[:2]) > 0.01
         way = leader.velocity if moving and not self.use_body_orientation else None
         angle = bearing(leader.forward if way is None else way)
-        ahead, left = self._offset(number + is_outsider)
-        left *= -1 if context.level.frame.y_down else 1
+        right, ahead = formation_offset(self.shape, number + is_outsider, self.wedge_angle)
+        left = right if context.level.frame.y_down else -right
         slot = leader.position + self.spacing * (
             ahead * headings(angle) + left * headings(angle + math.pi / 2)
         )
         around = scattered(slot, self.jitter, context.candidate_count - 1, context.rng(self))
-        return Candidates.from_points(walkable(context, np.concatenate(([slot], around))))
-
-    def _offset(self, slot: int) -> tuple[float, float]:
-        """How many spacings ahead of the leader a slot is, and to its left."""
-        rank, side = (slot + 1) // 2, 1 if slot % 2 else -1
-        if self.shape == "file":
-            return -slot, 0
-        if self.shape == "diamond":
-            behind, place = divmod(slot - 1, 3)
-            ahead, left = ((-1, 1), (-1, -1), (-2, 0))[place]
-            return (ahead - 2 * behind) / math.sqrt(2), left / math.sqrt(2)
-        half = math.radians(90 if self.shape == "line" else self.wedge_angle / 2)
-        depth = rank * math.cos(half)
-        return depth if self.shape == "vee" else -depth, side * rank * math.sin(half)
+        places = context.within_walk(leader.position, np.concatenate(([slot], around)))
+        return Candidates.from_points(walkable(context, places))

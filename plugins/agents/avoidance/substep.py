@@ -204,6 +204,6 @@ def _avoiding_velocity(
             has_claim = norm(blocker.x - walker.rest_x, blocker.y - walker.rest_y) < blocker.radius
         if not (is_on_route and has_claim):
             request_yield(members, my_row, free, is_slowed, dt)
-    if is_on_route and me.state == WALKING:
+    if is_on_route and me.state == WALKING and not walker.keeps_lane:
         speed = min(speed, merging_speed(members, me, near))
     return way.x * speed, way.y * speed

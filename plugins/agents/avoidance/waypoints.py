@@ -56,6 +56,8 @@ def advance_waypoint(
                 and dx * back[0] + dy * back[1] <= 0
             ):
                 return
+            if walker.keeps_lane and distance > me.radius and dx * back[0] + dy * back[1] <= 0:
+                return
             dx, dy, dz = offset_to(after, (me.x, me.y, me.z))
             t = min((distance + _CORNER_CUT) / max(norm(dx, dy), 1e-9), 1.0)
             _, wall, cell = cast(mesh, (me.cell, me.x, me.y), t * dx, t * dy)

@@ -46,6 +46,8 @@ class WalkerRecord:
     speed: float
     # The share of its top speed that the walker gives up on purpose, to wait for its formation.
     held_back: float
+    # Set in a formation, where a walker cuts no corner, and is told when its turn comes to merge.
+    keeps_lane: bool
     # The position at which a kernel last saw the walker.
     last_x: float
     last_y: float

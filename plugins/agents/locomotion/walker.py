@@ -149,9 +149,9 @@ class Walker:
         self._records.write(self.row, body=body.row)
         body.set_moved_by_world(self.moves)
 
-    def hold_back(self, share: float) -> None:
-        """Give up a share of the top speed, from 0 to 1, to keep in step. Waiting is no stall."""
-        self._records.write(self.row, held_back=share)
+    def hold_back(self, share: float | None) -> None:
+        """Keep to the route exactly, and give up a share of the top speed. None ends both."""
+        self._records.write(self.row, held_back=share or 0.0, keeps_lane=share is not None)
 
     def restrict(self, area_mask: Mask, may_open: MayOpen) -> None:
         """Set the allowed areas and doors. A route that breaks them is replanned next frame."""

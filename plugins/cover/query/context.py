@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 
 from outwit import Context, InputError, quote
 from outwit.plugins.agents.actor import Actor, body_heights
+from outwit.plugins.agents.hazards import spheres_of
 from outwit.plugins.agents.markers import Surroundings
 from outwit.plugins.agents.perception import Senses, Whereabouts
 from outwit.plugins.agents.perception.tracking import combined_whereabouts
@@ -20,6 +21,7 @@ from outwit.plugins.agents.subjects import Subject
 from outwit.plugins.cover.query import facts, firing, hazards, peeking
 from outwit.plugins.cover.query.allies import NO_ALLY_SPOTS, AllySpots
 from outwit.plugins.cover.query.candidates import Candidates
+from outwit.plugins.cover.query.formations import OpenGround
 from outwit.plugins.cover.query.geometry import nearest_distances
 from outwit.plugins.cover.query.knowledge import Knowledge, SquadView
 from outwit.plugins.cover.query.occupancy import Occupancy
@@ -277,7 +279,7 @@ class CoverContext(Context):
         """(n, 3): places just outside the hazards, if the agent is in one and avoids them."""
         if not (self.world.hazards and self.settings.avoid_hazards):
             return np.empty((0, 3))
-        spheres = hazards.spheres_of(self.world.hazards)
+        spheres = spheres_of(self.world.hazards)
         return hazards.exits(self.navigation, self.start, self.agent.radius, spheres)
 
     def is_vacant(self, points: Floats) -> Bools:
@@ -351,6 +353,25 @@ class CoverContext(Context):
         grounded = self.level.ground(points)
         found, cells = located.distinct_nearest(self.navigation, grounded, reach, circle)
         return Candidates(found, np.zeros(found.shape), True, cells)
+
+    def within_walk(self, centre: ArrayLike, points: ArrayLike) -> Floats:
+        """(m, 3): the nearest place to each point that is a straight walk from `centre`.
+
+        No place is in a hazard. There are none if the agent could not stand at the centre.
+        """
+        [origin], [can_stand] = self.navigation.snap(centre)
+        if not can_stand:
+            return np.empty((0, 3))
+        wanted, radius = self.level.ground(points), self.agent.radius
+        ground = OpenGround(self.navigation, origin, radius, spheres_of(self.world.hazards))
+        places = ground.places(wanted)
+        if len(blocked := np.flatnonzero(np.isnan(places[:, 0]))):
+            samples = ground.samples(float(np.linalg.norm(wanted - origin, axis=1).max()))
+            samples = samples[np.linalg.norm(samples - origin, axis=1) >= 2 * radius]
+            if len(samples):
+                squares = (samples * samples).sum(axis=1) - 2 * wanted[blocked] @ samples.T
+                places[blocked] = samples[squares.argmin(axis=1)]
+        return places.compress(~np.isnan(places[:, 0]), 0)
 
     # Line of sight and line of fire.
 

@@ -1,4 +1,4 @@
-"""Hazards as spheres: whether a body is inside one, and where the body can get out."""
+"""Whether a way leads through a hazard, and where a body that is in one can get out."""
 
 from __future__ import annotations
 
@@ -6,29 +6,15 @@ import math
 
 import numpy as np
 
-from outwit.plugins.agents.markers import Group
+from outwit.plugins.agents.hazards import in_spheres
 from outwit.plugins.cover.query.geometry import ring_points
 from outwit.plugins.space.geometry.points import Bools, Floats
-from outwit.plugins.space.level.markers import Hazard
 from outwit.plugins.space.navigation import Navigation
 
 # Exits are sampled on rings that lie these distances outside a hazard's edge, in metres.
 _SAMPLES_PER_RING, _RING_MARGINS = 96, (0.05, 0.5)
 # Exits are also sampled along walls, this many metres apart, to find those in narrow passages.
 _WALL_SPACING = 0.25
-
-
-def spheres_of(hazards: Group[Hazard]) -> Floats:
-    """(n, 4): the centre and the radius of each hazard."""
-    radii = [hazard.radius for hazard in hazards]
-    return np.column_stack((hazards.positions, radii)).reshape(-1, 4)
-
-
-def in_spheres(feet: Floats, radius: float, spheres: Floats) -> Bools:
-    """Whether a body of this radius has its feet in any sphere, at each of (n, 3) places."""
-    offsets = feet[:, None] - spheres[:, :3]
-    horizontal = np.maximum(np.hypot(offsets[..., 0], offsets[..., 1]) - radius, 0.0)
-    return np.asarray((np.hypot(horizontal, offsets[..., 2]) <= spheres[:, 3]).any(axis=1))
 
 
 def legs_in_spheres(starts: Floats, ends: Floats, radius: float, spheres: Floats) -> Bools:

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from outwit.plugins.agents.hazards import in_spheres, spheres_of
 from outwit.plugins.agents.markers import Group
 from outwit.plugins.cover.query.allies import AllySpots
-from outwit.plugins.cover.query.hazards import in_spheres, spheres_of
 from outwit.plugins.cover.query.knowledge import SquadView
 from outwit.plugins.space.geometry.points import Bools, Floats
 from outwit.plugins.space.level.markers import Hazard

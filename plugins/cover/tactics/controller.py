@@ -17,6 +17,7 @@ from outwit.plugins.cover.query.allies import NO_ALLY_SPOTS, AllySpots
 from outwit.plugins.cover.query.spot import HidingSpot
 from outwit.plugins.cover.tactics.commands import Lean, Shot, Walk
 from outwit.plugins.cover.tactics.facing import TargetTracking
+from outwit.plugins.cover.tactics.formations.system import Formations
 from outwit.plugins.cover.tactics.reservations import Reservations
 from outwit.plugins.cover.tactics.running_actions import RunningAction, RunningActions
 from outwit.plugins.cover.tactics.spots import Spots
@@ -56,6 +57,7 @@ class TacticalController:
         self.holder = systems.find(Spots).holders[agent]
         self.walker, self.watcher = self.holder.walker, self.holder.watcher
         self.facing = systems.find(TargetTracking).facings[agent]
+        self.formations = systems.find(Formations)
         self.reservations: Reservations | None = None
         self.commander: Commander | None = None
         self.lean = UPRIGHT
@@ -109,6 +111,7 @@ class TacticalController:
     ) -> Events:
         """End any action, hold this spot, and follow this path within these areas."""
         events = self.interrupt()
+        self.formations.leave(self.walker)
         self.holder.hold(spot)
         self.walker.area_mask = mask
         return events + self.walker.start_route(path, order)
@@ -199,6 +202,7 @@ class TacticalController:
             spot, mask = command.spot, walker.area_mask
             if (path := walker.from_here(spot.path, mask) if self.is_free(spot) else None) is None:
                 return self.redirect(None, None, mask)
+            self.formations.leave(walker)
             self.holder.hold(spot)
             self.facing.stop_aiming()
             events = walker.start_route(path)

@@ -7,9 +7,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from outwit.plugins.agents.events import Events
+from outwit.plugins.agents.hazards import in_spheres, spheres_of
 from outwit.plugins.agents.locomotion import Walker
 from outwit.plugins.agents.markers import Group
-from outwit.plugins.cover.query.hazards import exits, in_spheres, legs_in_spheres, spheres_of
+from outwit.plugins.cover.query.hazards import exits, legs_in_spheres
 from outwit.plugins.cover.tactics.controller import TacticalController
 from outwit.plugins.space.geometry.points import Bools, Floats
 from outwit.plugins.space.level.markers import Hazard

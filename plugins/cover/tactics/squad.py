@@ -1,21 +1,28 @@
-"""Agents that keep out of one another's spots."""
+"""Agents that move together, and keep out of one another's spots."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from typing import Any, cast
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from outwit import InputError, Profile, quote
+from outwit.plugins.agents.actor import Actor
 from outwit.plugins.agents.events import Events, run_events
-from outwit.plugins.agents.locomotion.goal_slots import assign_slots
+from outwit.plugins.agents.locomotion import Walker
+from outwit.plugins.agents.locomotion.goal_slots import assign_slots, slot_spacing
+from outwit.plugins.agents.locomotion.planning import Planner
 from outwit.plugins.cover.query.spot import HidingSpot
 from outwit.plugins.cover.tactics.agent import TacticalAgent, state_of
+from outwit.plugins.cover.tactics.formations.march import March
+from outwit.plugins.cover.tactics.formations.slots import Formation, offsets_of
 from outwit.plugins.cover.tactics.reservations import Reservations
 from outwit.plugins.cover.tactics.retreats import SpotRequest
+from outwit.plugins.cover.tactics.state import AgentState
 from outwit.plugins.cover.tactics.tracing import traced_order
-from outwit.plugins.space.geometry.points import as_number, as_point
+from outwit.plugins.space.geometry.points import Floats, as_number, as_point
 from outwit.saving import Kind, attributes_of, set_attributes
 
 
@@ -92,6 +99,7 @@ class Squad:
             if agent in self._members:
                 self._line_up([member for member in self._members if member is not agent])
                 state_of(agent).controller.reservations = None
+                state_of(agent).controller.formations.forget(state_of(agent).walker)
                 state_of(agent).watcher.join(None)
 
     def is_free(self, spot: HidingSpot, agent: TacticalAgent) -> bool:
@@ -112,20 +120,64 @@ class Squad:
                 state.retreats.owed = None
 
     @traced_order
-    def move_to(self, point: ArrayLike) -> Mapping[TacticalAgent, bool]:
+    def move_to(
+        self, point: ArrayLike, formation: Formation | None = None
+    ) -> Mapping[TacticalAgent, bool]:
         """Send the leader to a point, and each other member to a place of its own about that.
 
         Returns whether each has set off. One that has no route there keeps its last command.
+
+        Args:
+            point: The leader's goal.
+            formation: A shape to keep on the way, such as "line", "column" or "wedge", whose slots
+                go to the members nearest them. Or the (right, ahead) metres from the leader of
+                each other member, in the order of `members`.
         """
         goal, states = as_point(point, "the goal"), list(map(state_of, self._members))
-        planners = [state.walker.planner(state.area_mask) for state in states]
-        places, events, have_set_off = assign_slots(goal, planners, self.spacing), Events(), {}
-        for state, planner, place in zip(states, planners, places, strict=True):
-            path = None if place is None else planner.path_to(place)
-            have_set_off[state.agent] = path is not None
-            events += state.set_off(path) if path else []
+        planners = {state.walker: state.walker.planner(state.area_mask) for state in states}
+        events, have_set_off = Events(), dict.fromkeys(self._members, False)
+        if formation is None:
+            places = assign_slots(goal, list(planners.values()), self.spacing)
+            for state, place in zip(states, places, strict=True):
+                if place is not None and (path := planners[state.walker].path_to(place)):
+                    have_set_off[state.agent] = True
+                    state.controller.formations.forget(state.walker)
+                    events += state.set_off(path)
+        elif march := self._plan_march(goal, formation, planners):
+            for state in states:
+                if (joined := _join(march, state, planners[state.walker])) is not None:
+                    have_set_off[state.agent] = True
+                    events += joined
         run_events(events)
         return have_set_off
+
+    @traced_order
+    def follow(self, actor: Actor, distance: float = 2.0) -> None:
+        """Have each member keep within `distance` metres' walk of an actor, or as near as it can.
+
+        If the actor is a member's own, that member keeps its last command.
+        """
+        for member in self.members:
+            if member.squad is self and member.actor is not actor:
+                member.follow(actor, distance)
+
+    def _offsets(self, formation: Formation) -> Floats:
+        radius = max((member.actor.radius for member in self._members), default=0.0)
+        return offsets_of(formation, len(self._members), slot_spacing(self.spacing, radius))
+
+    def _plan_march(
+        self, goal: Floats, formation: Formation, planners: Mapping[Walker, Planner]
+    ) -> March | None:
+        offsets = self._offsets(formation)
+        if self.leader is None:
+            return None
+        goal = self.leader.world.level.ground(goal)[0]
+        if march := March.plan(goal, offsets, planners, by_side=isinstance(formation, str)):
+            leader, *others = self._members
+            state_of(leader).controller.formations.add(march)
+            others.sort(key=lambda member: march.slots[state_of(member).walker])
+            self._line_up([leader, *others])
+        return march
 
     def _enlist(self, agent: TacticalAgent) -> None:
         state = state_of(agent)
@@ -138,6 +190,51 @@ class Squad:
     def _line_up(self, members: list[TacticalAgent]) -> None:
         self._members = members
         self._reservations.holders = [state_of(member).controller.holder for member in members]
+
+
+def join_march(agent: TacticalAgent, point: ArrayLike, formation: Formation) -> bool:
+    """Send one member on its squad's march to a point, which is planned if there is none.
+
+    It changes nothing for a member that is on that march, or at its place. Any other command takes
+    the member out of the march, and the rest go on. An agent in no squad just moves to the point.
+    Returns False if the agent has no route.
+    """
+    squad: Squad | None = agent.squad
+    state, goal = state_of(agent), agent.world.level.ground(as_point(point, "the goal"))[0]
+    if squad is None:
+        route = agent.route
+        return bool(route and np.array_equal(route.points[-1], goal)) or agent.move_to(goal)
+    march = state.controller.formations.march_of(state.walker)
+    is_current = (
+        march is not None
+        and np.array_equal(march.goal, goal)
+        and np.array_equal(march.offsets[: len(squad.members)], squad._offsets(formation))
+    )
+    if march and is_current and march.has(state.walker):
+        return True
+    events = Events()
+    if not is_current:
+        states = list(map(state_of, squad.members))
+        planners = {each.walker: each.walker.planner(each.area_mask) for each in states}
+        # Those who are on their way to this goal go on, in their new slots.
+        marches = [(each, each.controller.formations.march_of(each.walker)) for each in states]
+        going = [s for s, m in marches if m and np.array_equal(m.goal, goal) and m.has(s.walker)]
+        march = squad._plan_march(goal, formation, planners)
+        for mate in going:
+            if march and mate is not state:
+                events += _join(march, mate, planners[mate.walker]) or []
+    joined = _join(march, state, state.walker.planner(state.area_mask)) if march else None
+    run_events(events + (joined or []))
+    return joined is not None
+
+
+def _join(march: March, state: AgentState, planner: Planner) -> Events | None:
+    """Set a member off in its lane. It is None if the member has no route."""
+    if (route := march.route(state.walker, planner)) is None:
+        return None
+    events = state.set_off(route[0])
+    march.join(state.walker, route[1])
+    return events
 
 
 def restore_members(squad: Squad, members: Iterable[TacticalAgent]) -> None:

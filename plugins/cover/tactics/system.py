@@ -18,6 +18,7 @@ from outwit.plugins.cover.tactics.agent import TacticalAgent, agent_kind, state_
 from outwit.plugins.cover.tactics.commands import Lean
 from outwit.plugins.cover.tactics.controller import UPRIGHT
 from outwit.plugins.cover.tactics.facing import TargetTracking
+from outwit.plugins.cover.tactics.formations.system import Formations
 from outwit.plugins.cover.tactics.hazard_response import dodge_hazards
 from outwit.plugins.cover.tactics.percepts import Memory
 from outwit.plugins.cover.tactics.queries import QuerySettings
@@ -33,7 +34,8 @@ from outwit.saving import Kind, Record
 
 def cover_systems(systems: Systems) -> list[System]:
     """In the order that they make an agent's parts."""
-    return [Spots(systems), TargetTracking(systems), RunningActions(systems), Tactics(systems)]
+    kinds = Spots, TargetTracking, RunningActions, Tactics, Formations
+    return [kind(systems) for kind in kinds]
 
 
 @attrs.frozen

@@ -88,6 +88,7 @@ def test_systems_step_in_the_stated_order():
             "facing",
             "actions",
             "tactics",
+            "formations",
             "perception",
             "behaviours",
             "events",

@@ -711,7 +711,7 @@ def test_a_walker_that_waits_for_a_new_route_is_saved():
     for y in (10, 15):
         TacticalAgent(world, Actor((2, y))).move_to((18, y))
     for agent in world.agents:
-        agent.actor.position = agent.actor.position + (1, 1)
+        agent.actor.position = agent.actor.position + (1, 1, 0)
     world.update(0.1, budget_work=0)
     run(twin := reloaded(world), 6)
     assert twin.positions[:, :2].tolist() == [[18, 10], [18, 15]]
