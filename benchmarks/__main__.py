@@ -13,6 +13,7 @@ NAMES = (
     "native",
     "query",
     "routes",
+    "terrain",
     "stealth",
     "flagship",
     "growth",

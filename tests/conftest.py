@@ -1,4 +1,5 @@
 import importlib
+import os
 import sys
 import textwrap
 
@@ -10,6 +11,8 @@ from tests import toys
 
 settings.register_profile("outwit", derandomize=True, deadline=None, database=None)
 settings.load_profile("outwit")
+# Each test bakes for itself, and leaves nothing in the user's cache folder.
+os.environ["OUTWIT_BAKE_CACHE_MB"] = "0"
 
 
 @pytest.fixture(scope="session")

@@ -33,7 +33,6 @@ class Game:
         ai.listen(world)
         for guard in self.guards:
             guard.on_command.append(functools.partial(self._obey, guard))
-        world.noise(self.player.position, loudness=0)  # The first noise bakes a mesh for sound.
 
     @classmethod
     def new(cls, level, civilians=200, seed=0):

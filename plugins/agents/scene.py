@@ -47,7 +47,7 @@ class Services:
             return self.waypoints
         blocked = tuple(map(as_obstacle, closed))
         navigations = internals_of(level).navigations
-        return navigations.get(level, actor.radius, actor.height, self.doors, blocked)
+        return navigations.get(level, actor.radius, actor.height, self.doors, blocked, user=actor)
 
     def closed_areas(
         self, actor: Actor, feet: Floats, mask: Mask, world: Surroundings

@@ -19,15 +19,17 @@ from outwit.plugins.cover.tactics import TacticalAgent
 from outwit.plugins.cover.world import World
 from outwit.plugins.space.geometry.frame import Frame
 from outwit.plugins.space.geometry.parts import Door, Floor, Link, Obstacle
+from outwit.plugins.space.geometry.tolerances import MAX_COORDINATE
 from outwit.plugins.space.kernels import FEW, first_calls, share_ready
-from outwit.plugins.space.level.level import Level
+from outwit.plugins.space.level.acoustics import Acoustics
+from outwit.plugins.space.level.level import Level, internals_of
 
 # The share of the reported progress that the kernels take. Baking the level takes the rest.
 _KERNELS_SHARE = 0.95
 
 
 def warm_up(
-    level: Level | None = None,
+    level: Level | World | None = None,
     radius: float = 0.4,
     *,
     on_progress: Callable[[float], object] | None = None,
@@ -35,7 +37,9 @@ def warm_up(
     """Do the slow first-time work at a loading screen, so that no query does it during a frame.
 
     This compiles the kernels, or loads them if they are already compiled. Given a level, it also
-    bakes the level's sight, and its navigation for a body of this radius. It may run on any thread.
+    bakes the level's sight and sound, and its navigation for a body of this radius. Given a world,
+    it does that for the world's level, and bakes for each of its agents and actors too. It may run
+    on any thread, but not while that world is updated.
 
     Args:
         on_progress: Called on the same thread with the share that is done, which rises from 0 to 1.
@@ -51,10 +55,38 @@ def warm_up(
     with first_calls(lambda *_: report(_KERNELS_SHARE * share_ready())):
         _use_query_kernels()
         _use_movement_kernels()
-        if level is not None:
-            level.sight.clear((1.0, 1.0, 1.0), (8.0, 1.0, 1.0))
-            level.navigation(radius)
+        if isinstance(level, World):
+            _bake_level(level.level, radius)
+            _bake_for_bodies(level)
+        elif level is not None:
+            _bake_level(level, radius)
     report(1.0)
+
+
+def _bake_level(level: Level, radius: float) -> None:
+    if not level.floors:
+        _use_mesh_kernels()
+    level.sight.clear((1.0, 1.0, 1.0), (8.0, 1.0, 1.0))
+    # The height for a point that is off every floor comes from an index of its own.
+    level.ground(np.subtract(level.bounds[:2], 1.0).clip(-MAX_COORDINATE))
+    level.navigation(radius)
+    Acoustics.of(level).baked()
+
+
+def _bake_for_bodies(world: World) -> None:
+    level, systems = world.level, systems_of(world)
+    services, navigations = systems.scene.services, internals_of(level).navigations
+    for agent in world.agents:
+        actor, mask = agent.actor, agent.pipeline.settings.navmesh_area_mask
+        closed = services.closed_areas(
+            actor, systems.bodies.feet_of(actor), mask, world.surroundings
+        )
+        services.navigation(actor, level, closed)
+    has_senses = any(agent.senses for agent in world.agents)
+    # Senses follow where any body may have walked, and place its noises by its radius alone.
+    for actor in systems.bodies.actors() if has_senses else ():
+        navigations.get(level, actor.radius, actor.height, user=actor)
+        level.navigation(actor.radius)
 
 
 def use_every_kernel() -> None:
@@ -68,9 +100,10 @@ def _use_mesh_kernels() -> None:
     from outwit.plugins.space.meshes.level import MeshLevel
     from outwit.plugins.space.meshes.terrain import Terrain
 
-    square = np.array([[(0, 0, 0), (4, 0, 0), (4, 4, 0)], [(0, 0, 0), (4, 4, 0), (0, 4, 0)]], float)
-    terrain = Terrain(square, None, 45.0, 0.4, 1.8, None, None, np.empty((0, 3, 3)))
+    ramp = np.array([[(0, 0, 0), (4, 0, 0), (4, 4, 1)], [(0, 0, 0), (4, 4, 1), (0, 4, 1)]], float)
+    terrain = Terrain(ramp, None, 45.0, 0.4, 1.8, None, None, np.empty((0, 3, 3)))
     MeshLevel(terrain, Frame()).navigation()
+    terrain.facets()
 
 
 def _use_movement_kernels() -> None:

@@ -18,7 +18,7 @@ from outwit.plugins.agents.locomotion.path_following import set_heading
 from outwit.plugins.agents.locomotion.records import WalkerRecord
 from outwit.plugins.space.geometry.points import Ints
 from outwit.plugins.space.kernels import inlined
-from outwit.plugins.space.navigation.baking.mesh import height_in
+from outwit.plugins.space.navigation.baking.mesh import climb_in, height_in
 from outwit.plugins.space.navigation.searching.surface import slide
 
 
@@ -44,7 +44,7 @@ def move(
     mesh, size = nav.mesh, norm(dx, dy)
     if size == 0:
         return
-    climb = (mesh.planes[me.cell, 0] * dx + mesh.planes[me.cell, 1] * dy) / size
+    climb = climb_in(mesh, me.cell, me.x, me.y, dx, dy) / size
     cos_slope = 1 / math.sqrt(1 + climb * climb)
     dx, dy, touchable = dx * cos_slope, dy * cos_slope, 0
     while touchable < len(near) and gap_between(me, members[near[touchable]]) < size:

@@ -278,6 +278,10 @@ class Bodies(System):
             self.table.write(body.row, footsteps=0.0)
             self.table.free(body.row)
 
+    def actors(self) -> list[Actor]:
+        """The actors of all the bodies."""
+        return list(self._by_actor)
+
     def at(self, row: int) -> Body:
         """The body in a row."""
         return self._by_row[row]

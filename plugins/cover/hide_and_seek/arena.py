@@ -7,6 +7,7 @@ import numpy as np
 
 from outwit import InputError
 from outwit.plugins.space.geometry.points import Floats
+from outwit.plugins.space.geometry.shapes import Rows
 from outwit.plugins.space.level.level import Level
 from outwit.plugins.space.survey.islands import Islands
 
@@ -18,10 +19,11 @@ _SAMPLE_COUNT = 64
 
 @attrs.frozen
 class Arena:
-    """A level's largest walkable island: (n, 3, 3) triangles and their shares of its area."""
+    """A level's largest walkable island: its triangles' rows, and their shares of its area."""
 
     level: Level
-    triangles: Floats
+    islands: Islands
+    rows: Rows
     shares: Floats
 
     @classmethod
@@ -30,16 +32,16 @@ class Arena:
         islands = Islands(level, RADIUS)
         if not len(islands.areas):
             raise InputError(f"the level has no room for a body of radius {RADIUS}")
-        is_main = islands.numbers == islands.areas.argmax()
-        flat, planes = islands.triangles[is_main], islands.planes[is_main]
-        z = (flat * planes[:, None, :2]).sum(axis=2) + planes[:, 2:]
+        rows = np.flatnonzero(islands.numbers == islands.areas.argmax())
+        flat = islands.triangles[rows]
         areas = np.abs(np.linalg.det(flat[:, 1:] - flat[:, :1]))
-        return cls(level, np.dstack((flat, z)), areas / areas.sum())
+        return cls(level, islands, rows, areas / areas.sum())
 
     def random_point(self, rng: np.random.Generator) -> Floats:
         """A uniformly random point on the island."""
-        corners = self.triangles[rng.choice(len(self.shares), p=self.shares)]
-        return np.asarray(rng.dirichlet((1, 1, 1)) @ corners)
+        rows = self.rows[[rng.choice(len(self.shares), p=self.shares)]]
+        flat = rng.dirichlet((1, 1, 1)) @ self.islands.triangles[rows]
+        return np.asarray(self.islands.on_ground(rows, flat)[0])
 
     def random_point_near(
         self, rng: np.random.Generator, centre: Floats, shortest: float, longest: float

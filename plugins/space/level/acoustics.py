@@ -12,6 +12,7 @@ import shapely
 from outwit.plugins.space.geometry.parts import Door, Obstacle
 from outwit.plugins.space.geometry.points import Floats
 from outwit.plugins.space.level.level import Level, internals_of, with_obstacles
+from outwit.plugins.space.navigation import Navigation
 
 # Sound travels this many metres above the floor, and so passes over anything lower.
 _EAR = 1.5
@@ -30,23 +31,20 @@ class Acoustics:
 
     @classmethod
     def of(cls, level: Level, earlier: Acoustics | None = None) -> Acoustics:
-        """That of a level. It reuses what was baked for an earlier version."""
+        """That of a level. It reuses what was baked for `earlier`, or else for any version."""
+        lineage = internals_of(level).lineage
+        earlier = earlier or lineage.acoustics
         if earlier is not None and earlier._level is level:
             return earlier
         kept = [each for each in level.obstacles if _stops_sound(each)]
-        if earlier is not None:
-            return cls(level, with_obstacles(earlier._walls, kept))
-        if not level.floors:  # A mesh has no links, and its only obstacles are the game's.
-            return cls(level, with_obstacles(level, kept))
-        links = [attrs.evolve(link, one_way=False) for link in level.links]
-        sizes = {"step_height": level.step_height, "headroom": level.headroom}
-        first = filter(_stops_sound, internals_of(level).lineage.obstacles)
-        walls = Level(level.floors, first, links, frame=None, markers=(), **sizes)
-        return cls(level, with_obstacles(walls, kept))
+        walls = _first_walls(level) if earlier is None else earlier._walls
+        lineage.acoustics = acoustics = cls(level, with_obstacles(walls, kept))
+        return acoustics
 
     def baked(self) -> Acoustics:
         """Itself, with the work done that the first way round a wall would need."""
-        self._walls.navigation(0.0)
+        self._walls.sight.clear((0.0, 0.0, 0.0), (0.0, 0.0, 1.0))
+        self._navigation()
         return self
 
     def distances(self, source: Floats, listeners: Floats, limit: float) -> Floats:
@@ -78,6 +76,10 @@ class Acoustics:
             best = np.minimum(best, metres)
         return best[len(sides) :]
 
+    def _navigation(self) -> Navigation:
+        internals = internals_of(self._walls)
+        return internals.navigations.get(self._walls, 0.0, None, user=internals.lineage)
+
     def _crossings_of(self, door: int) -> list[tuple[Floats, float]]:
         if door not in self._crossings:
             self._crossings[door] = _crossings(self._doors[door])
@@ -91,7 +93,7 @@ class Acoustics:
         round_about = np.flatnonzero(~is_clear & (metres <= limit))
         straight, metres[~is_clear] = metres[round_about], math.inf
         if len(round_about):
-            navigation = self._walls.navigation(0.0)
+            navigation = self._navigation()
             [floor], [is_found] = navigation.snap(start)
             if not is_found:
                 [floor], [is_found] = navigation.nearest(start, _EAR)
@@ -100,6 +102,16 @@ class Acoustics:
                 routes = navigation.router(floor, limit).to(targets[round_about])
                 metres[round_about] = np.maximum(lead + routes.lengths, straight)
         return metres
+
+
+def _first_walls(level: Level) -> Level:
+    """A level to take versions of, in which links lead both ways."""
+    if not level.floors:  # A mesh has no links, and its only obstacles are the game's.
+        return level
+    links = [attrs.evolve(link, one_way=False) for link in level.links]
+    sizes = {"step_height": level.step_height, "headroom": level.headroom}
+    first = filter(_stops_sound, internals_of(level).lineage.obstacles)
+    return Level(level.floors, first, links, frame=None, markers=(), **sizes)
 
 
 def _stops_sound(obstacle: Obstacle) -> bool:

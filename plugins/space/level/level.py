@@ -47,11 +47,13 @@ class Lineage:
         obstacles: The obstacles of the first version.
         file_name: The name of the file that the level was read from, if any.
         digest: Tells the first version from any other level, once a save has worked it out.
+        acoustics: The latest `Acoustics` of any version, whose bakes the next one reuses.
     """
 
     obstacles: tuple[Obstacle, ...]
     file_name: str | None = None
     digest: str | None = None
+    acoustics: Any = None
 
 
 @attrs.frozen(eq=False)
@@ -145,9 +147,9 @@ class Level:
         return LevelSight(self, geometry.layout, geometry.prisms)
 
     def navigation(self, radius: float = 0.4, height: float | None = None) -> Navigation:
-        """Paths for a body of this size. The first call for each size bakes its mesh.
+        """Paths for a body of this size. The first call for a new size bakes a mesh.
 
-        The height is the level's `headroom` unless it is given.
+        The height is the level's `headroom` unless it is given. Nearly equal sizes share a mesh.
         """
         return self._internals.navigations.get(self, radius, height)
 
@@ -228,7 +230,7 @@ class Level:
 
     def _first_version(self, geometry: LevelGeometry, navigation: type[MeshNavigation]) -> None:
         doors = DoorIndex.of(geometry.obstacles)
-        navigations = NavigationCache(navigation, geometry, doors.shut, {})
+        navigations = NavigationCache(navigation, geometry, doors.shut)
         self._internals = LevelInternals(geometry, doors, navigations, Lineage(geometry.obstacles))
         self.doors: Mapping[str, Door] = doors.by_name
 

@@ -19,10 +19,10 @@ from outwit.plugins.space.level.geometry import LevelGeometry, LevelQueries
 from outwit.plugins.space.level.level import Level
 from outwit.plugins.space.meshes.sight import MeshSight
 from outwit.plugins.space.meshes.terrain import Terrain
+from outwit.plugins.space.navigation.baking.bakers import Baker
 from outwit.plugins.space.navigation.baking.mesh import NONE
 from outwit.plugins.space.navigation.baking.surfaces import Body
-from outwit.plugins.space.navigation.baking.tiling import Tiling
-from outwit.plugins.space.navigation.mesh_navigation import Baked, MeshNavigation
+from outwit.plugins.space.navigation.mesh_navigation import MeshNavigation
 from outwit.plugins.space.navigation.searching.locate import Leeway
 
 _RING_RAYS = 16
@@ -31,18 +31,19 @@ _KNEE = 0.6
 
 
 class TerrainNavigation(MeshNavigation):
-    """Navigation on floors that were found in a mesh. A new obstacle bakes them all again."""
+    """Navigation on floors that were found in a mesh."""
 
     _level: MeshLevel
 
-    def _tiling(self, layout: Layout, body: Body, earlier: Baked | None) -> Tiling:
-        return self._level.terrain.tiling(layout, body)
+    def _baker(self, layout: Layout, body: Body) -> Baker:
+        return self._level.terrain.baker(body)
 
     def locate(self, points: ArrayLike, leeway: Leeway | None = None) -> tuple[Floats, Ints]:
         given = self._level.ground(points)
         located, cells = super().locate(given, leeway)
-        moved = np.flatnonzero((np.abs(located - given)[:, :2] > 1e-3).any(axis=1))
-        if leeway is None and len(moved):
+        if leeway is not None or located[:, :2].tobytes() == given[:, :2].tobytes():
+            return located, cells
+        if len(moved := np.flatnonzero((np.abs(located - given)[:, :2] > 1e-3).any(axis=1))):
             # These floors record no walls, so a ray checks that no point snaps through one.
             knee = (0.0, 0.0, max(_KNEE, 1.5 * self._level.step_height))
             starts = np.column_stack((given[moved, :2], located[moved, 2])) + knee
@@ -66,8 +67,12 @@ class TerrainGeometry(LevelGeometry):
 
     @cached_property
     def surfaces(self) -> tuple[Shapes, Floats]:
-        body = Body(0.0, self.terrain.step_height, self.terrain.headroom)
-        return self.terrain.floors(Layout.empty(self.layout.bounds), body)
+        return self.terrain.facets()
+
+    def nearest_floor_heights(self, points: Floats) -> Floats:
+        if self.terrain.navmesh is not None:
+            return super().nearest_floor_heights(points)
+        return self.terrain.nearest_floor(points)
 
     def fingerprint(self) -> Iterator[Floats]:
         terrain = self.terrain

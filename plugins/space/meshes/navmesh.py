@@ -13,15 +13,15 @@ from outwit.plugins.space.geometry.shapes import Shapes, cross, repaired
 _ROUNDING = 1e-3
 
 
-def faces_of(navmesh: Floats, step_height: float) -> tuple[Shapes, Floats, Floats]:
-    """Each face as a flat polygon, its plane, and the heights of its three corners."""
+def faces_of(navmesh: Floats, step_height: float) -> tuple[Shapes, Floats]:
+    """Each face as a flat polygon, and its plane."""
     corners = _welded(navmesh)
     one, two = corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]
     kept = np.abs(cross(one, two)) > 1e-8
     corners, normals = corners[kept], np.cross(one, two)[kept]
     slopes = -normals[:, :2] / normals[:, 2:]
     planes = np.column_stack((slopes, corners[:, 0, 2] - (slopes * corners[:, 0, :2]).sum(axis=1)))
-    return _with_joints(corners, planes, step_height), planes, corners[..., 2]
+    return _with_joints(corners, planes, step_height), planes
 
 
 def _with_joints(triangles: Floats, planes: Floats, step: float) -> Shapes:

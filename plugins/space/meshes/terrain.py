@@ -4,25 +4,32 @@ from __future__ import annotations
 
 import functools
 import math
-from typing import Any
+from collections.abc import Callable
+from typing import Any, TypeVar
 
 import attrs
 import numpy as np
 import shapely
+from numpy.typing import NDArray
 
 from outwit import InputError
-from outwit.plugins.space.geometry.layout import Layout
 from outwit.plugins.space.geometry.points import Floats
 from outwit.plugins.space.geometry.shapes import Box, Shapes, as_shapes, polygons_in
-from outwit.plugins.space.geometry.tolerances import FLUSH
 from outwit.plugins.space.meshes import voxels
+from outwit.plugins.space.meshes.facets import facets_of
 from outwit.plugins.space.meshes.ground_plane import GroundPlane, ground_plane_of
+from outwit.plugins.space.meshes.heights import Heights
 from outwit.plugins.space.meshes.insides import without_insides
+from outwit.plugins.space.meshes.layers import Layers
 from outwit.plugins.space.meshes.navmesh import faces_of
 from outwit.plugins.space.meshes.rays import Rays
-from outwit.plugins.space.meshes.sheets import Sheet, sheets_of
+from outwit.plugins.space.meshes.sheet_baker import SheetBaker, Sheets
+from outwit.plugins.space.meshes.sheets import sheets_of
+from outwit.plugins.space.navigation.baking.disk_cache import Arrays, cached, digest_of
+from outwit.plugins.space.navigation.baking.relief import NO_RELIEF
 from outwit.plugins.space.navigation.baking.surfaces import Body
-from outwit.plugins.space.navigation.baking.tiling import Tiling
+
+_T = TypeVar("_T")
 
 MAX_COLUMNS = 25_000_000
 _DEFAULT_CELL = 0.1
@@ -32,6 +39,8 @@ _DEFAULT_COLUMNS = 4_000_000
 _BORDER = 2.3719
 # How far the columns reach out over a ground plane, in metres. Halfway there its polygon begins.
 _OUTSKIRTS = 10.0
+# So many columns, or faces of a navmesh, take about a twentieth of a second to bake.
+_SLOW_COLUMNS, _SLOW_FACES = 100_000, 500
 
 
 @attrs.frozen(eq=False, slots=False)
@@ -100,7 +109,7 @@ class Terrain:
         return cell
 
     @functools.cached_property
-    def is_walkable(self) -> np.typing.NDArray[np.bool_]:
+    def is_walkable(self) -> NDArray[np.bool_]:
         """Which triangles are level enough, whichever way they are wound."""
         corners = self.triangles
         normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
@@ -116,30 +125,16 @@ class Terrain:
     def _origin(self) -> Floats:
         return np.subtract(self._window[:2], _BORDER * self.cell)
 
-    @functools.cached_property
-    def _footings(self) -> dict[float, voxels.Footing]:
-        return {}
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_latest_layers"}
 
-    def footing(self, headroom: float) -> voxels.Footing:
-        """The places with this much room to stand."""
-        if headroom not in self._footings:
-            triangles = (self.triangles - (*self._origin, 0.0)) / (self.cell, self.cell, 1.0)
-            width, depth = (int(each) + 3 for each in (self._window[2:] - self._origin) / self.cell)
-            body = (float(self.step_height), float(headroom))
-            footing = voxels.footing_of(triangles, self.is_walkable, (width, depth), body)
-            columns, eye = (self._origin, self.cell), min(headroom, self.headroom) / 2
-            self._footings[headroom] = without_insides(footing, self.rays, columns, eye)
-        return self._footings[headroom]
+    def has_floor(self) -> bool:
+        """Whether there is anywhere to stand."""
+        return not np.isnan(self._own_heights.lowest).all()
 
     def lowest_floor(self, points: Floats) -> Floats:
         """The z of the lowest place to stand at each (x, y), to within a column; NaN for none."""
-        footing = self.footing(self.headroom)
-        columns = np.floor((points - self._origin) / self.cell)
-        rows = (len(footing.firsts) - 1) // footing.width
-        x, y = np.clip(columns, 0, (footing.width - 1, rows - 1)).astype(np.intp).T
-        first, end = (footing.firsts[y * footing.width + x + each] for each in (0, 1))
-        found = np.full(len(points), np.nan)
-        found[first < end] = footing.heights[first[first < end]]
+        found = self._in_columns(self._own_heights.lowest, points)
         if self.crop or self._ground_plane:
             is_outside = ~shapely.intersects_xy(shapely.box(*self._window), points)
             found[is_outside] = np.nan
@@ -147,77 +142,123 @@ class Terrain:
                 found[is_outside & shapely.intersects_xy(plane.area, points)] = plane.height
         return found
 
-    def floors(self, layout: Layout, body: Body) -> tuple[Any, Floats]:
-        """Where a body's centre can be, clear of a layout's solids, as polygons and planes."""
-        if self.navmesh is not None:
-            faces = faces_of(self.navmesh, self.step_height)
-            found = self._clear_of_solids(*faces, layout, body)
-        else:
-            found = self._sheets(layout, body)
-            if self._ground_plane:
-                found = self._with_ground_plane(found, self._ground_plane, layout, body)
-        planes = np.array([plane for _, plane in found]).reshape(-1, 3)
-        return as_shapes([shape for shape, _ in found]), planes
+    def nearest_floor(self, points: Floats) -> Floats:
+        """The z of the nearest place to stand, for each (x, y) that has none."""
+        return self._in_columns(self._own_heights.nearest, points)
 
-    def tiling(self, layout: Layout, body: Body) -> Tiling:
-        """Those polygons as one tile."""
-        shapes, planes = self.floors(layout, body)
-        # The columns have settled which floors join, and the planes only approximate the heights.
+    def baker(self, body: Body) -> SheetBaker:
+        """What bakes the floors for a body, with all the work done that no obstacle changes."""
+        # The columns have settled which floors join, so the step need only tell storeys apart.
         step = self.headroom / 2
-        return Tiling.of_floors(attrs.evolve(layout, floors=shapes, planes=planes), body, step)
-
-    def _sheets(self, layout: Layout, body: Body) -> list[Sheet]:
-        footing, cell, (left, bottom) = (
-            self.footing(body.headroom),
-            self.cell,
-            self._origin.tolist(),
+        if self.navmesh is not None:
+            planes, relief, size = self._faces[1], NO_RELIEF, None
+        else:
+            heights, ground = self._heights(body.headroom), self._ground_plane
+            bases = np.append(heights.bases, ground.height if ground else [])
+            planes, relief = np.column_stack((np.zeros((len(bases), 2)), bases)), heights.relief
+            size = (body.radius, body.headroom)
+        empty = SheetBaker(body, step, planes, relief)
+        return self._cached(
+            ("sheets", size),
+            lambda: empty.with_sheets(self._sheets(body), self.bounds),
+            SheetBaker.pack,
+            empty.unpack,
         )
-        clearance = np.full(len(footing.heights), np.inf)
-        if layout.solid.any():
-            rows, columns = np.divmod(footing.columns, footing.width)
-            x, y, z = (columns + 0.5) * cell + left, (rows + 0.5) * cell + bottom, footing.heights
-            for row in np.flatnonzero(layout.solid):
-                shape = layout.footprints[row].buffer(cell * math.sqrt(0.5))
-                near = np.flatnonzero(
-                    (z < layout.tops[row] - FLUSH) & (z + body.height > layout.bases[row])
-                )
-                clearance[near[shapely.contains_xy(shape, x[near], y[near])]] = -1.0
-        voxels.measure_clearance(footing.links, clearance)
-        # At least one column is taken off each edge, so that areas which still touch are joined.
-        sheets = sheets_of(footing, clearance >= max(body.radius / cell, 1.0) - 1e-6)
-        return [
-            (
-                shapely.transform(shape, lambda points: points * cell + self._origin),
-                (a / cell, b / cell, c - (a * left + b * bottom) / cell),
-            )
-            for shape, (a, b, c) in sheets
-        ]
 
-    def _with_ground_plane(
-        self, sheets: list[Sheet], plane: GroundPlane, layout: Layout, body: Body
-    ) -> list[Sheet]:
-        """The sheets near what is built, and the ground's own polygon around them."""
-        inner = _grown(plane.built_up, max(_OUTSKIRTS / 2, body.radius + 3 * self.cell))
-        outer = as_shapes([plane.area.buffer(-body.radius, join_style="mitre") - inner])
-        planes, heights = np.array([(0.0, 0.0, plane.height)]), np.array([[plane.height]])
-        parts, owners = polygons_in(as_shapes([shape & inner for shape, _ in sheets]))
-        return [
-            *((part, sheets[owner][1]) for part, owner in zip(parts, owners, strict=True)),
-            *self._clear_of_solids(outer, planes, heights, layout, body),
-        ]
+    def facets(self) -> tuple[Shapes, Floats]:
+        """The floors as polygons that each lie in one plane, and those planes."""
+        if self.navmesh is not None:
+            faces, planes = self._faces
+            parts, owners = polygons_in(faces)
+            return parts, planes[owners]
+        layers, cell, (x, y) = self._layers(self.headroom), self.cell, self._origin.tolist()
+        raster = functools.lru_cache(1)(layers.raster)
+        found = [each for s, k in sheets_of(layers, 0.0) for each in facets_of(s, raster(k))]
+        fits = [(a / cell, b / cell, c - (a * x + b * y) / cell) for _, (a, b, c) in found]
+        fits += [(0.0, 0.0, self._ground_plane.height)] if self._ground_plane else []
+        sheets = self._in_metres([(s, k) for k, (s, _) in enumerate(found)], len(found), 0.0)
+        return sheets.shapes, np.reshape(fits, (-1, 3))[sheets.floors]
 
-    def _clear_of_solids(
-        self, shapes: Shapes, planes: Floats, heights: Floats, layout: Layout, body: Body
-    ) -> list[Sheet]:
-        """Exact polygons, less where a layout's solids are. Each spans a row of `heights`."""
-        lows, highs = heights.min(axis=1), heights.max(axis=1) + body.height
-        for row in np.flatnonzero(layout.solid):
-            grown = _grown(layout.footprints[row], body.radius)
-            near = (lows < layout.tops[row]) & (highs > layout.bases[row])
-            near &= shapely.intersects(shapes, grown)
-            shapes[near] = shapely.difference(shapes[near], grown)
-        parts, owners = shapely.get_parts(shapes, return_index=True)
-        return [(p, tuple(planes[o])) for p, o in zip(parts, owners, strict=True) if p.area > 1e-9]
+    def _cached(
+        self,
+        key: object,
+        bake: Callable[[], _T],
+        pack: Callable[[_T], Arrays],
+        unpack: Callable[[Arrays], _T],
+    ) -> _T:
+        """What `bake` gives: by way of the disk cache, unless the mesh is small."""
+        if self.navmesh is None:
+            columns = shapely.box(*self._window).area / self.cell**2
+            is_slow = columns + 10 * len(self.triangles) >= _SLOW_COLUMNS
+        else:
+            is_slow = len(self.navmesh) >= _SLOW_FACES
+        return cached((self._digest, key), bake, pack, unpack) if is_slow else bake()
+
+    @functools.cached_property
+    def _digest(self) -> str:
+        """Names all that its floors are found from."""
+        options = (self.slope, self.step_height, self.headroom, self.given_cell, self.crop)
+        return digest_of((self.triangles, self.navmesh, options))
+
+    @functools.cached_property
+    def _faces(self) -> tuple[Shapes, Floats]:
+        assert self.navmesh is not None
+        return faces_of(self.navmesh, self.step_height)
+
+    @functools.cached_property
+    def _own_heights(self) -> Heights:
+        return self._find_heights(self.headroom)
+
+    def _heights(self, headroom: float) -> Heights:
+        return self._own_heights if headroom == self.headroom else self._find_heights(headroom)
+
+    def _find_heights(self, headroom: float) -> Heights:
+        return self._cached(
+            ("heights", headroom),
+            lambda: Heights.of(self._layers(headroom), self._origin, self.cell, self.step_height),
+            Heights.pack,
+            Heights.unpack,
+        )
+
+    def _layers(self, headroom: float) -> Layers:
+        """The places with this much room to stand. They are large, so only the latest are kept."""
+        latest: dict[float, Layers] = vars(self).get("_latest_layers", {})
+        if headroom not in latest:
+            triangles = (self.triangles - (*self._origin, 0.0)) / (self.cell, self.cell, 1.0)
+            width, depth = (int(each) + 3 for each in (self._window[2:] - self._origin) / self.cell)
+            body = (float(self.step_height), float(headroom))
+            footing = voxels.footing_of(triangles, self.is_walkable, (width, depth), body)
+            columns, eye = (self._origin, self.cell), min(headroom, self.headroom) / 2
+            footing = without_insides(footing, self.rays, columns, eye)
+            slope = min(self.cell * math.tan(math.radians(self.slope)), body[0])
+            layers = Layers.of(footing, (body[0], slope))
+            latest = vars(self)["_latest_layers"] = {headroom: layers}
+        return latest[headroom]
+
+    def _in_columns(self, heights: NDArray[np.float32], points: Floats) -> Floats:
+        """The value for the column that is nearest to each point."""
+        columns = np.floor((points - self._origin) / self.cell)
+        x, y = np.clip(columns, 0, np.subtract(heights.shape[::-1], 1)).astype(np.intp).T
+        return np.asarray(heights[y, x].astype(np.float64).round(5))
+
+    def _sheets(self, body: Body) -> Sheets:
+        if self.navmesh is not None:
+            return Sheets(*polygons_in(self._faces[0]))
+        layers = self._layers(body.headroom)
+        found = list(sheets_of(layers, body.radius / self.cell))
+        return self._in_metres(found, len(layers.firsts) - 1, body.radius)
+
+    def _in_metres(self, found: list[tuple[Any, int]], ground: int, radius: float) -> Sheets:
+        """Polygons in columns with their floors, and around them any ground plane as `ground`."""
+        shapes, floors = as_shapes([each for each, _ in found]), [floor for _, floor in found]
+        shapes = shapely.transform(shapes, lambda points: points * self.cell + self._origin)
+        if plane := self._ground_plane:
+            inner = _grown(plane.built_up, max(_OUTSKIRTS / 2, radius + 3 * self.cell))
+            outer = _grown(plane.area, -radius) - inner
+            shapes = as_shapes([*shapely.intersection(shapes, inner), outer])
+            floors.append(ground)
+        parts, owners = polygons_in(shapes)
+        return Sheets(parts, np.array(floors, np.intp)[owners])
 
 
 def _grown(shape: Any, distance: float) -> Any:

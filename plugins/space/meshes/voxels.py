@@ -178,10 +178,7 @@ def _link(footing: Footing, body: tuple[float, float]) -> None:
 
 @kernel
 def measure_clearance(links: Ints, clearance: Floats) -> None:
-    """Lower each place's clearance to its distance, in columns, from the nearest edge.
-
-    A place whose clearance starts below 0 is inside an obstacle, and counts as beyond an edge.
-    """
+    """Lower each place's clearance to its distance, in columns, from the nearest edge."""
     for place in range(len(links)):
         for way in range(4):
             if links[place, way] == NONE:

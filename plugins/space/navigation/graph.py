@@ -8,18 +8,18 @@ from typing import Any
 import networkx as nx
 import numpy as np
 
-from outwit.plugins.space.geometry.layout import height_on
 from outwit.plugins.space.navigation.baking.links import Links
-from outwit.plugins.space.navigation.baking.mesh import Mesh, open_cells
+from outwit.plugins.space.navigation.baking.mesh import Mesh, lifted, open_cells
 from outwit.plugins.space.navigation.baking.seams import NO_TWIN
 
 
 def graph_of(mesh: Mesh, links: Links) -> nx.DiGraph[int]:
     """A node for each cell, and an edge for each way through a portal or a link."""
     flat = mesh.points[mesh.corners].reshape(-1, 3, 2)
-    triangles = np.dstack((flat, height_on(mesh.planes[:, None], flat)))
-    corners = [tuple(map(tuple, triangle)) for triangle in triangles.tolist()]
-    middles = [tuple(middle) for middle in triangles.mean(axis=1).tolist()]
+    points = np.concatenate((flat, flat.mean(axis=1, keepdims=True)), axis=1)
+    points = lifted(mesh, np.arange(len(flat)), points)
+    corners = [tuple(map(tuple, triangle)) for triangle in points[:, :3].tolist()]
+    middles = [tuple(middle) for middle in points[:, 3].tolist()]
     graph: nx.DiGraph[int] = nx.DiGraph()
     for cell in open_cells(mesh).tolist():
         graph.add_node(cell, position=middles[cell], corners=corners[cell])

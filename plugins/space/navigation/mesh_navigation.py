@@ -25,6 +25,7 @@ from outwit.plugins.space.geometry.points import (
 from outwit.plugins.space.geometry.shapes import Rows
 from outwit.plugins.space.geometry.tolerances import FLUSH, MAX_SAMPLES
 from outwit.plugins.space.kernels import FEW
+from outwit.plugins.space.navigation.baking.bakers import Baker, FloorBaker
 from outwit.plugins.space.navigation.baking.doors import Doorways
 from outwit.plugins.space.navigation.baking.doorways import Doors
 from outwit.plugins.space.navigation.baking.links import Links, build_links, links_across
@@ -99,11 +100,20 @@ class MeshNavigation(Navigation):
     """
 
     def __init__(
-        self, level: LevelLike, layout: Layout, body: Body, shut: Doors, earlier: Baked | None
+        self,
+        level: LevelLike,
+        layout: Layout,
+        size: tuple[float, float],
+        body: Body,
+        shut: Doors,
+        earlier: Baked | None,
     ) -> None:
-        """Bake a layout of the level, reusing all that it shares with an earlier one."""
-        self.radius, self.body = body.radius, body
-        self._level, self._size = level, (body.radius, body.height)
+        """Bake a layout of the level, reusing all that it shares with an earlier one.
+
+        `size` is the radius and the height that were asked for, which `body` stands in for.
+        """
+        self.radius, self.body = size[0], body
+        self._level, self._size = level, size
         self._snapping = Leeway(
             reach=_SNAP_REACH + 1.5 * body.radius,
             down=level.headroom - 2 * FLUSH,
@@ -172,11 +182,16 @@ class MeshNavigation(Navigation):
         )
 
     def path(self, start: ArrayLike, goal: ArrayLike) -> Path | None:
-        origin, end = self.place_in_cell(start, "the start"), self.place(goal, "the goal")
-        return MeshRouter(self.network, self.locate, origin, math.inf, goal=end).to(end).path(0)
+        origin = self.place_in_cell(start, "the start")
+        end, cell = self.place_in_cell(goal, "the goal")
+        router = MeshRouter(self.network, self.locate, origin, math.inf, goal=end)
+        return router.to_cells(end[None], np.array([cell], np.int32)).path(0)
 
     def _bake(self, layout: Layout, body: Body, earlier: Baked | None) -> Baked:
-        tiling = self._tiling(layout, body, earlier)
+        if earlier is None:
+            tiling = Tiling.of(layout, self._baker(layout, body))
+        else:
+            tiling = earlier.tiling.following(layout)
         doorways = Doorways(build_mesh(tiling), tiling.doorways(), layout)
         # The links' ends are located with every door open.
         self._mesh, self._walls = doorways.mesh, doorways.walls
@@ -190,8 +205,8 @@ class MeshNavigation(Navigation):
         network = Network(arrays, islands)
         return Baked(layout, tiling, doorways, links, behind, Doors(), walls, network)
 
-    def _tiling(self, layout: Layout, body: Body, earlier: Baked | None) -> Tiling:
-        return earlier.tiling.following(layout) if earlier else Tiling.of(layout, body)
+    def _baker(self, layout: Layout, body: Body) -> Baker:
+        return FloorBaker(body, layout.planes)
 
     def locate(self, points: ArrayLike, leeway: Leeway | None = None) -> tuple[Floats, Ints]:
         """As `snap`, but with the cell of each point, or NONE."""

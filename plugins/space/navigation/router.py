@@ -21,7 +21,7 @@ from outwit.plugins.space.navigation.service import Router
 _FIRST_CAPACITY = 1 << 14
 _MOST_CAPACITY = 1 << 26
 _MOST_SPARES = 8
-_POINTS_PER_ROUTE = 16
+_POINTS_PER_ROUTE, _POINTS_PER_UNEVEN_ROUTE = 16, 64
 
 
 class Network:
@@ -29,7 +29,7 @@ class Network:
 
     def __init__(self, arrays: tuple[Mesh, Turns, Links], islands: Ints) -> None:
         self.arrays, self.islands, mesh = arrays, islands, arrays[0]
-        self.is_planar = bool((mesh.planes == mesh.planes[:1]).all())
+        self.is_planar = not len(mesh.relief.boxes) and bool((mesh.planes == mesh.planes[:1]).all())
         some = mesh.corners.reshape(-1, 3)[:: len(mesh.planes) // 4096 + 1]
         sides = mesh.points[some[:, 0]] - mesh.points[some[:, 1]]
         # Windows within this many metres of the front of a search are opened out of turn.
@@ -90,7 +90,8 @@ class _Search:
     def trace(self, ends: Floats, windows: Ints) -> Traced:
         """The points of routes that it found. What they are read from never changes afterwards."""
         (mesh, _, links), is_planar = self.network.arrays, self.network.is_planar
-        offsets, room = np.empty(len(ends) + 1, dtype=np.int32), _POINTS_PER_ROUTE * (len(ends) + 4)
+        each = _POINTS_PER_UNEVEN_ROUTE if len(mesh.relief.boxes) else _POINTS_PER_ROUTE
+        offsets, room = np.empty(len(ends) + 1, dtype=np.int32), each * (len(ends) + 4)
         while True:
             out = (np.empty((room, 3)), offsets)
             if trace.trace_routes(mesh, links, self.frontier, (ends, windows), is_planar, out):

@@ -155,7 +155,7 @@ class Mesh(LevelFormat):
             _log.warning("%s: %s", path, doubt)
         level_faces = int(terrain.is_walkable.sum())
         # A doubtful level is baked when it is first used, so that its user may stop before that.
-        if not level_faces or not (doubts or len(terrain.footing(self.headroom).heights)):
+        if not level_faces or not (doubts or terrain.has_floor()):
             raise InputError(
                 "no part of it is level enough to stand on, with room above: check --up, and pass "
                 "--option scale=N if its units are not metres"

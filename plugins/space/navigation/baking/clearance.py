@@ -16,9 +16,13 @@ import shapely
 from outwit.plugins.space.geometry.points import Floats, unit
 from outwit.plugins.space.geometry.shapes import Rows, Shapes, cross, repaired
 from outwit.plugins.space.geometry.tolerances import FLUSH
+from outwit.plugins.space.navigation.baking.surfaces import Body
 
 _MOST_TURN = math.radians(48)
 MOST_REACH = 1 / math.cos(_MOST_TURN / 2)
+_MOST_SHARED_TURN = math.radians(31)
+SHARED_RANGE = MOST_REACH * math.cos(_MOST_SHARED_TURN / 2)
+"""A shared body may be this many times as wide as one that it stands in for: about 1.055."""
 # Two walls that meet at fewer radians than this run back along each other.
 _DOUBLING_BACK = 1e-3
 _NONE = -1
@@ -33,8 +37,9 @@ def shrunk_blocks(surface: Any, radius: float) -> Any:
     return surface.buffer(-radius, join_style="mitre", mitre_limit=1.0)
 
 
-def strips_along(walls: Floats, radius: float) -> Shapes:
-    """Polygons that cover all within `radius` of the left side of (n, 2, 2) walls."""
+def strips_along(walls: Floats, body: Body) -> Shapes:
+    """Polygons that cover all within the body's radius of the left side of (n, 2, 2) walls."""
+    radius, most_turn = body.radius, _MOST_SHARED_TURN if body.is_shared else _MOST_TURN
     starts, ends = walls[:, 0].copy(), walls[:, 1]
     after = _successors(starts, ends)
     linked = after != _NONE
@@ -62,7 +67,7 @@ def strips_along(walls: Floats, radius: float) -> Shapes:
     firsts = np.flatnonzero(np.concatenate(([True], breaks)))
     lasts = np.append(firsts[1:], len(walls)) - 1
 
-    wall, tangents = _tangent_corners(normals, np.where(outward, turns, 0))
+    wall, tangents = _tangent_corners(normals, np.where(outward, turns, 0), most_turn)
     back = np.arange(len(walls))[::-1]
     outline = (
         (run[firsts], starts[firsts] + radius * normals[firsts]),
@@ -77,9 +82,9 @@ def strips_along(walls: Floats, radius: float) -> Shapes:
     return repaired(np.asarray(shapely.polygons(rings)))
 
 
-def _tangent_corners(normals: Floats, turns: Floats) -> tuple[Rows, Floats]:
+def _tangent_corners(normals: Floats, turns: Floats, most_turn: float) -> tuple[Rows, Floats]:
     """The corners of a polygon drawn around the unit circle, clockwise from each normal."""
-    counts = np.where(turns > 1e-12, np.ceil(turns / _MOST_TURN), 0).astype(np.intp)
+    counts = np.where(turns > 1e-12, np.ceil(turns / most_turn), 0).astype(np.intp)
     wall = np.repeat(np.arange(len(turns)), counts)
     place = np.arange(len(wall)) - (np.cumsum(counts) - counts)[wall]
     half = turns[wall] / counts[wall] / 2

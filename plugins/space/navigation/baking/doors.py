@@ -26,6 +26,7 @@ from outwit.plugins.space.navigation.baking.mesh import (
     cell_of,
     classify,
     islands_of,
+    lifted,
     next_edge,
     previous_edge,
     walls_along,
@@ -81,7 +82,7 @@ class Doorways:
             for door in sorted(map(self._numbers.__getitem__, doors)):
                 closures += [(door, each) for each in np.unique(self._thresholds.regions[cells])]
                 flat = edges_of(layout.footprints[rows[door]])[:, ::-1]
-                for plane in np.unique(mesh.planes[cells], axis=0):
+                for plane in _planes_of(mesh, cells):
                     leaves[door, *plane] = np.dstack((flat, height_on(plane, flat)))
         self._closures = np.array(closures, np.intp).reshape(-1, 2).T
         self._leaf_doors = np.array([key[0] for key, edges in leaves.items() for _ in edges], int)
@@ -114,6 +115,14 @@ class Doorways:
         islands = np.empty(len(mesh.planes), np.int32)
         _join(mesh, links, thresholds, np.arange(self._region_count, dtype=np.int32), islands)
         return (mesh, turns, links), walls, islands
+
+
+def _planes_of(mesh: Mesh, cells: Rows) -> Floats:
+    """The planes that some small cells lie in. On uneven ground those are level, at a corner."""
+    planes, is_uneven = mesh.planes[cells], mesh.floors[cells] < len(mesh.relief.boxes)
+    corners = mesh.points[mesh.corners[3 * cells[is_uneven, None]]]
+    planes[is_uneven, 2] = lifted(mesh, cells[is_uneven], corners)[:, 0, 2].round(1)
+    return np.unique(planes, axis=0)
 
 
 def _thresholds_of(mesh: Mesh, doorways: Sequence[Rows]) -> _Thresholds:

@@ -6,6 +6,7 @@ so shutting a door only takes cells away.
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from typing import Any
 
 import shapely
@@ -41,9 +42,16 @@ def cut_at_doors(
         doors = doors[shapely.intersects(layout.footprints[doors], box)]
         cutters = in_the_way(plane, box.bounds, (doors, layout.footprints[doors]), layout, body)
         leaves = {layout.door_names[row]: leaf for row, leaf in cutters.items()}
+    return cut_at_leaves(walkable, leaves, body)
+
+
+def cut_at_leaves(
+    walkable: Any, leaves: Mapping[str, Any], body: Body
+) -> list[tuple[shapely.Polygon, Doors]]:
+    """As `cut_at_doors`, given by name the part of each door that is in the body's way."""
     parts = [(walkable, Doors())]
     for name in sorted(leaves):
-        doorway, uncut, parts = _grown(leaves[name], body.radius), parts, []
+        doorway, uncut, parts = _grown(leaves[name], body), parts, []
         for shape, names in uncut:
             if doorway.disjoint(shape) or (inside := _cleaned(shape & doorway)).is_empty:
                 parts.append((shape, names))
@@ -56,13 +64,13 @@ def _cleaned(shape: Any) -> Any:
     return shape if shape.is_empty else thick_parts(without_slivers(polygonal(shape)))
 
 
-def _grown(leaf: Any, radius: float) -> Any:
+def _grown(leaf: Any, body: Body) -> Any:
     """A shape and the strips round it. Convex pieces overlap once grown, and leave no hairs."""
-    if radius < WELD or leaf.is_empty:
+    if body.radius < WELD or leaf.is_empty:
         return leaf
     corners, counts, _ = convex_pieces(as_shapes([leaf]))
     hulls = []
     for end, count in zip(counts.cumsum().tolist(), counts.tolist(), strict=True):
         walls = edges_of(shapely.Polygon(corners[end - count : end]))[::-1, ::-1]
-        hulls.append(shapely.GeometryCollection(list(strips_along(walls, radius))).convex_hull)
+        hulls.append(shapely.GeometryCollection(list(strips_along(walls, body))).convex_hull)
     return shapely.union_all(hulls)

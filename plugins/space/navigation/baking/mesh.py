@@ -7,6 +7,7 @@ contact has a node of its own, so no path leads through. `doors` adds nodes that
 
 from __future__ import annotations
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -18,12 +19,15 @@ from outwit.plugins.space.geometry.shapes import Rows
 from outwit.plugins.space.geometry.tolerances import ON
 from outwit.plugins.space.kernels import inlined, kernel
 from outwit.plugins.space.navigation.baking import seams
+from outwit.plugins.space.navigation.baking.relief import Relief, heights_on, rise_at
 from outwit.plugins.space.navigation.baking.seams import NO_TWIN
 from outwit.plugins.space.navigation.baking.tiling import Tiling
 
 NONE = -1
 # How a shortest path can turn at a node: not at all, around the wall there, or any way.
 NO_TURN, AROUND, ANY_WAY = 0, 1, 2
+# The slope of uneven ground is measured over this many metres, so that stairs are no cliffs.
+_SLOPE_SPAN = 0.4
 
 
 class Mesh(NamedTuple):
@@ -33,13 +37,16 @@ class Mesh(NamedTuple):
         points: (nodes, 2).
         corners: The node that each edge starts at.
         twins: The edge that runs back along each, or NO_TWIN at a wall.
-        planes: (cells, 3): z is a * x + b * y + c.
+        planes: (cells, 3): z is a * x + b * y + c, plus any relief. Use `height_in`.
+        floors: The floor that each cell lies on, by which `relief` knows it.
     """
 
     points: Floats
     corners: Ints
     twins: Ints
     planes: Floats
+    floors: Ints
+    relief: Relief
     grid: Grid
 
 
@@ -80,7 +87,8 @@ def build_mesh(tiling: Tiling) -> tuple[Mesh, Turns, Floats]:
     flat = np.concatenate([patch.flat for patch in tiling.patches])
     points = flat.take(walls_out, axis=0)
     grid = build_grid(flat, np.arange(0, len(corners) + 1, 3, dtype=np.int32), 1)
-    mesh = Mesh(points, corners, twins, tiling.layout.planes.take(floors, axis=0), grid)
+    planes, relief = tiling.baker.planes.take(floors, axis=0), tiling.baker.relief
+    mesh = Mesh(points, corners, twins, planes, floors.astype(np.int32), relief, grid)
     _classify_all(mesh, turns := Turns(np.empty(count, np.int8), walls_out, walls_in))
     return mesh, turns, np.concatenate([tile.walls for tile in tiling.tiles])
 
@@ -93,7 +101,7 @@ def _joined_twins(tiling: Tiling) -> Ints:
     tiles = np.arange(len(patches)).repeat([len(patch.rim) for patch in patches])
     rim = np.concatenate([patch.rim for patch in patches]) + firsts[tiles]
     across = seams.twins_across(
-        np.concatenate([patch.rim_edges for patch in patches]), tiles, tiling.body.step_height
+        np.concatenate([patch.rim_edges for patch in patches]), tiles, tiling.baker.step
     )
     twins[rim[across != NO_TWIN]] = rim[across[across != NO_TWIN]]
     return twins
@@ -109,6 +117,12 @@ def islands_of(twins: Ints) -> Ints:
 def open_cells(mesh: Mesh) -> Rows:
     """The cells that no shut door has closed."""
     return np.flatnonzero(mesh.corners[0::3] != len(mesh.points) - 1)
+
+
+def lifted(mesh: Mesh, cells: Rows, points: Floats) -> Floats:
+    """(n, k, 2) points as (n, k, 3), each at the height of its row's cell."""
+    z = heights_on(mesh.planes[cells, None], mesh.relief, mesh.floors[cells, None], points)
+    return np.dstack((points, z))
 
 
 @kernel
@@ -150,9 +164,28 @@ def cell_of(edge: int) -> int:
 
 
 @inlined
+def is_uneven(mesh: Mesh, cell: int) -> bool:
+    """Whether a cell's ground is more than its plane."""
+    return len(mesh.relief.boxes) > 0 and bool(mesh.floors[cell] < len(mesh.relief.boxes))
+
+
+@inlined
 def height_in(mesh: Mesh, cell: int, x: float, y: float) -> float:
-    """The z of a cell's plane at a point."""
-    return float(mesh.planes[cell, 0] * x + mesh.planes[cell, 1] * y + mesh.planes[cell, 2])
+    """The z of a cell's ground at a point."""
+    z = float(mesh.planes[cell, 0] * x + mesh.planes[cell, 1] * y + mesh.planes[cell, 2])
+    return z + rise_at(mesh.relief, mesh.floors[cell], x, y) if is_uneven(mesh, cell) else z
+
+
+@inlined
+def climb_in(mesh: Mesh, cell: int, x: float, y: float, dx: float, dy: float) -> float:
+    """How far a step from a point would rise, if the ground went on as it slopes there."""
+    if not is_uneven(mesh, cell):
+        return float(mesh.planes[cell, 0] * dx + mesh.planes[cell, 1] * dy)
+    length = math.sqrt(dx * dx + dy * dy)
+    half = _SLOPE_SPAN / 2 / max(length, ON)
+    ahead = height_in(mesh, cell, x + half * dx, y + half * dy)
+    rise = ahead - height_in(mesh, cell, x - half * dx, y - half * dy)
+    return rise * length / _SLOPE_SPAN if abs(rise) <= mesh.relief.cliff else 0.0
 
 
 @inlined

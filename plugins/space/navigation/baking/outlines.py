@@ -6,10 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from outwit.plugins.space.geometry.layout import height_on
 from outwit.plugins.space.geometry.points import Floats, unit
 from outwit.plugins.space.geometry.shapes import Rows, cross
-from outwit.plugins.space.navigation.baking.mesh import Mesh
+from outwit.plugins.space.navigation.baking.mesh import Mesh, lifted
 from outwit.plugins.space.navigation.baking.seams import NO_TWIN
 
 
@@ -26,9 +25,7 @@ class Outline(NamedTuple):
         nodes = mesh.corners[np.column_stack((3 * cells + corners, 3 * cells + (corners + 1) % 3))]
         leaving = np.zeros(len(mesh.points), np.intp)
         leaving[nodes[:, 0]] = np.arange(len(nodes))
-        flat = mesh.points[nodes]
-        z = height_on(mesh.planes[cells, None], flat)
-        return cls(np.concatenate((flat, z[..., None]), axis=2), leaving[nodes[:, 1]])
+        return cls(lifted(mesh, cells, mesh.points[nodes]), leaving[nodes[:, 1]])
 
     @property
     def directions(self) -> Floats:

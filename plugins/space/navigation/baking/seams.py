@@ -10,7 +10,7 @@ import numpy as np
 
 from outwit.plugins.space.geometry import boxes
 from outwit.plugins.space.geometry.points import Bools, Floats, Ints
-from outwit.plugins.space.geometry.shapes import Rows, cross
+from outwit.plugins.space.geometry.shapes import Box, Rows, cross
 from outwit.plugins.space.geometry.tolerances import FLUSH, SEAM, WELD
 
 NO_TWIN = -1
@@ -79,13 +79,21 @@ def edges_at(triangles: Floats, rows: Rows) -> Floats:
     return np.stack((triangles[cells, corners], triangles[cells, (corners + 1) % 3]), axis=1)
 
 
-def split_at_joints(triangles: Floats, seams: Bools, step: float) -> tuple[Floats, Rows]:
-    """Split triangles until each joint among the edges marked in `seams` is whole on both sides.
+def on_box(edges: Floats, box: Box | Floats, tolerance: float) -> Bools:
+    """Which edges lie along a side of a box: of one for all, or of (n, 1, 4) for each."""
+    is_near = np.abs(edges[..., [0, 1, 0, 1]] - box) <= tolerance
+    return np.asarray((is_near[:, 0] & is_near[:, 1]).any(axis=1))
 
-    Returns the triangles, and the row of the one that each came from.
+
+def split_at_joints(
+    triangles: Floats, seams: Rows, edges: Floats, step: float
+) -> tuple[Floats, Rows]:
+    """Split triangles until each joint among some of their edges is whole on both sides.
+
+    `seams` has the numbers of the `edges`. Returns the triangles, and the row of the one that each
+    came from.
     """
-    candidates = np.flatnonzero(seams.reshape(-1))
-    (cells, corners), edges = np.divmod(candidates, 3), edges_at(triangles, candidates)
+    cells, corners = np.divmod(seams, 3)
     rows, start, end = joints(edges, step)
     rows, fractions = np.tile(rows, 2), np.concatenate((start, end))
     lengths = np.hypot(*(edges[rows, 1, :2] - edges[rows, 0, :2]).T)

@@ -29,13 +29,19 @@ from outwit.plugins.space.navigation.baking.slivers import simplified, thick_par
 _LEEWAY = 0.005
 
 
-@attrs.frozen
+@attrs.frozen(cache_hash=True)
 class Body:
-    """What a mesh is baked for."""
+    """What a mesh is baked for.
+
+    Attributes:
+        is_shared: Whether it stands in for slightly thinner bodies. Its corners are then rounded
+            more finely, so that they reach no farther than those bodies' own would.
+    """
 
     radius: float
     step_height: float
     height: float
+    is_shared: bool = False
 
     @property
     def headroom(self) -> float:

@@ -85,7 +85,7 @@ def bake_tiles(
     def divide(box: Box, nearby: Nearby, corners: Floats) -> Iterator[Tile]:
         if kept := unchanged(box):
             yield from kept
-        elif len((nearby := _near(nearby, _grown(box, 2 * margin))).floors):
+        elif len((nearby := _near(nearby, grown_box(box, 2 * margin))).floors):
             (left, bottom, right, top), x, y = box, corners[:, 0], corners[:, 1]
             corners = corners.compress((x >= left) & (x < right) & (y >= bottom) & (y < top), 0)
             if _is_simple(box, nearby, corners, margin):
@@ -95,8 +95,8 @@ def bake_tiles(
                     yield from divide(half, nearby, corners)
 
     nearby = Nearby(np.arange(len(layout.floors)), layout.floors, solid, layout.footprints[solid])
-    box = _grown(tuple(shapely.total_bounds(layout.floors).tolist()), 0.1173)
-    nearby = _near(nearby, _grown(box, 2 * margin))
+    box = grown_box(tuple(shapely.total_bounds(layout.floors).tolist()), 0.1173)
+    nearby = _near(nearby, grown_box(box, 2 * margin))
     return divide(box, nearby, _corners_of(nearby, layout, body.headroom))
 
 
@@ -152,7 +152,7 @@ def _narrowed(rows: Rows, shapes: Shapes, box: Box) -> tuple[Rows, Shapes]:
 
 
 def _bake(box: Box, nearby: Nearby, layout: Layout, body: Body) -> Tile:
-    around = _grown(box, margin_of(body))
+    around = grown_box(box, margin_of(body))
     surfaces = surfaces_in(around, nearby, layout, body)
     if not surfaces:
         return attrs.evolve(EMPTY_TILE, box=box)
@@ -162,7 +162,7 @@ def _bake(box: Box, nearby: Nearby, layout: Layout, body: Body) -> Tile:
     doors = nearby.obstacles[layout.is_door[nearby.obstacles]]
     beside = _walls_beside(surfaces, walls, layout, body)
     for (floor, surface), its_walls in zip(surfaces.items(), beside, strict=True):
-        if len(surfaces) == 1 and _is_blocky(walls, around, body):
+        if len(surfaces) == 1 and not body.is_shared and _is_blocky(walls, around, body):
             shrunk = shrunk_blocks(surface, body.radius)
             walkable = simplified(polygonal(shrunk & shapely.box(*box)))
         else:
@@ -174,15 +174,16 @@ def _bake(box: Box, nearby: Nearby, layout: Layout, body: Body) -> Tile:
             closers.append(names)
             in_pieces |= was_cut or bool(names)
     cells = np.concatenate(triangles)
-    if in_pieces:
-        loose = seams.twins_of(cells, body.step_height) == seams.NO_TWIN
-    else:
-        edges = seams.edges_of_triangles(cells)[..., [0, 1, 0, 1]]
-        loose = np.abs(edges - box).max(axis=1).min(axis=1) <= WELD
+    loose = seams_of(cells, box, body.step_height, in_pieces=in_pieces)
     pieces, walls = tuple(map(len, floors)), walls[_reach(walls, box)]
-    return Tile(
-        box, cells, np.concatenate(floors), pieces, tuple(closers), loose.reshape(-1, 3), walls
-    )
+    return Tile(box, cells, np.concatenate(floors), pieces, tuple(closers), loose, walls)
+
+
+def seams_of(cells: Floats, box: Box, step: float, *, in_pieces: bool) -> Bools:
+    """`Tile.seams`. Unless the cells are in pieces that may meet, only edges on the box count."""
+    if in_pieces:
+        return np.asarray(seams.twins_of(cells, step) == seams.NO_TWIN).reshape(-1, 3)
+    return seams.on_box(seams.edges_of_triangles(cells), box, WELD).reshape(-1, 3)
 
 
 def _walls_beside(
@@ -203,7 +204,7 @@ def _shrunk(surface: Any, box: Box, walls: Floats, plane: Floats, body: Body) ->
     walkable = polygonal(surface & shapely.box(*box))
     if walkable.is_empty or body.radius < WELD:
         return walkable
-    walls = walls[_reach(walls, _grown(walkable.bounds, body.radius * MOST_REACH + ON))]
+    walls = walls[_reach(walls, grown_box(walkable.bounds, body.radius * MOST_REACH + ON))]
     above = walls[..., 2] - height_on(plane, walls)
     start, end = seams.within(above[:, 0], above[:, 1], body.storey)
     walls = seams.between(walls, start, end)[..., :2]
@@ -211,7 +212,7 @@ def _shrunk(surface: Any, box: Box, walls: Floats, plane: Floats, body: Body) ->
     if not len(walls):
         return walkable
     # Rounding can leave a hair of the surface between a wall and its strip.
-    return thick_parts(walkable - shapely.union_all(strips_along(walls, body.radius)))
+    return thick_parts(walkable - shapely.union_all(strips_along(walls, body)))
 
 
 def _is_blocky(walls: Floats, box: Box, body: Body) -> bool:
@@ -234,6 +235,7 @@ def _reach(edges: Floats, box: Box) -> Bools:
     return meets
 
 
-def _grown(box: tuple[float, ...], by: float) -> Box:
+def grown_box(box: tuple[float, ...], by: float) -> Box:
+    """A box with a margin all round."""
     left, bottom, right, top = box
     return (left - by, bottom - by, right + by, top + by)

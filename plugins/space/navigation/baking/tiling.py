@@ -9,14 +9,15 @@ import attrs
 import numpy as np
 import shapely
 
-from outwit.plugins.space.geometry.layout import Layout, height_on
+from outwit.plugins.space.geometry.layout import Layout
 from outwit.plugins.space.geometry.points import Bools, Floats, Ints
-from outwit.plugins.space.geometry.shapes import Box, Rows, triangles_of
-from outwit.plugins.space.geometry.tolerances import WELD
+from outwit.plugins.space.geometry.shapes import Box, Rows
+from outwit.plugins.space.geometry.tolerances import MAX_COORDINATE, WELD
 from outwit.plugins.space.navigation.baking import seams
-from outwit.plugins.space.navigation.baking.doorways import Doors, cut_at_doors
-from outwit.plugins.space.navigation.baking.surfaces import Body
-from outwit.plugins.space.navigation.baking.tiles import EMPTY_TILE, Tile, bake_tiles, margin_of
+from outwit.plugins.space.navigation.baking.bakers import Baker
+from outwit.plugins.space.navigation.baking.doorways import Doors
+from outwit.plugins.space.navigation.baking.relief import heights_on
+from outwit.plugins.space.navigation.baking.tiles import EMPTY_TILE, Tile, margin_of
 
 
 @attrs.frozen(eq=False)
@@ -43,33 +44,15 @@ class Tiling:
     """The tiles of one layout for one body, and the patch of each."""
 
     layout: Layout
-    body: Body
+    baker: Baker
     tiles: tuple[Tile, ...]
     patches: tuple[Patch, ...]
 
     @classmethod
-    def of(cls, layout: Layout, body: Body) -> Tiling:
+    def of(cls, layout: Layout, baker: Baker) -> Tiling:
         """Bake all of a layout."""
-        tiles = tuple(bake_tiles(layout, body))
-        return cls(layout, body, tiles, tuple(_patches(tiles, body.step_height)))
-
-    @classmethod
-    def of_floors(cls, layout: Layout, body: Body, step: float) -> Tiling:
-        """One tile of a layout's floors, which are walkable as they are and join within a step."""
-        doors, flat, floors, closers = np.flatnonzero(layout.is_door), [], [], []
-        for floor, (shape, plane) in enumerate(zip(layout.floors, layout.planes, strict=True)):
-            for polygon, names in cut_at_doors(shape, plane, doors, layout, body):
-                flat.append(triangles_of(polygon)[0])
-                floors.append(floor)
-                closers.append(names)
-        pieces, corners = tuple(map(len, flat)), np.concatenate([np.empty((0, 3, 2)), *flat])
-        on = np.array(floors, np.intp).repeat(pieces)
-        cells = np.dstack((corners, height_on(layout.planes[on, None], corners)))
-        left, bottom, right, top = layout.bounds
-        box, body = (left - 1, bottom - 1, right + 1, top + 1), attrs.evolve(body, step_height=step)
-        loose = (seams.twins_of(cells, step) == seams.NO_TWIN).reshape(-1, 3)
-        tile = Tile(box, cells, on, pieces, tuple(closers), loose, EMPTY_TILE.walls)
-        return cls(layout, body, (tile,), tuple(_patches([tile], body.step_height)))
+        tiles = tuple(baker.tiles(layout, None))
+        return cls(layout, baker, tiles, tuple(_patches(tiles, baker)))
 
     def doorways(self) -> dict[Doors, Rows]:
         """The cells that each set of doors can close, numbered through all the patches."""
@@ -86,7 +69,7 @@ class Tiling:
         It is just what `of` would give, so no result depends on which versions were baked before.
         """
         changed = shapely.bounds(layout.solids_unlike(self.layout)).reshape(-1, 4)
-        old_boxes, gap = _boxes(self.tiles), 2 * margin_of(self.body)
+        old_boxes, gap = _boxes(self.tiles), 2 * margin_of(self.baker.body)
 
         def unchanged(box: Box) -> list[Tile]:
             if _meeting(np.array([box]), changed, gap)[0]:
@@ -94,14 +77,14 @@ class Tiling:
             within = ((old_boxes[:, :2] >= box[:2]) & (old_boxes[:, 2:] <= box[2:])).all(axis=1)
             return [self.tiles[row] for row in np.flatnonzero(within).tolist()]
 
-        tiles = tuple(bake_tiles(layout, self.body, unchanged))
+        tiles = tuple(self.baker.tiles(layout, unchanged))
         patches, boxes = dict(zip(self.tiles, self.patches, strict=True)), _boxes(tiles)
         stale = _meeting(boxes, _boxes([tile for tile in tiles if tile not in patches]), WELD)
         around = _meeting(boxes, boxes[stale], WELD)
         near = list(itertools.compress(tiles, around))
-        fresh = _patches(near, self.body.step_height, stale[around])
+        fresh = _patches(near, self.baker, stale[around])
         patches.update(zip(itertools.compress(tiles, stale), fresh, strict=True))
-        return Tiling(layout, self.body, tiles, tuple(patches[tile] for tile in tiles))
+        return Tiling(layout, self.baker, tiles, tuple(patches[tile] for tile in tiles))
 
 
 def _boxes(tiles: Sequence[Tile]) -> Floats:
@@ -114,14 +97,30 @@ def _meeting(boxes: Floats, others: Floats, gap: float) -> Bools:
     return np.asarray(np.any(near.all(axis=2), axis=1))
 
 
-def _patches(tiles: Sequence[Tile], step: float, wanted: Bools | None = None) -> list[Patch]:
+def _split_at_joints(tiles: Sequence[Tile], baker: Baker) -> tuple[Floats, Rows]:
+    """The tiles' triangles, split to match each other, and the row that each came from."""
+    triangles = np.concatenate([tile.triangles for tile in tiles])
+    loose = np.flatnonzero(np.concatenate([tile.seams for tile in tiles]))
+    edges, uneven = seams.edges_at(triangles, loose), len(baker.relief.boxes)
+    if not uneven:
+        return seams.split_at_joints(triangles, loose, edges, baker.step)
+    # A long edge over uneven ground is far from the ground, so its height cannot say what it joins.
+    # But across a tile's rim a floor joins only itself, so there each gets a height of its own.
+    floors = np.concatenate([tile.floors for tile in tiles])
+    boxes = _boxes(tiles).repeat([len(tile.floors) for tile in tiles], axis=0)[loose // 3, None]
+    on_rim = (floors[loose // 3] < uneven) & seams.on_box(edges, boxes, 2 * WELD)
+    storeys = floors[loose[on_rim, None] // 3]
+    edges[on_rim, :, 2] = 2 * MAX_COORDINATE + (4 * baker.step + 1) * storeys
+    triangles, origins = seams.split_at_joints(triangles, loose, edges, baker.step)
+    floors = floors[origins, None]
+    triangles[..., 2] = heights_on(baker.planes[floors], baker.relief, floors, triangles)
+    return triangles, origins
+
+
+def _patches(tiles: Sequence[Tile], baker: Baker, wanted: Bools | None = None) -> list[Patch]:
     """The patches of the wanted tiles, or of all, whose neighbours are all among the tiles."""
     every = [EMPTY_TILE, *tiles]
-    triangles, origins = seams.split_at_joints(
-        np.concatenate([tile.triangles for tile in every]),
-        np.concatenate([tile.seams for tile in every]),
-        step,
-    )
+    triangles, origins = _split_at_joints(every, baker)
     order = np.argsort(origins, kind="stable")
     triangles, origins = triangles[order], origins[order]
     firsts = np.cumsum([len(tile.floors) for tile in every])
@@ -131,15 +130,14 @@ def _patches(tiles: Sequence[Tile], step: float, wanted: Bools | None = None) ->
         cells, rows = triangles[ends[row] : ends[row + 1]], origins[ends[row] : ends[row + 1]]
         tile, rows = tiles[row], rows - firsts[row]
         pieces = np.arange(len(tile.pieces)).repeat(tile.pieces)[rows]
-        twins = seams.twins_of(cells, step, pieces)
+        twins = seams.twins_of(cells, baker.step, pieces)
         doorways = tuple(
             (doors, np.flatnonzero(pieces == piece))
             for piece, doors in enumerate(tile.doors)
             if doors
         )
         free = np.flatnonzero(twins == seams.NO_TWIN)
-        on_box = np.abs(seams.edges_at(cells, free)[..., [0, 1, 0, 1]] - tile.box) <= 2 * WELD
-        rim = free[np.any(on_box.all(axis=1), axis=1)]
+        rim = free[seams.on_box(seams.edges_at(cells, free), tile.box, 2 * WELD)]
         flat = cells.reshape(-1, 3)[:, :2].copy()
         patches.append(
             Patch(flat, tile.floors[rows], twins, rim, seams.edges_at(cells, rim), doorways)

@@ -17,6 +17,8 @@ from outwit.plugins.space.navigation.baking.mesh import (
     Turns,
     cell_of,
     edge_from,
+    height_in,
+    is_uneven,
     previous_edge,
 )
 from outwit.plugins.space.navigation.baking.seams import NO_TWIN
@@ -68,6 +70,8 @@ Offer = tuple[float, int, float]
 _MARGIN = 1e-9
 # A straight step stays within this many metres, in z, of the ground at a portal that it crosses.
 _MOST_SAG = 0.25
+# On an uneven floor, a step touches the ground at least every so many metres.
+_STRIDE = 2.0
 
 
 @inlined
@@ -86,7 +90,7 @@ def last_bend(
         for index in range(graph.cells[cell, FIRST_MEMBER], graph.cells[cell, END_OF_MEMBERS]):
             node = graph.members[index]
             if graph.ties[node, RANK] > checked:
-                cost, bend, _ = _offer(field, graph, node, cell, target, (bound, NONE))
+                cost, bend, _ = _offer(network[0], field, graph, node, cell, target, (bound, NONE))
                 value = max(cost, graph.nodes[node, FRONT] + lag) if bend != NONE else math.inf
                 if value < least or (value == least and graph.ties[node, RANK] < rank):
                     first = cell if bend == node else graph.ties[node, FIRST_CELL]
@@ -166,14 +170,20 @@ def _offer_all(mesh: Mesh, field: Field, graph: Graph, node: int, cell: int) -> 
         if ties[other, RANK] or (is_beside and ties[other, KIND] == PROBE):
             continue
         so_far = (graph.nodes[other, COST], ties[other, PARENT])
-        offer = _offer(field, graph, node, cell, point_of(graph.nodes, other), so_far)
+        offer = _offer(mesh, field, graph, node, cell, point_of(graph.nodes, other), so_far)
         if offer[1] != NONE:
             _accept(field, graph, other, offer, node, cell)
 
 
 @inlined
 def _offer(
-    field: Field, graph: Graph, node: int, cell: int, point: Point, so_far: tuple[float, int]
+    mesh: Mesh,
+    field: Field,
+    graph: Graph,
+    node: int,
+    cell: int,
+    point: Point,
+    so_far: tuple[float, int],
 ) -> Offer:
     """The best way to a point of a cell by a settled node: from its parent, or from itself.
 
@@ -181,7 +191,7 @@ def _offer(
     NONE.
     """
     best, bend = (so_far[0], NONE, 0.0), node
-    if graph.ties[node, KIND] == PROBE and _is_in_cone(graph, node, cell, point):
+    if graph.ties[node, KIND] == PROBE and _is_in_cone(mesh, graph, node, cell, point):
         bend = graph.ties[node, PARENT]
     while True:
         start = point_of(graph.nodes, bend)
@@ -190,7 +200,11 @@ def _offer(
         if at_least >= best[0]:
             return best
         if bend != so_far[1]:
-            cost = graph.nodes[bend, COST] + length + surcharge(field, start, point, length)
+            cost = graph.nodes[bend, COST] + length
+            if is_uneven(mesh, cell):
+                cost += _surcharge_on_ground(mesh, field, cell, start, point, length)
+            else:
+                cost += surcharge(field, start, point, length)
             best = (cost, int(bend), length) if cost < best[0] else best
         if bend == node or at_least >= best[0]:
             return best
@@ -198,14 +212,31 @@ def _offer(
 
 
 @inlined
-def _is_in_cone(graph: Graph, probe: int, cell: int, point: Point) -> bool:
-    """Whether a probe's parent has a straight way to a point, over even ground."""
+def _surcharge_on_ground(
+    mesh: Mesh, field: Field, cell: int, start: Point, end: Point, length: float
+) -> float:
+    """The surcharge of a step that follows a cell's uneven floor, rather than tunnel through it."""
+    count, total, here = max(math.ceil(length / _STRIDE), 1), 0.0, start
+    dx, dy = (end[0] - start[0]) / count, (end[1] - start[1]) / count
+    for step in range(1, count):
+        x, y = start[0] + step * dx, start[1] + step * dy
+        there = (x, y, height_in(mesh, cell, x, y))
+        total, here = total + surcharge(field, here, there, length / count), there
+    return total + surcharge(field, here, end, length / count)
+
+
+@inlined
+def _is_in_cone(mesh: Mesh, graph: Graph, probe: int, cell: int, point: Point) -> bool:
+    """Whether a probe's parent has a straight way to a point, on one floor or even ground."""
     nodes, start = graph.nodes, point_of(graph.nodes, graph.ties[probe, PARENT])
     dx, dy = point[0] - start[0], point[1] - start[1]
     past_right = nodes[probe, RIGHT_X] * dy - nodes[probe, RIGHT_Y] * dx
     short_of_left = dx * nodes[probe, LEFT_Y] - dy * nodes[probe, LEFT_X]
     if min(past_right, short_of_left) <= _MARGIN or cell_of(graph.ties[probe, PLACE]) != cell:
         return False
+    first = graph.ties[probe, FIRST_CELL]
+    if is_uneven(mesh, cell) or is_uneven(mesh, first):
+        return bool(mesh.floors[cell] == mesh.floors[first])
     if start[2] == nodes[probe, 2] == point[2]:
         return True
     share = ground_length(start, point_of(nodes, probe)) / ground_length(start, point)

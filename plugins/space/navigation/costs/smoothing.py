@@ -24,7 +24,7 @@ from outwit.plugins.space.navigation.costs.graph import (
     Graph,
 )
 from outwit.plugins.space.navigation.costs.view import Point
-from outwit.plugins.space.navigation.searching.trace import Cursor, is_same_plane, put
+from outwit.plugins.space.navigation.searching.trace import Cursor, is_same_surface, put, walk_to
 
 # Columns of `bends`, after those that a node has up to SLIDE_Y. The leg that starts there begins
 # in CELL, or else takes the link from the end LINK, and it has the cost LEG.
@@ -161,14 +161,13 @@ def _walk(mesh: Mesh, start: Point, cell: int, end: Point, at: Cursor) -> tuple[
     for _ in range(len(mesh.planes)):
         edge, share = _way_out(mesh, cell, start, (dx, dy))
         if edge == NONE:
-            last = (end[0], end[1], height_in(mesh, cell, end[0], end[1]))
-            return put(last, (points, first, row)), cell
+            return walk_to(mesh, cell, end[0], end[1], (points, first, row)), cell
         if mesh.twins[edge] == NO_TWIN:
             break
         beyond, x, y = cell_of(mesh.twins[edge]), start[0] + share * dx, start[1] + share * dy
-        if not is_same_plane(mesh, cell, beyond):
-            for side in (cell, beyond):
-                row = put((x, y, height_in(mesh, side, x, y)), (points, first, row))
+        if not is_same_surface(mesh, cell, beyond):
+            row = walk_to(mesh, cell, x, y, (points, first, row))
+            row = put((x, y, height_in(mesh, beyond, x, y)), (points, first, row))
         cell = beyond
     return row, NONE
 

@@ -13,6 +13,7 @@ from outwit.plugins.space.navigation.baking.mesh import (
     NONE,
     Mesh,
     Walls,
+    climb_in,
     height_in,
     holds,
     next_edge,
@@ -150,8 +151,8 @@ def _around(
                 near = (near_x, near_y, height_in(mesh, cell, near_x, near_y))
                 moved, rise = math.sqrt(squared), near[2] - z
                 cost = squared + leeway.z_weight * rise * rise
-                # The cell's plane, carried on to the point, is the same however it is cut up.
-                offset = height_in(mesh, cell, x, y) - z
+                # The cell's slope, carried on to the point, is the same however it is cut up.
+                offset = rise + climb_in(mesh, cell, near_x, near_y, x - near_x, y - near_y)
                 if cost >= least or not -leeway.down < offset < leeway.up:
                     continue
                 if moved < ON or leeway.depth == math.inf or _open(walls, point, near, leeway):

@@ -8,7 +8,14 @@ from outwit.plugins.space.geometry.points import Floats, Ints
 from outwit.plugins.space.geometry.tolerances import ON
 from outwit.plugins.space.kernels import brief, inlined
 from outwit.plugins.space.navigation.baking.links import Links
-from outwit.plugins.space.navigation.baking.mesh import NONE, Mesh, cell_of, height_in, next_edge
+from outwit.plugins.space.navigation.baking.mesh import (
+    NONE,
+    Mesh,
+    cell_of,
+    height_in,
+    is_uneven,
+    next_edge,
+)
 from outwit.plugins.space.navigation.searching.frontier import (
     EDGE,
     PARENT,
@@ -23,6 +30,8 @@ from outwit.plugins.space.navigation.searching.frontier import (
 Point = tuple[float, float, float]
 # The buffer, the row at which the current route starts, and the next free row.
 Cursor = tuple[Floats, int, int]
+# A route's height is compared with uneven ground's every so many metres, and stays this near it.
+_STRIDE, _SAG = 0.35, 0.1
 
 
 @brief
@@ -115,13 +124,45 @@ def _leg(
     while not is_planar and frontier.windows[window, SOURCE] != NONE:
         edge, window = frontier.windows[window, EDGE], frontier.windows[window, SOURCE]
         before = cell_of(frontier.windows[window, EDGE])
-        if not is_same_plane(mesh, cell, before):
+        if not is_same_surface(mesh, cell, before):
             share = _crossing(mesh, edge, (root_x, root_y), (x, y))
             x, y = root_x + share * (x - root_x), root_y + share * (y - root_y)
-            for side in (cell, before):
-                row = put((x, y, height_in(mesh, side, x, y)), (points, first, row))
+            row = walk_to(mesh, cell, x, y, (points, first, row))
+            row = put((x, y, height_in(mesh, before, x, y)), (points, first, row))
         cell = before
-    return put((root_x, root_y, height_in(mesh, cell, root_x, root_y)), (points, first, row))
+    return walk_to(mesh, cell, root_x, root_y, (points, first, row))
+
+
+@inlined
+def walk_to(mesh: Mesh, cell: int, x: float, y: float, at: Cursor) -> int:
+    """Write the way from the last point to this one, all of which is on a cell's floor."""
+    points, first, row = at
+    if is_uneven(mesh, cell) and row < len(points):
+        row = _drape(mesh, cell, x, y, at)
+    return put((x, y, height_in(mesh, cell, x, y)), (points, first, row))
+
+
+@inlined
+def _drape(mesh: Mesh, cell: int, x: float, y: float, at: Cursor) -> int:
+    """Write the points short of (x, y) that keep a straight walk near uneven ground.
+
+    From each point it goes on for as long as one slope passes near all the heights since.
+    """
+    points, first, row = at
+    x0, y0, z0 = points[row - 1, 0], points[row - 1, 1], points[row - 1, 2]
+    stride = max(_STRIDE, 1 / mesh.relief.per_metre)
+    count = math.ceil(math.sqrt((x - x0) ** 2 + (y - y0) ** 2) / stride)
+    dx, dy = (x - x0) / max(count, 1), (y - y0) / max(count, 1)
+    start, last_z, lowest, highest = 0, z0, -math.inf, math.inf
+    for step in range(1, count + 1):
+        z = height_in(mesh, cell, x0 + step * dx, y0 + step * dy)
+        if not lowest * (step - start) <= z - z0 <= highest * (step - start):
+            start, z0, lowest, highest = step - 1, last_z, -math.inf, math.inf
+            row = put((x0 + start * dx, y0 + start * dy, z0), (points, first, row))
+        share, last_z = 1 / (step - start), z
+        lowest = max(lowest, (z - z0 - _SAG) * share)
+        highest = min(highest, (z - z0 + _SAG) * share)
+    return row
 
 
 @inlined
@@ -134,8 +175,10 @@ def _link(links: Links, end: int, at: Cursor) -> int:
 
 
 @inlined
-def is_same_plane(mesh: Mesh, cell: int, other: int) -> bool:
-    """Whether two cells lie in one plane."""
+def is_same_surface(mesh: Mesh, cell: int, other: int) -> bool:
+    """Whether two cells lie in one plane, or on one uneven floor."""
+    if is_uneven(mesh, cell) or is_uneven(mesh, other):
+        return bool(mesh.floors[cell] == mesh.floors[other])
     planes = mesh.planes
     same_slope = planes[cell, 0] == planes[other, 0] and planes[cell, 1] == planes[other, 1]
     return bool(same_slope and planes[cell, 2] == planes[other, 2])

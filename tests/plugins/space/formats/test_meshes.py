@@ -8,7 +8,7 @@ import shapely
 
 import outwit
 from outwit.plugins.cover import Actor, Door, Obstacle, World
-from outwit.plugins.space.meshes.terrain import Terrain
+from outwit.plugins.space.meshes.sheet_baker import SheetBaker
 from outwit.plugins.space.survey import Survey
 from tests.editors import block, glb, gltf, obj, quad, save
 from tests.scenes import agent_in
@@ -79,7 +79,7 @@ def test_a_door_on_a_mesh_swings_without_a_bake(load, monkeypatch):
     through = world.level.navigation().path((5, 2), (14, 2)).length
     world.add_obstacle(Door(shapely.box(9.4, 6, 9.6, 10), name="d"))
     assert world.level.navigation().path((5, 2), (14, 2)) is None
-    monkeypatch.delattr(Terrain, "floors")
+    monkeypatch.delattr(SheetBaker, "tiles")
     world.open_door("d")
     assert world.level.navigation().path((5, 2), (14, 2)).length == pytest.approx(through)
     assert world.level.sight.clear((5, 8, 1), (14, 8, 1))[0]
