@@ -10,7 +10,7 @@ import numpy as np
 
 def are_equal(first: Any, second: Any, seen: set[tuple[int, int]] | None = None) -> bool:
     """Whether two objects have equal contents. An opaque object equals only itself."""
-    kind: Any = type(first)
+    kind = type(first)
     if first is second or kind is not type(second):
         return first is second
     if kind in (int, str, float, bool):
@@ -25,7 +25,7 @@ def are_equal(first: Any, second: Any, seen: set[tuple[int, int]] | None = None)
         return first.keys() == second.keys() and all(
             are_equal(value, second[key], seen) for key, value in first.items()
         )
-    if kind.__eq__ is not object.__eq__:
+    if any("__eq__" in vars(base) for base in kind.__mro__[:-1]):
         try:
             return bool(first == second)
         except ValueError:  # A dataclass's `==` fails on an array in it.
