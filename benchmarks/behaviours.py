@@ -1,5 +1,6 @@
-"""A tick of a behaviour tree, beside the same tree in py_trees."""
+"""A tick of a behaviour tree, beside the same tree in py_trees; and trees in a world."""
 
+import functools
 import random
 from collections import deque
 
@@ -7,12 +8,24 @@ from py_trees.behaviour import Behaviour as PeerBehaviour
 from py_trees.common import Status
 from py_trees.composites import Selector, Sequence
 
+from benchmarks.crowds import detour_frame, frame_times, populated, scene_called, set_off, step
 from benchmarks.report import run
 from benchmarks.timing import best, mean_time, peak_bytes
 from outwit.plugins.behaviour import Behaviour, Brain, Host
 from tests.trees import act, peer_tree
 
 FACTS = ("is_hurt", "sees_enemy", "hears_noise", "is_hungry", "is_tired")
+GUARD = {
+    "selector": [
+        {"id": "flee", "when": {"health": {"below": 0.3}}, "use": "reposition"},
+        {
+            "id": "fight",
+            "when": {"is_threatened": True},
+            "sequence": [{"use": "reposition", "pipeline": "cover/fight"}, "peek_and_shoot"],
+        },
+        {"id": "go", "sequence": [{"use": "move_to", "subject": "goal"}, "wait"]},
+    ]
+}
 CALM = dict.fromkeys(FACTS, False)
 
 
@@ -113,5 +126,29 @@ def choosing(report):
     report.figure("A tick of a utility node with 3 children", 1e3 * each, "µs")
 
 
+def in_a_world(report):
+    """The walkers of `streets` go to the same goals, on the game's orders and on a guard's tree."""
+    scene = scene_called("streets")
+
+    def walking(behaviour):
+        world = populated(scene)
+        if behaviour is None:
+            set_off(world, scene)
+        for agent, goal in zip(world.agents, scene.goals.tolist(), strict=True):
+            agent.actor.data["health"], agent.subjects["goal"] = 1.0, tuple(goal)
+            agent.behaviour = behaviour
+        # Trees set their agents off a few in each frame. Both crowds are timed once all walk.
+        while world.time < 3:
+            step(world)
+        assert behaviour is None or all(agent.doing for agent in world.agents)
+        return frame_times(functools.partial(step, world))[0]
+
+    ordered, thinking, theirs = best(
+        lambda: walking(None), lambda: walking(GUARD), detour_frame, rounds=3
+    )
+    name = "What behaviours add to a frame of 1,000 walkers, to DetourCrowd"
+    report.ratio(name, thinking - ordered, theirs, at_most=0.5)
+
+
 if __name__ == "__main__":
-    run([ticking, visiting_all, crowd, choosing])
+    run([ticking, visiting_all, crowd, choosing, in_a_world])

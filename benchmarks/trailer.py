@@ -34,7 +34,6 @@ def scene(game):
 def main():
     os.environ["SDL_VIDEODRIVER"] = "dummy"
     pygame.font.init()
-    module("ai").BUDGET_MS = math.inf  # The same picture on any machine.
     game, view, pictures = new_game(), module("view").View(market()), []
     screen = pygame.Surface(view.size)
     for frame, move in enumerate(scene(game)):

@@ -5,13 +5,8 @@ import runpy
 import pygame
 import pytest
 
-from outwit.plugins import cover, utility
+from outwit.plugins import cover
 from tests.heist import FOLDER, market, module, new_game, run_to, wait
-
-
-@pytest.fixture(autouse=True)
-def _no_clock(monkeypatch):
-    monkeypatch.setattr(module("ai"), "BUDGET_MS", math.inf)
 
 
 def play(game, moves):
@@ -20,7 +15,7 @@ def play(game, moves):
 
 
 def doing(game):
-    return [guard.actor.data["doing"] for guard in game.guards]
+    return [guard.doing[0] for guard in game.guards]
 
 
 def with_guards(*numbers, player, civilians=0):
@@ -30,12 +25,9 @@ def with_guards(*numbers, player, civilians=0):
     return game
 
 
-def test_its_ai_is_under_200_lines_and_it_imports_public_names_only():
-    files = [FOLDER / "ai.py", *FOLDER.glob("*.toml")]
-    lines = [line for file in files for line in file.read_text().splitlines()]
-    assert len((FOLDER / "ai.py").read_text().splitlines()) < 200
-    assert sum(bool(line.strip()) for line in lines) < 200
-    public = {each.__name__: each.__all__ for each in (cover, utility)}
+def test_its_ai_is_under_60_lines_and_it_imports_public_names_only():
+    assert sum(bool(line.strip()) for line in (FOLDER / "ai.py").read_text().splitlines()) < 60
+    public = {cover.__name__: cover.__all__}
     for file in FOLDER.glob("*.py"):
         for node in ast.walk(ast.parse(file.read_text())):
             if isinstance(node, ast.ImportFrom) and node.module.startswith("outwit"):

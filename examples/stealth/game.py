@@ -16,6 +16,7 @@ RUN, SNEAK = 4.2, 1.8  # metres a second
 REACH, THROW, RANGE = 1.5, 12.0, 30.0  # metres
 GUARDS_DAMAGE, PLAYERS_DAMAGE = 0.03, 0.25
 RELOAD, SMOKE_BOMBS = 0.3, 3  # seconds between the player's shots; bombs in all
+TOOLKIT = outwit.Toolkit([ai.Actions()])
 
 
 class Game:
@@ -30,25 +31,23 @@ class Game:
         exits = shapely.MultiPoint([each.position for each in ai.places(world, "exit")])
         self._gates = exits.buffer(REACH, quad_segs=2)
         shapely.prepare(self._gates)
-        ai.listen(world)
         for guard in self.guards:
             guard.on_command.append(functools.partial(self._obey, guard))
 
     @classmethod
     def new(cls, level, civilians=200, seed=0):
-        world = World(level, seed=seed, threads=False)
+        world = World(level, seed=seed, threads=False, toolkit=TOOLKIT)
         start = ai.places(world, "start")[0].position
         data = {"health": 1.0, "has_ledger": False, "bombs": SMOKE_BOMBS, "fired_at": -RELOAD}
         world.data["player"] = Actor((*start, 0), speed=RUN, footsteps=5, data=data)
         world.add(world.data["player"])
         ai.add_guards(world)
-        ai.add_minds(world)
         ai.add_civilians(world, civilians)
         return cls(world)
 
     @classmethod
     def load(cls, path, level):
-        return cls(World.load(json.loads(outwit.read_text(path)), level))
+        return cls(World.load(json.loads(outwit.read_text(path)), level, toolkit=TOOLKIT))
 
     def save(self, path):
         outwit.write_atomically(path, json.dumps(self.world.save()).encode())
@@ -69,7 +68,7 @@ class Game:
         self.player.is_crouching = is_crouching
         if any(steering):
             self._walk(np.divide(steering, math.hypot(*steering)), SNEAK if is_crouching else RUN)
-        ai.update(self.world)
+        self.world.update(1 / 60)
         self._let_civilians_out()
         for effects in (self.tracers, self.ripples):
             effects[:] = [each for each in effects if each[0] > self.world.time - 1]

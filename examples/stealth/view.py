@@ -103,8 +103,8 @@ class View:
         (x, y), belief = self.pixels(guard.actor.position), guard.belief(player)
         if belief.position is None and belief.awareness:
             pygame.draw.rect(screen, WARY, (x - 10, y - 14, 20 * belief.awareness, 4))
-        elif self.shows_minds and guard.actor.data["doing"] not in (None, "patrol"):
-            self._write(screen, guard.actor.data["doing"], _mood(guard), (x, y - 17))
+        elif self.shows_minds and _doing(guard) != "patrol":
+            self._write(screen, _doing(guard), _mood(guard), (x, y - 17))
 
     def _draw_body(self, screen, actor, colour, is_crouched):
         place, way = pygame.Vector2(self.pixels(actor.position)), pygame.Vector2(*actor.forward[:2])
@@ -125,5 +125,9 @@ class View:
         screen.blit(label, label.get_rect(center=centre).clamp(screen.get_rect()))
 
 
+def _doing(guard):
+    return next(iter(guard.doing), "patrol")
+
+
 def _mood(guard):
-    return MOODS.get(guard.actor.data["doing"] or "patrol", FIGHTING)
+    return MOODS.get(_doing(guard), FIGHTING)

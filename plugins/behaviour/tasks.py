@@ -14,7 +14,7 @@ import attrs
 import numpy as np
 from attrs.validators import ge
 
-from outwit import InputError, at_key, convert, quote, unknown
+from outwit import InputError, at_key, convert, derive_seed, quote, unknown
 
 # Fifty steps of 0.1 s add up to a little under 5 s.
 TIME_EPSILON = 1e-9
@@ -42,11 +42,13 @@ class Tick(Protocol):
         character: What `Brain.tick` was given.
         time: The brain's clock, in seconds.
         dt: The seconds since the tick before.
+        seed: The source of the brain's randomness.
     """
 
     character: Any
     time: float
     dt: float
+    seed: int
 
     def subject(self, name: str) -> Any:
         """The subject of this name. Under a node with `targets`, "target" is the chosen one."""
@@ -84,12 +86,19 @@ class Task(ABC):
 
 @attrs.frozen
 class Wait(Task):
-    """Does nothing for some `seconds`, or until it is interrupted."""
+    """Does nothing for some `seconds` and at random up to `spread` more; or until interrupted."""
 
     seconds: float | None = attrs.field(default=None, validator=attrs.validators.optional(ge(0)))
+    spread: float = attrs.field(default=0.0, validator=ge(0))
+
+    def __attrs_post_init__(self) -> None:
+        if self.spread and self.seconds is None:
+            raise ValueError("spread: it needs `seconds` too, which may be 0")
 
     def start(self, tick: Tick) -> float:
-        return tick.time
+        if not self.spread:
+            return tick.time
+        return tick.time + self.spread * derive_seed(tick.seed, f"wait {tick.time}") / 2**64
 
     def step(self, tick: Tick, state: float) -> Status:
         is_over = self.seconds is not None and tick.time - state >= self.seconds - TIME_EPSILON
