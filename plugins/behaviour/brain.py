@@ -122,6 +122,11 @@ class Brain:
         return tuple(filter(None, names))
 
     @property
+    def running(self) -> frozenset[str]:
+        """The ids of all that is running, in every branch of a `parallel`."""
+        return frozenset(filter(None, map(tree_of(self.behaviour).names.get, self._run.running)))
+
+    @property
     def time(self) -> float:
         """Its clock: the sum of each `dt` so far, in seconds."""
         return self._run.time

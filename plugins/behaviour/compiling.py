@@ -47,11 +47,12 @@ class Branch:
 
 
 class Tree:
-    """The compiled nodes of a behaviour, and the subjects that they name."""
+    """The compiled nodes of a behaviour, their names, and the subjects that they use."""
 
     def __init__(self, spec: Spec, host: Host) -> None:
         self.nodes: list[Node] = []
         self.subjects: dict[str, str] = {}
+        self.names: dict[Node, str] = {}
         self._host, self._keys_set = host, set[str]()
         self.branch = Branch.of(spec)
         self.root = self._compile(self.branch, False)
@@ -65,6 +66,8 @@ class Tree:
         def add(cls: Any, *arguments: Any, **keywords: Any) -> Node:
             self.nodes.append(node := cls(path, len(self.nodes), *arguments, **keywords))
             branch.nodes.append(node)
+            if spec.name:
+                self.names[node] = spec.name
             return self.nodes[-1]
 
         if spec.kind == "use":

@@ -63,16 +63,21 @@ class Mind:
         self.thought_at = 0.0
         self._stepped: set[int] = set()
         self._is_thinking = False
-        self._doing: tuple[str, ...] | None = None
+        self._running: frozenset[str] | None = None
 
     @property
     def doing(self) -> tuple[str, ...]:
         """The ids from the root of the tree to what is running, or `ORDERED`."""
         if self.brain is None or self.control.is_overruled:
             return ORDERED if self.brain else ()
-        if self._doing is None or self._is_thinking:
-            self._doing = self.brain.doing
-        return self._doing
+        return self.brain.doing
+
+    @property
+    def running(self) -> frozenset[str]:
+        """The ids of all the nodes that are running. Squad mates ask often, so it is cached."""
+        if self._running is None or self._is_thinking:
+            self._running = self.brain.running if self.brain else frozenset()
+        return self._running
 
     @property
     def is_busy(self) -> bool:
@@ -95,7 +100,7 @@ class Mind:
             self._state.percepts.note_glimpse()
             brain.tick(self.agent, dt)
         finally:
-            self._is_thinking, self._doing, self.task = False, None, 0
+            self._is_thinking, self._running, self.task = False, None, 0
             # A save may hold the orders of a node that has since gone from the tree's file.
             if not stepped.issuperset(control.owners.values()):
                 for task in sorted(set(control.owners.values()) - stepped):
@@ -110,7 +115,7 @@ class Mind:
                 attempt(self.brain.stop)
             for task in sorted(set(self.control.owners.values())):
                 attempt(self.release, task)
-            self._is_thinking, self._doing = was_thinking, None
+            self._is_thinking, self._running = was_thinking, None
 
     def hear_of(self, event: str, arguments: tuple[Any, ...]) -> None:
         """Note one of the agent's events, and think about it at once."""

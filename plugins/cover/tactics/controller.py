@@ -32,6 +32,10 @@ OrderKind = Literal["route", "search", "action", "gaze"]
 class Commander(Protocol):
     """An agent's behaviour, which must tell its own orders from the game's."""
 
+    @property
+    def running(self) -> frozenset[str]:
+        """The ids of the nodes that are running."""
+
     def ordered(self, kind: OrderKind) -> None:
         """The agent is about to take an order."""
 

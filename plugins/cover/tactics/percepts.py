@@ -214,18 +214,17 @@ class Percepts(Mapping[str, Any]):
     def _since(self, time: float | None) -> float:
         return math.inf if time is None else self._scene.time - time
 
-    def _squad(self) -> list[Any]:
-        """The squad's agents, the leader first; or the agent alone."""
+    def _squad(self) -> list[Percepts]:
+        """Those of the squad's agents, the leader's first; or the agent's own alone."""
         squad = self._controller.reservations
-        return [each.walker.agent for each in squad.holders] if squad else [self._controller.agent]
+        return [each.walker.agent.facts for each in squad.holders] if squad else [self]
 
     def _mates_doing(self) -> Counter[str]:
-        mates = (each for each in self._squad() if each is not self._controller.agent)
-        return Counter(name for mate in mates for name in dict.fromkeys(mate.doing))
+        minds = (each._controller.commander for each in self._squad() if each is not self)
+        return Counter(sorted(name for mind in minds if mind for name in mind.running))
 
     def _time_since_squad_saw(self) -> float:
-        percepts: list[Percepts] = [each.facts for each in self._squad()]
-        return min(each._time_since_seen() for each in percepts)
+        return min(each._time_since_seen() for each in self._squad())
 
 
 def _place_member(place: Actor) -> Member:
@@ -241,7 +240,7 @@ _PERCEIVED: dict[str, Callable[[Percepts], Any]] = {
     "noise": lambda self: self.memory.noise,
     "time_since_heard": lambda self: self._since(self.memory.heard_at),
     "time_since_clue": lambda self: self._since(self.memory.clue_at),
-    "is_leader": lambda self: self._squad()[0] is self._controller.agent,
+    "is_leader": lambda self: self._squad()[0] is self,
     "squad_size": lambda self: len(self._squad()),
     "time_since_squad_saw": Percepts._time_since_squad_saw,
     "mates_doing": Percepts._mates_doing,
