@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Mapping
 from typing import Any
 
 import click
 
 import outwit
+from outwit import pairs_text, value_text
 from outwit.cli.plugins import offered
 from outwit.commands import json_option, note, print_json, print_table, say
 
@@ -70,9 +70,10 @@ def _columns(row: Mapping[str, Any]) -> dict[str, str]:
 def show(name: str, domain: str | None, as_json: bool) -> None:
     """Show the documentation of a component, a curve, a preset or a domain.
 
-    For a behaviour's name or file, it prints the tree.
+    For a behaviour's name or file, it prints the tree, and warns of unknown actions.
     """
     from outwit.plugins.behaviour import outline
+    from outwit.plugins.behaviour.explaining import unknown_actions
     from outwit.plugins.lab.reference import descriptions
 
     toolkit = outwit.Toolkit()
@@ -82,6 +83,8 @@ def show(name: str, domain: str | None, as_json: bool) -> None:
             print_json([{"name": name, "kind": "behaviour", "tree": tree.to_json()}])
         else:
             say(str(tree))
+        for message in unknown_actions(tree, toolkit):
+            note(f"Warning: {message} (unless the game gives this action in code)")
         return
     found = descriptions(toolkit, name, domain)
     for item in (item for item in found if item["kind"] == "behaviour"):
@@ -120,7 +123,7 @@ def _print_parameters(heading: str, parameters: list[Mapping[str, Any]]) -> None
         {
             heading: each["name"],
             "type": each["type"],
-            "default": "(required)" if each["required"] else _text(each["default"]),
+            "default": "(required)" if each["required"] else _default_text(each["default"]),
             "meaning": each["help"],
         }
         for each in parameters
@@ -130,36 +133,25 @@ def _print_parameters(heading: str, parameters: list[Mapping[str, Any]]) -> None
         print_table(rows)
 
 
+def _default_text(value: object) -> str:
+    return "-" if value is None else value_text(value)
+
+
 def _print_pipeline(item: Mapping[str, Any]) -> None:
     if item["combine"] == "product":
         say("\nIts scores multiply.")
     if item["settings"]:
-        say(f"\nSettings: {_pairs(item['settings'])}")
+        say(f"\nSettings: {pairs_text(item['settings'])}")
     for section in ("providers", "scorers", "actions"):
         rows = []
         for entry in item[section]:
             use = "" if entry["use"] == entry["id"] else f" ({entry['use']})"
             rest = {key: entry[key] for key in ("require", "curve", "when") if key in entry}
             row = {section[:-1]: entry["id"] + use}
-            row |= {"weight": _text(entry["weight"])} if "weight" in entry else {}
-            rows.append(row | {"parameters": _pairs(rest | entry["parameters"])})
+            row |= {"weight": value_text(entry["weight"])} if "weight" in entry else {}
+            rows.append(row | {"parameters": pairs_text(rest | entry["parameters"])})
         if rows:
             say()
             print_table(rows, numeric=["weight"])
     for name, layers in item["fallbacks"].items():
-        say(f"\nFallback {name!r}: {'; then '.join(map(_pairs, layers))}")
-
-
-def _pairs(table: Mapping[str, Any]) -> str:
-    return ", ".join(f"{key} = {_text(value)}" for key, value in table.items())
-
-
-def _text(value: object) -> str:
-    """A value much as a TOML file would write it."""
-    if isinstance(value, Mapping):
-        return f"{{ {_pairs(value)} }}"
-    if isinstance(value, list | tuple):
-        return f"[{', '.join(map(_text, value))}]"
-    if isinstance(value, float):
-        return f"{value:g}"
-    return "-" if value is None else json.dumps(value, ensure_ascii=False, default=str)
+        say(f"\nFallback {name!r}: {'; then '.join(map(pairs_text, layers))}")

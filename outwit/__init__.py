@@ -62,6 +62,7 @@ if TYPE_CHECKING:
     )
     from outwit.core.loading.schema import at_key, convert, reading
     from outwit.core.loading.shapes import Points
+    from outwit.core.loading.text import pairs_text, value_text
     from outwit.core.running.profile import Profile
     from outwit.core.toolkit import Pipeline, Toolkit
 else:
@@ -101,6 +102,7 @@ _MODULES = {
     "loading.files": "read_bytes read_table read_text referenced_path",
     "loading.schema": "at_key convert reading",
     "loading.shapes": "Points",
+    "loading.text": "pairs_text value_text",
     "running.profile": "Profile",
     "toolkit": "Pipeline Toolkit",
 }
@@ -158,6 +160,7 @@ __all__ = [
     "hookspec",
     "member_names",
     "member_of",
+    "pairs_text",
     "peaked",
     "provider",
     "quote",
@@ -172,6 +175,7 @@ __all__ = [
     "scorer",
     "seed_or_new",
     "unknown",
+    "value_text",
     "when_table",
     "write_atomically",
 ]

@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Iterator, Mapping
 from typing import Any
 
 import attrs
 
-from outwit import Condition, Decision, Toolkit, when_table
+from outwit import Condition, Decision, Toolkit, pairs_text, unknown, value_text, when_table
 from outwit.plugins.behaviour.compiling import Branch
 from outwit.plugins.behaviour.decorators import Cooldown
-from outwit.plugins.behaviour.host import Host, name_of
+from outwit.plugins.behaviour.host import Host
 from outwit.plugins.behaviour.parsing import Source, Spec, parse
 from outwit.plugins.behaviour.run import Check, Run
 
@@ -61,7 +60,7 @@ class NodeReport:
         used = keys.pop(self.kind, None)
         what = used if self.kind == "use" else f"{self.kind} {used or ''}".rstrip()
         parts = [what if self.id in (None, used) else f"{self.id}: {what}"]
-        return " ".join(parts + [f"({_pairs(keys)})"] * bool(keys))
+        return " ".join(parts + [f"({pairs_text(keys)})"] * bool(keys))
 
     def _lines(self, indent: str) -> Iterator[str]:
         parts = [self.label]
@@ -81,6 +80,19 @@ def outline(source: Source, toolkit: Toolkit | None = None) -> NodeReport:
       - work
     """
     return report(Branch.of(parse(source, Host(toolkit=toolkit))[1]), None)
+
+
+def unknown_actions(tree: NodeReport, toolkit: Toolkit) -> list[str]:
+    """A message for each action of a tree that neither a plugin nor a domain's host offers."""
+    hosts = [Host, *(getattr(each, "behaviour_host", Host) for each in toolkit.offered("domains"))]
+    known = {name for host in hosts for name in host.built_in}
+    known |= {each.name for each in toolkit.offered("actions")}
+    messages, nodes = [], [tree]
+    while nodes:
+        nodes += reversed((node := nodes.pop()).children)
+        if node.kind == "use" and node.keys["use"].rpartition(":")[2] not in known:
+            messages.append(f"{node.path}: {unknown('action', node.keys['use'], sorted(known))}")
+    return messages
 
 
 def report(branch: Branch, run: Run | None) -> NodeReport:
@@ -124,7 +136,7 @@ def _keys_of(spec: Spec) -> dict[str, Any]:
 def condition_text(condition: Condition) -> str:
     """A condition as a comparison, such as "hunger > 5"."""
     if condition.one_of is not None:
-        return f"{condition.fact} = {' or '.join(map(_text, condition.one_of))}"
+        return f"{condition.fact} = {' or '.join(map(value_text, condition.one_of))}"
     if condition.below is None:
         return f"{condition.fact} > {condition.above:g}"
     above = "" if condition.above is None else f"{condition.above:g} < "
@@ -135,20 +147,4 @@ def _check_text(check: Check) -> str:
     text = condition_text(check.condition)
     if check.holds is None:
         return text
-    return f"{text} [{'yes' if check.holds else 'no'}: {_text(check.value)}]"
-
-
-def _pairs(table: Mapping[str, Any]) -> str:
-    return ", ".join(f"{key} = {_text(value)}" for key, value in table.items())
-
-
-def _text(value: object) -> str:
-    if isinstance(value, Mapping):
-        return f"{{ {_pairs(value)} }}"
-    if isinstance(value, list | tuple):
-        return f"[{', '.join(map(_text, value))}]"
-    if isinstance(value, float):
-        return f"{value:g}"
-    if isinstance(value, str | int):
-        return json.dumps(value, ensure_ascii=False)
-    return name_of(value) if callable(value) else str(value)
+    return f"{text} [{'yes' if check.holds else 'no'}: {value_text(check.value)}]"

@@ -6,6 +6,7 @@ import functools
 import inspect
 from collections.abc import Iterable, Mapping, MutableMapping
 from pathlib import Path
+from types import MappingProxyType
 from typing import Any, ClassVar
 
 import attrs
@@ -37,9 +38,11 @@ class Host:
 
     Attributes:
         domain: The domain whose actions a tree may `use`.
+        built_in: The actions that need no plugin, by name.
     """
 
     domain: ClassVar[str] = "behaviour"
+    built_in: ClassVar[Mapping[str, Any]] = MappingProxyType({"wait": Wait, "set": Set})
 
     def __init__(
         self,
@@ -47,7 +50,7 @@ class Host:
         toolkit: Toolkit | None = None,
     ) -> None:
         named = actions if isinstance(actions, Mapping) else {name_of(a): a for a in actions}
-        self._actions = {"wait": Wait, "set": Set, **named}
+        self._actions = {**self.built_in, **named}
         self._toolkit = toolkit
 
     @property

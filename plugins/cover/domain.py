@@ -25,6 +25,7 @@ from outwit import (
 )
 from outwit.plugins.agents.subjects import BUILT_IN
 from outwit.plugins.agents.system import System
+from outwit.plugins.cover.behaviours import AgentHost
 from outwit.plugins.cover.hide_and_seek.episode import Episode, hide_and_seek
 from outwit.plugins.cover.hide_and_seek.options import CoverOptions
 from outwit.plugins.cover.inspector_map import map_of
@@ -60,6 +61,7 @@ class Cover(Domain[CoverContext, Candidates]):
     seats = 1
     edge_cases = tuple(sorted(Path(__file__).parent.glob("edge_cases/*.toml")))
     hooks = CoverHooks
+    behaviour_host = AgentHost
     key = "Positions are (x, y, z), in metres."
     refusals = MappingProxyType(
         {

@@ -6,6 +6,7 @@ import inspect
 import os
 from collections.abc import Iterable, Mapping
 from pathlib import Path
+from types import MappingProxyType
 from typing import Any
 
 from outwit import Action, InputError, Toolkit, at_key, convert, referenced_path
@@ -22,10 +23,11 @@ class AgentHost(Host):
     """The host of trees whose characters are `TacticalAgent`s. It holds nothing of a world."""
 
     domain = "cover"
+    built_in = MappingProxyType({**Host.built_in, **BUILT_IN})
 
     def __init__(self, toolkit: Toolkit | None = None) -> None:
         self._pipelines = Pipelines(toolkit)
-        super().__init__(BUILT_IN, self._pipelines.toolkit)
+        super().__init__(toolkit=self._pipelines.toolkit)
 
     def task(
         self,

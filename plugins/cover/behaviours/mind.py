@@ -189,10 +189,10 @@ class Mind:
             if kind in ("route", "gaze"):  # The game's order is about to replace these.
                 for part in parts:
                     control.owners.pop(part, None)
-            if kind != "gaze" and not control.is_overruled:
+            if kind != "gaze":
                 control.is_overruled = True
-                self.stop()
                 self.wake()
+                self.stop()
 
     def action_ended(self) -> None:
         if not self._is_thinking:

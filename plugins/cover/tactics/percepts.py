@@ -63,8 +63,7 @@ class Percepts(Mapping[str, Any]):
         return _FACTS[name](self)
 
     def __iter__(self) -> Iterator[str]:
-        offered = self._systems.facts(self._controller.agent)
-        return iter({**self._watcher.body.actor.data, **offered, **_FACTS})
+        return iter({**self._data(), **_FACTS})
 
     def __len__(self) -> int:
         return sum(1 for _ in self)
@@ -141,7 +140,8 @@ class Percepts(Mapping[str, Any]):
         if not isinstance(given, Actor):
             return _place_member(actor_for_place(self._scene.level, given))
         if self._watcher.senses is None or self._watcher.pair_of(given) is None:
-            return Member(tuple(self._systems.bodies.feet_of(given).tolist()), given, given.data)
+            data = self._data() if given is self._watcher.body.actor else given.data
+            return Member(tuple(self._systems.bodies.feet_of(given).tolist()), given, data)
         if (sighting := self._watcher.sighting_of(given)) is None:
             return None
         return Member(tuple(sighting.position.tolist()), given, sighting.actor.data)
@@ -181,6 +181,10 @@ class Percepts(Mapping[str, Any]):
         return {name: place for name, place in named if name not in own and name not in world}
 
     # Facts.
+
+    def _data(self) -> Mapping[str, Any]:
+        data, offered = self._watcher.body.actor.data, self._systems.facts(self._controller.agent)
+        return {**offered, **data} if offered else data
 
     def _subject_facts(self, name: str) -> dict[str, Any]:
         members, feet = self.members(name), self._watcher.body.feet().tolist()
@@ -246,7 +250,7 @@ _PERCEIVED: dict[str, Callable[[Percepts], Any]] = {
     "mates_doing": Percepts._mates_doing,
 }
 _FACTS: dict[str, Callable[[Percepts], Any]] = {
-    "data": lambda self: self._watcher.body.actor.data,
+    "data": Percepts._data,
     "time": lambda self: self._scene.time,
     "time_in_cover": lambda self: self._controller.holder.time_in_cover,
     "has_spot": lambda self: self._controller.holder.spot is not None,

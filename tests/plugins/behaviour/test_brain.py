@@ -222,6 +222,19 @@ def test_an_inner_utility_reads_the_outer_target():
     assert log == ["plum"]
 
 
+def test_a_wait_with_a_spread_lasts_a_different_time_for_each_seed():
+    def seconds(seed):
+        brain = Brain({"use": "wait", "seconds": 1, "spread": 2}, seed=seed)
+        brain.tick({})
+        while brain.doing:
+            brain.tick({}, 0.05)
+        return brain.time
+
+    times = sorted(map(seconds, range(60)))
+    assert 1 <= times[0] < 1.3 < 2.7 < times[-1] <= 3.05
+    assert sum(times) / 60 == pytest.approx(2, abs=0.25)
+
+
 def test_explain_shows_the_branch_and_while_tracing_the_tests_and_the_decision():
     brain, facts = villager(health=0.8)
     brain.tick(facts)

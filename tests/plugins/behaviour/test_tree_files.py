@@ -130,5 +130,12 @@ def test_show_prints_a_file():
     path = ROOT / "tests/samples/behaviour-1.toml"
     line = '  - flee: walk (subject = "home", cooldown = 5, timeout = 10) when health < 0.3'
     assert command("show", path).output.splitlines()[:2] == ["- selector", line]
-    (shown,) = json.loads(command("show --json", path).output)
+    (shown,) = json.loads(command("show --json", path).stdout)
     assert shown["tree"]["children"][0]["when"] == {"health": {"below": 0.3}}
+
+
+def test_show_warns_of_an_action_that_nothing_installed_offers(tmp_path):
+    path = tmp_path / "guard.toml"
+    path.write_text('format = 1\nsequence = ["wait", "move_to", "suppress", "patroll"]')
+    (warning,) = command("show", path).stderr.splitlines()
+    assert "sequence/patroll: unknown action 'patroll'; did you mean 'patrol'?" in warning

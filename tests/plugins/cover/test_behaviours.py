@@ -1,4 +1,5 @@
 import copy
+import itertools
 import json
 import math
 import pickle
@@ -23,7 +24,9 @@ from outwit.plugins.cover import (
     Wait,
     World,
 )
+from tests.data import ROOT
 from tests.scenes import play
+from tests.test_docs import blocks
 
 LEVEL = Level(
     [Floor(shapely.box(0, 0, 40, 20))],
@@ -129,6 +132,19 @@ def test_a_guard_patrols_fights_from_cover_and_goes_home_when_hurt():
     assert (guard.doing, guard.is_moving) == ((), False)
 
 
+def test_the_guard_of_the_docs_is_15_lines_and_fights_and_then_hunts():
+    path = ROOT / "examples/guard.toml"
+    assert blocks(ROOT / "docs/behaviours.md", "toml")[0] == path.read_text()
+    assert len(path.read_text().splitlines()) <= 15
+    guard, thief, seen = guard_with(path, (6, 10), senses=Senses()), Actor((20, 12)), []
+    guard.threats = [thief]
+    for frame in range(200):
+        thief.position = (20, 12) if frame < 80 else (35, 16)
+        guard.world.update(0.1)
+        seen += [guard.doing] * bool(guard.doing)
+    assert {("fight", "reposition"), ("fight", "peek_and_shoot"), ("hunt",)} <= set(seen)
+
+
 def test_each_agent_thinks_four_times_a_second_and_no_frame_has_many():
     world = new_world()
     crowd = [guard_with({"use": "count"}, (1 + n % 30, 1 + n // 30), world) for n in range(150)]
@@ -138,7 +154,7 @@ def test_each_agent_thinks_four_times_a_second_and_no_frame_has_many():
         world.update(1 / 60)
         totals.append([each.actor.data["thoughts"] for each in crowd])
     assert {after - before for before, after in zip(totals[0], totals[-1], strict=True)} == {4}
-    assert max(sum(b) - sum(a) for a, b in zip(totals, totals[1:], strict=False)) <= 11
+    assert max(sum(b) - sum(a) for a, b in itertools.pairwise(totals)) <= 11
 
 
 def test_a_crowd_that_all_needs_routes_sets_off_a_few_at_a_time():
@@ -149,7 +165,7 @@ def test_a_crowd_that_all_needs_routes_sets_off_a_few_at_a_time():
         world.update(1 / 60)
         moving.append(sum(each.is_moving for each in world.agents))
     assert moving[-1] == 60
-    assert max(b - a for a, b in zip(moving, moving[1:], strict=False)) <= 6
+    assert max(b - a for a, b in itertools.pairwise(moving)) <= 6
 
 
 def test_an_event_makes_it_think_before_its_turn():
@@ -373,16 +389,14 @@ def test_a_tree_and_a_pipeline_read_the_same_facts():
 
 @pytest.fixture
 def files(tmp_path):
-    (tmp_path / "well.toml").write_text(
-        'domain = "cover"\nproviders = [{use = "at", subject = "well"}]'
-    )
-    (tmp_path / "go.toml").write_text('id = "go"\nuse = "reposition"\npipeline = "well.toml"')
-    (tmp_path / "guard.toml").write_text(
-        'sequence = [{use = "patrol", subject = "beat", speed = 4, when = {health = 1}}]'
-    )
-    (tmp_path / "errand.toml").write_text(
-        'sequence = [{use = "wait", seconds = 2}, {include = "go.toml"}]'
-    )
+    texts = {
+        "well": 'domain = "cover"\nproviders = [{use = "at", subject = "well"}]',
+        "go": 'id = "go"\nuse = "reposition"\npipeline = "well.toml"',
+        "guard": 'sequence = [{use = "patrol", subject = "beat", speed = 4}]',
+        "errand": 'sequence = [{use = "wait", seconds = 2}, {include = "go.toml"}]',
+    }
+    for name, text in texts.items():
+        (tmp_path / f"{name}.toml").write_text(f"format = 1\n{text}")
     return tmp_path
 
 
@@ -403,7 +417,7 @@ def test_a_save_goes_on_with_its_own_copy_of_files_that_are_gone(files):
 def test_the_orders_of_a_node_that_has_left_the_file_are_undone(files):
     guard = guard_with(files / "guard.toml")
     play(guard.world, 1, 0.1)
-    (files / "guard.toml").write_text('sequence = ["wait"]')
+    (files / "guard.toml").write_text('format = 1\nsequence = ["wait"]')
     [loaded] = reloaded(guard.world).agents
     assert (loaded.is_moving, loaded.actor.speed) == (True, 4)
     play(loaded.world, 0.3, 0.1)
