@@ -124,7 +124,8 @@ def _class_of(
         method: call,
         "__annotations__": {each.name: _type_of(each) for each in parameters},
         # The class takes the function's place in its module, where pickle will look for it.
-        **{key: getattr(function, key) for key in ("__module__", "__qualname__", "__doc__")},
+        **{key: getattr(function, key) for key in ("__qualname__", "__doc__")},
+        "__module__": function.__module__ or "__main__",  # Under a bare `exec` it has none.
     }
     cls = type(base)(function.__name__, (base,), namespace)
     return cast("type[_C]", attrs.frozen(cls, kw_only=True, slots=False))
