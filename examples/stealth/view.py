@@ -10,6 +10,7 @@ NIGHT, INK, PLAYER, ALARM, SUSPECT = "#161c28", "#e9edf3", "#4db8ff", "#ff5a4d",
 LAYERS = {"Walls": "#8793a6", "Crates": "#9a7748", "Hedges": "#35684a"}
 CALM, WARY, FIGHTING = "#d9e2ee", "#ffc94d", ALARM
 MOODS = {"patrol": CALM, "stare": WARY, "investigate": WARY, "search": WARY, "retreat": "#7fe0a8"}
+CALM_CIVILIAN = "#6f7c92"
 KEYS = (
     "WASD move    Shift sneak    Click fire    Right click bottle    Space smoke    "
     "Tab minds    F5 save    F9 load    R restart"
@@ -41,8 +42,8 @@ class View:
             x, y = self.pixels(ai.places(world, "ledger")[0].position)
             pygame.draw.rect(screen, "#ffe066", (x - 5, y - 6, 10, 12), border_radius=2)
         for agent, place in zip(world.agents, self.pixels(world.positions), strict=True):
-            if "danger" in agent.actor.data:
-                colour = "#6f7c92" if agent.actor.data["danger"] is None else "#c9b9a6"
+            if agent.squad is None:
+                colour = "#c9b9a6" if "danger" in agent.actor.data else CALM_CIVILIAN
                 pygame.draw.circle(screen, colour, place, 5)
         self._draw_effects(screen, game)
         for guard in game.guards:
