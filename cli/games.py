@@ -81,7 +81,7 @@ def play(pipeline: str, options: tuple[str, ...], seed: int | None) -> None:
     "--games", type=click.IntRange(min=1), default=100, show_default=True, help="To play."
 )
 @click.option(
-    "--replay", type=FILE, metavar="FILE", help="Draw the first game, as .gif for example."
+    "--replay", type=FILE, metavar="FILE", help="Replay the first game, as .html or .gif."
 )
 @simulation_options
 def simulate(

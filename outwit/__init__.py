@@ -51,7 +51,7 @@ if TYPE_CHECKING:
         derive_uniform,
         seed_or_new,
     )
-    from outwit.core.interfaces.reports import Reporter
+    from outwit.core.interfaces.reports import Reporter, Timeline
     from outwit.core.loading.catalogue import Catalogue
     from outwit.core.loading.conditions import Condition, read_when, when_table
     from outwit.core.loading.files import (
@@ -96,7 +96,7 @@ _MODULES = {
     "interfaces.hooks": "hookimpl hookspec",
     "interfaces.maps": "Map PositionRows Summary",
     "interfaces.randomness": "derive_rng derive_seed derive_uniform seed_or_new",
-    "interfaces.reports": "Reporter",
+    "interfaces.reports": "Reporter Timeline",
     "loading.catalogue": "Catalogue",
     "loading.conditions": "Condition read_when when_table",
     "loading.files": "read_bytes read_table read_text referenced_path",
@@ -144,6 +144,7 @@ __all__ = [
     "Steps",
     "Summary",
     "Terminal",
+    "Timeline",
     "Toolkit",
     "Verdict",
     "action",

@@ -22,6 +22,7 @@ from outwit.plugins.cover.query.context import CoverContext
 from outwit.plugins.cover.query.formations import formation_offset
 from outwit.plugins.cover.query.geometry import in_cone, ring_points
 from outwit.plugins.cover.query.spot import HidingSpot
+from outwit.plugins.cover.recording import Event, Recording
 from outwit.plugins.cover.scenario import checked_context
 from outwit.plugins.cover.tactics import Lean, Shot, Squad, TacticalAgent, Wait, Walk
 from outwit.plugins.cover.warm_up import warm_up
@@ -56,6 +57,7 @@ __all__ = [
     "CoverContext",
     "CoverNode",
     "Door",
+    "Event",
     "Floor",
     "Foliage",
     "Frame",
@@ -75,6 +77,7 @@ __all__ = [
     "Objective",
     "Obstacle",
     "Path",
+    "Recording",
     "Routes",
     "Search",
     "Senses",

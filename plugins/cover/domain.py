@@ -15,6 +15,7 @@ from outwit import (
     Choice,
     Decision,
     Domain,
+    InputError,
     Map,
     Outcome,
     Pipeline,
@@ -28,6 +29,7 @@ from outwit.plugins.agents.system import System
 from outwit.plugins.cover.behaviours import AgentHost
 from outwit.plugins.cover.hide_and_seek.episode import Episode, hide_and_seek
 from outwit.plugins.cover.hide_and_seek.options import CoverOptions
+from outwit.plugins.cover.hide_and_seek.replay import record_episode
 from outwit.plugins.cover.inspector_map import map_of
 from outwit.plugins.cover.query.candidates import Candidate, Candidates, join_batches, take_rows
 from outwit.plugins.cover.query.context import CoverContext, internals_of
@@ -141,6 +143,11 @@ class Cover(Domain[CoverContext, Candidates]):
     def replay(
         self, pipelines: Sequence[Pipeline], path: Path, *, seed: int, options: CoverOptions
     ) -> None:
+        if path.suffix.lower() in (".html", ".htm"):
+            record_episode(Episode(pipelines[0], options, seed)).report(path)
+            return
+        if path.suffix.lower() != ".gif":
+            raise InputError(f"{path}: a replay's name must end in .gif or .html")
         from outwit.plugins.cover.plot import plot_replay
 
         title = pipelines[0].name + (f" on {options.level.name}" if options.level else "")

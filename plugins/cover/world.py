@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, cast
 
 from outwit.plugins.agents import world
 from outwit.plugins.agents.system import System
 from outwit.plugins.agents.systems import Systems
 from outwit.plugins.cover.behaviours import Behaviours
 from outwit.plugins.cover.format_1 import migrated
+from outwit.plugins.cover.recording.recorder import Recording, start_recording
 from outwit.plugins.cover.tactics.system import cover_systems
 from outwit.plugins.space.level.level import Level
 
@@ -30,6 +31,18 @@ class World(world.World):
     Attributes:
         data: The game's own things, which a save keeps.
     """
+
+    @property
+    def recording(self) -> Recording | None:
+        """The recording that is under way, if any. A system can `note` its own events there."""
+        return cast("Recording | None", self._systems.installed.get(Recording.name))
+
+    def record(self, seconds: float = 60.0, *, decisions: int = 1000) -> Recording:
+        """Keep the last `seconds` of the game, from now on. Any earlier recording stops.
+
+        Only the latest `decisions` keep their snapshots, and with those all their scores.
+        """
+        return start_recording(self, self._systems, seconds, decisions)
 
     @staticmethod
     def _domain_systems(systems: Systems) -> list[System]:

@@ -96,6 +96,8 @@ class Mind:
         control.is_overruled, self._is_thinking, self.orders_given = False, True, 0
         stepped = self._stepped
         stepped.clear()
+        trace = self._state.systems.trace
+        trace(self.agent, "thinking")
         try:
             self._state.percepts.note_glimpse()
             brain.tick(self.agent, dt)
@@ -105,6 +107,7 @@ class Mind:
             if not stepped.issuperset(control.owners.values()):
                 for task in sorted(set(control.owners.values()) - stepped):
                     self.release(task)
+            trace(self.agent, "thought")
         return self.orders_given
 
     def stop(self) -> None:
@@ -193,6 +196,7 @@ class Mind:
                 control.is_overruled = True
                 self.wake()
                 self.stop()
+                self._state.systems.trace(self.agent, "thought")
 
     def action_ended(self) -> None:
         if not self._is_thinking:

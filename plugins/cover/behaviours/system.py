@@ -159,6 +159,7 @@ class Behaviours(System):
                     seed = derive_seed(self._systems.scene.seed, "behaviour", state.queries.id)
                     mind.brain, mind.thought_at = Brain(tree, seed=seed), self._clock
                     self._turns[mind] = self._woken[mind] = None
+                self._systems.trace(agent, "thought")
         return mind
 
     def _wake(self, mind: Mind) -> None:

@@ -12,7 +12,7 @@ import shapely
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from PIL import Image, ImageDraw, ImageFont
 
-from outwit import InputError, write_atomically
+from outwit import write_atomically
 from outwit.plugins.cover.hide_and_seek.episode import FRAME_TIME, Episode
 from outwit.plugins.cover.hide_and_seek.searching_seeker import SearchingSeeker
 from outwit.plugins.cover.plot.canvas import TEXT_COLOUR, WHEREABOUTS_COLOUR, Canvas
@@ -36,8 +36,6 @@ class _Snapshot(NamedTuple):
 
 def plot_replay(episode: Episode, title: str, file: Path) -> None:
     """Play an episode, and save it as a GIF that runs in real time."""
-    if file.suffix.lower() != ".gif":
-        raise InputError(f"{file}: a replay's name must end in .gif")
     snapshots, stride = [], max(2, -(-episode.frames // _MAX_GIF_FRAMES))
     for frame in range(episode.frames):
         episode.step()

@@ -7,5 +7,5 @@
 | `maps.map_data`, its `overlay` | `DecisionOverlay`, a decision's layers | page.overlay.js |
 
 `pages.build_page` joins these parts with a page's own script. page.inspector.js is the inspector's,
-and is the only one that assumes a single decision.
+and is the only one that assumes a single decision. `playback` is the page of a recording.
 """

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -37,8 +37,13 @@ def decision_data(
     *,
     most_ranked: int = 2000,
     most_vetoed: int = 1000,
+    digits: int = 17,
+    template: Callable[..., list[str | int]] = toml_template,
 ) -> DecisionData:
-    """The decision, made again exhaustively, in the words of its domain or of `shown_by`."""
+    """The decision, made again exhaustively, in the words of its domain or of `shown_by`.
+
+    A page of many decisions keeps fewer `digits` of each score, and caches `template`.
+    """
     explanation, context, domain = decision.explain(), decision.context, shown_by or pipeline.domain
     # With no choice, the last fallback is the one that is explained.
     fallback = decision.fallback or (
@@ -78,12 +83,11 @@ def decision_data(
         "combine": explained.combine,
         "scorers": [entry_data(each) for each in explained.scorers],
         "actions": actions,
-        "candidates": _candidates(explained, domain, context, verdicts, len(everyone)),
+        "candidates": _candidates(explained, domain, context, verdicts, len(everyone), digits),
         "timings": [[name, 1e3 * seconds] for name, seconds in explanation.timings.items()],
     }
     try:
-        sliders = [("scorers", explained.scorers), ("actions", explained.actions[: len(actions)])]
-        panel["toml"] = toml_template(pipeline, fallback, sliders)
+        panel["toml"] = template(pipeline, fallback, bool(actions))
     except InputError as error:  # A pipeline that was made in code may hold any object.
         panel |= {"toml": [], "unsaved": str(error)}
     return DecisionData(panel, explained, context, candidates)
@@ -115,7 +119,12 @@ def _actions(pipeline: Pipeline, decision: Decision) -> list[dict[str, Any]]:
 
 
 def _candidates(
-    pipeline: Pipeline, domain: Domain, context: Any, verdicts: Sequence[Verdict], count: int
+    pipeline: Pipeline,
+    domain: Domain,
+    context: Any,
+    verdicts: Sequence[Verdict],
+    count: int,
+    digits: int,
 ) -> list[dict[str, Any]]:
     rows = [each.row for each in verdicts if each.row is not None]
     bonuses, texts = None, [dict[int, str]() for _ in verdicts]
@@ -130,7 +139,7 @@ def _candidates(
     equals = [Choice(row, 0.0) for row in range(max(rows, default=-1) + 1)]
     priority = {c.candidate: n for n, c in enumerate(pipeline.select(context, equals, None))}
     found = []
-    scores = score_rows(pipeline, verdicts, 17, bonuses)
+    scores = score_rows(pipeline, verdicts, digits, bonuses)
     for index, (verdict, rated) in enumerate(zip(verdicts, scores, strict=True)):
         candidate, veto = verdict.candidate, firm_veto(pipeline, verdict)
         is_bonus = rated["rest"] and verdict.row is not None

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from outwit import Decision, Domain, Pipeline, Reporter, hookimpl
+from outwit import Decision, Domain, Pipeline, Reporter, Timeline, hookimpl
 
 
 class Inspector(Reporter):
-    """One decision's panel, with its map if the domain draws one."""
+    """One decision's panel, with its map if the domain draws one; or a recording with many."""
 
     name = "inspector"
 
@@ -26,6 +26,11 @@ class Inspector(Reporter):
             **(chart._asdict() if chart else {}),
         }
         return build_page(parts, read_part("inspector.js"), '<div id="inspector"></div>')
+
+    def recording_page(self, timeline: Timeline) -> str:
+        from outwit.plugins.lab.report.playback import playback_page
+
+        return playback_page(timeline)
 
 
 @hookimpl

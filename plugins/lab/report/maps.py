@@ -17,25 +17,34 @@ class MapData(NamedTuple):
     overlay: dict[str, Any]
 
 
-def map_data(data: DecisionData, *, heat: bool = True) -> MapData | None:
-    """The map of a decision, if its domain draws one. The heat map is most of an overlay's size."""
-    pipeline, domain, count = data.pipeline, data.pipeline.domain, len(data.candidates)
+def map_data(data: DecisionData) -> MapData | None:
+    """The map of a decision, if its domain draws one."""
+    domain = data.pipeline.domain
     chart = ask(domain, domain.to_map, data.context, data.candidates)
     if chart is None:
         return None
     if not isinstance(chart, Map):
         raise blame(domain, f"returned {quote(chart)} from to_map, not an outwit.Map")
-    drawing = chart.drawing
+    return MapData(level_data(chart), overlay_data(data, chart))
+
+
+def level_data(chart: Map) -> dict[str, Any]:
+    """What a page's `MapView.drawLevel` takes."""
+    return {"storeys": chart.drawing.storeys, "shapes": chart.drawing.shapes}
+
+
+def overlay_data(data: DecisionData, chart: Map) -> dict[str, Any]:
+    """What a page's `DecisionOverlay` takes."""
+    pipeline, drawing, count = data.pipeline, chart.drawing, len(data.candidates)
     if len(drawing.candidates) != count:
-        raise blame(domain, f"marked {len(drawing.candidates)} of {count} candidates")
-    has_heat = heat and drawing.heat_batch is not None
+        raise blame(pipeline.domain, f"marked {len(drawing.candidates)} of {count} candidates")
+    has_heat = drawing.heat_batch is not None
     verdicts = pipeline.verdicts(data.context, drawing.heat_batch) if has_heat else []
-    overlay = {
+    return {
         "view": drawing.view,
         "actors": drawing.actors,
         "marks": drawing.marks,
         "candidates": drawing.candidates,
-        "squares": drawing.squares if has_heat else Map().drawing.squares,
+        "squares": drawing.squares,
         "heat": score_rows(pipeline, verdicts, 4),
     }
-    return MapData({"storeys": drawing.storeys, "shapes": drawing.shapes}, overlay)

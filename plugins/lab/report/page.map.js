@@ -40,15 +40,24 @@ class MapView {
 
   drawLevel({ storeys, shapes }) {
     this.clear("ground", "obstacles");
-    for (const { colour, ground, rings, storeys: shownOn } of shapes) {
-      const d = rings.map((ring) => `M${ring.join("L")}Z`).join("");
-      const attributes = { d, fill: colour, stroke: ground ? colour : "#5d6875", "stroke-width": 0.6 };
-      this.onStoreys(svgElement(this.layers[ground ? "ground" : "obstacles"], "path", attributes), ...shownOn);
-    }
+    for (const shape of shapes) this.drawShape(shape.ground ? "ground" : "obstacles", shape);
     this.parts.floor.replaceChildren(new Option("all", "all"), ...storeys.map((z, row) => new Option(`near z = ${z}`, row)));
     this.parts["floor-label"].hidden = storeys.length < 2;
     this.setLegend("obstacles", shapes.filter((each) => !each.ground));
     this.outline = this.home = shapes.flatMap((each) => each.rings.flat());
+  }
+
+  drawShape(layer, { colour, ground, rings, storeys }) {
+    const d = rings.map((ring) => `M${ring.join("L")}Z`).join("");
+    const attributes = { d, fill: colour, stroke: ground ? colour : "#5d6875", "stroke-width": 0.6 };
+    return this.onStoreys(svgElement(this.layers[layer], "path", attributes), ...storeys);
+  }
+
+  drawMark(layer, { at, colour, facing, storey }) {
+    const pin = this.onStoreys(this.pin(layer, at, { class: "mark", stroke: colour, fill: "none", "stroke-width": 2 }), storey);
+    svgElement(pin, "path", { d: "M-9 0L0 9L9 0L0 -9Z" });
+    if (facing) svgElement(pin, "line", { x2: 22 * facing[0], y2: 22 * facing[1] });
+    return pin;
   }
 
   clear(...layers) {

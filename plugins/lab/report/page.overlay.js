@@ -41,11 +41,7 @@ class DecisionOverlay {
 
   draw() {
     const { map, overlay } = this;
-    for (const { at, colour, facing, storey } of overlay.marks) {
-      const pin = map.onStoreys(map.pin("marks", at, { class: "mark", stroke: colour, fill: "none", "stroke-width": 2 }), storey);
-      svgElement(pin, "path", { d: "M-9 0L0 9L9 0L0 -9Z" });
-      if (facing) svgElement(pin, "line", { x2: 22 * facing[0], y2: 22 * facing[1] });
-    }
+    for (const mark of overlay.marks) map.drawMark("marks", mark);
     this.route = svgElement(map.layers.routes, "polyline", { class: "route", "data-part": "route" });
     // The best are drawn last, so that they lie on top.
     this.dots = [...overlay.candidates.entries()].reverse().map(([row, { at, storey }]) =>
@@ -60,7 +56,7 @@ class DecisionOverlay {
     map.setLegend("actors", overlay.actors);
     map.setLegend("marks", overlay.marks.map((each) => ({ ...each, isDiamond: true })));
     map.setLegend("heat-map", [
-      { label: "vetoed", colour: VETOED },
+      ...(overlay.heat.length ? [{ label: "vetoed", colour: VETOED }] : []),
       { label: "best", colour: "#ffc928" },
       { label: "candidate (a dot; white if vetoed)", colour: heatColour(0.5) },
     ]);
@@ -73,7 +69,7 @@ class DecisionOverlay {
     const gradient = element("i");
     gradient.style.background = `linear-gradient(to right, ${[0, 0.25, 0.5, 0.75, 1].map(heatColour)})`;
     this.scale = styled("scale", "span", element("span"), gradient, element("span"));
-    this.controls = element("span", element("label", "Heat map ", this.menu), this.scale);
+    this.controls = element("span", element("label", this.overlay.heat.length ? "Heat map " : "Colour by ", this.menu), this.scale);
     this.map.parts.tools.append(this.controls);
   }
 

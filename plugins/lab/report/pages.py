@@ -27,6 +27,6 @@ def build_page(data: object, script: str, body: str = "", style: str = "") -> st
     )
 
 
-def read_part(ending: str) -> str:
-    """The text of the file `page.ENDING` in this folder."""
-    return Path(__file__).with_name(f"page.{ending}").read_text("utf-8")
+def read_part(ending: str, folder: Path = Path(__file__).parent) -> str:
+    """The text of the file `page.ENDING`, by default in this folder."""
+    return (folder / f"page.{ending}").read_text("utf-8")

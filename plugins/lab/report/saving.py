@@ -3,18 +3,18 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
 
 from outwit import Pipeline
-from outwit.core.loading.recipe import Entry
 from outwit.core.loading.writing import as_text
 
 
-def toml_template(
-    pipeline: Pipeline, fallback: str | None, sliders: Sequence[tuple[str, Sequence[Entry]]]
-) -> list[str | int]:
+def toml_template(pipeline: Pipeline, fallback: str | None, has_actions: bool) -> list[str | int]:
     """The pipeline's TOML in pieces, with a slider's number wherever its weight goes."""
-    table = pipeline.to_table()
+    table, explained = pipeline.to_table(), pipeline.fallbacks[fallback] if fallback else pipeline
+    sliders = [
+        ("scorers", explained.scorers),
+        ("actions", explained.actions if has_actions else ()),
+    ]
     mark, layers = (
         "@",
         [each for each in table.get("fallbacks", ()) if each["id"] == fallback] + [table],

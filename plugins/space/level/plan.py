@@ -68,12 +68,19 @@ def kinds_of(geometry: LevelGeometry, headroom: float, eye_height: float) -> lis
     """What a legend calls each obstacle; None if it blocks neither sight nor movement."""
     floors = _floor_heights(geometry).tolist()
     return [
-        _kind_of(each, floor + headroom, floor + eye_height)
+        kind_of(each, floor + headroom, floor + eye_height)
         for each, floor in zip(geometry.obstacles, floors, strict=True)
     ]
 
 
-def _kind_of(obstacle: Obstacle, head_z: float, eye_z: float) -> str | None:
+def area_of(obstacle: Obstacle, kind: str, footprint: Any, headroom: float) -> Area:
+    """What to draw for an obstacle of some kind."""
+    highest = max(obstacle.base, obstacle.base + obstacle.height - headroom)
+    return Area(kind, COLOURS[kind], footprint, obstacle.base, highest)
+
+
+def kind_of(obstacle: Obstacle, head_z: float, eye_z: float) -> str | None:
+    """One obstacle's kind, to a body whose head and eyes are at these heights."""
     if isinstance(obstacle, Door):
         return "open door" if obstacle.is_open else "shut door"
     if "movement" not in obstacle.blocks and "sight" not in obstacle.blocks:

@@ -280,7 +280,7 @@ def test_one_page_holds_several_panels_and_swaps_decisions_on_one_map(inspect, t
         new DecisionPanel(a, meal);
         map.fit(new DecisionOverlay(map, overlay, new DecisionPanel(b, cover)).extent);
     """
-    data = [cover.panel, meal.panel, map_data(cover, heat=False)]
+    data = [cover.panel, meal.panel, map_data(cover)]
     Path("out.html").write_text(build_page(data, script, "<div></div>" * 3), "utf-8")
     page = inspect(None)
     weigh(page, "distance", 0.3)

@@ -1,0 +1,62 @@
+// The chosen agent in words: what it is doing and why, what it believes, and its tree.
+
+const MOST_BELIEFS = 4;
+
+class AgentCard {
+  constructor(parts, recording, onOpen) {
+    Object.assign(this, { parts, recording, state: undefined, decided: null });
+    parts.why.addEventListener("click", () => onOpen(this.decided));
+  }
+
+  show(time, body, isUnchosen) {
+    const { parts, recording } = this;
+    parts.help.hidden = Boolean(body);
+    parts.facts.hidden = !body;
+    const pose = body && recording.poseOf(body, time);
+    const where = pose ? `at ${recording.placeText(pose.at)}` : "not in the world at this time";
+    parts.whereabouts.replaceChildren(isUnchosen ? element("b", `${body.name}, `) : "", body ? where : "");
+    const [since, state] = body ? changeAt(body.trees, time) : [time, null];
+    if (state !== this.state) this.showTree(state, since);
+    if (!body) return;
+    const past = body.events.slice(0, indexAt(body.events, time) + 1);
+    const order = past.findLast((each) => each.kind === "order");
+    if (state?.doing.length && state.running.length) parts.doing.replaceChildren("Doing ", element("b", state.doing.join(" > ")), state.why ? `, since ${state.why}.` : ".");
+    else parts.doing.replaceChildren(...(order ? [`Last order, at ${inSeconds(order.time)}: `, element("b", order.text)] : []));
+    this.decided = past.findLast((each) => each.decision !== null);
+    parts.decided.hidden = !this.decided;
+    if (this.decided) parts["last-decision"].textContent = `At ${inSeconds(this.decided.time)}, ${this.decided.text}.`;
+    parts.beliefs.textContent = body.has_senses ? this.beliefsText(recording.beliefsOf(body, time)) : "";
+  }
+
+  beliefsText(beliefs) {
+    const text = ({ threat, state, awareness, at, age }) => {
+      if (state === IN_SIGHT) return `Sees ${threat.name}.`;
+      if (state === REMEMBERED) return `Believes that ${threat.name} was at ${this.recording.placeText(at)} ${inSeconds(age)} ago.`;
+      return `Has glimpsed ${threat.name}, and is ${Math.round(100 * awareness)}% aware.`;
+    };
+    const ranked = beliefs.toSorted((a, b) => b.state - a.state || a.age - b.age);
+    const rest = ranked.length - MOST_BELIEFS;
+    return sentences(...ranked.slice(0, MOST_BELIEFS).map(text), rest > 0 && `Is aware of ${rest} more.`) || "Knows of no threat.";
+  }
+
+  showTree(state, since) {
+    const { parts } = this;
+    const tree = state && this.recording.trees[state.tree];
+    this.state = state;
+    parts["tree-title"].textContent = tree ? `${tree.name.split(/[\\/]/).at(-1)} at ${inSeconds(since)}. Blue is running, and brackets hold the facts that it read:` : "";
+    parts.tree.replaceChildren(...(tree?.nodes ?? []).map(([depth, label, conditions], row) => {
+      const tests = conditions.map((text, number) => {
+        const test = state.tests[row]?.find(([tested]) => tested === number);
+        if (!test) return styled("test", "span", `${number ? "and" : "when"} ${text}`);
+        const [, holds, value, age] = test;
+        return styled(`test ${age ? "" : holds ? "green" : "red"}`, "span", `${holds ? "✓" : "✗"} ${text} [${value}${age ? `, ${inSeconds(age)} before` : ""}]`);
+      });
+      const cooling = state.cooldowns[row] ? styled("test red", "span", `cooling down for ${inSeconds(state.cooldowns[row])}`) : "";
+      const line = styled(state.running.includes(row) ? "running" : "", "div", element("b", label), " ", ...tests, cooling);
+      Object.assign(line.style, { paddingLeft: `${12 * depth + 16}px`, textIndent: "-12px" });
+      return line;
+    }));
+    const leaf = [...parts.tree.querySelectorAll(".running")].at(-1);
+    if (leaf) parts.tree.scrollTop = leaf.offsetTop + leaf.offsetHeight + 10 - parts.tree.clientHeight;
+  }
+}
