@@ -28,7 +28,11 @@ class Decorator(Node):
 
 
 class When(Decorator):
-    """Fails, and interrupts its child, unless its conditions hold. It has no state."""
+    """Fails, and interrupts its child, unless its conditions hold. It has no state.
+
+    Attributes:
+        flag: The fact's name, if the one condition is that a fact is true.
+    """
 
     role = "when"
 
@@ -46,6 +50,8 @@ class When(Decorator):
         self.conditions, self.place, self.has_target = conditions, place, has_target
         is_plain = all(self._is_plain(each.fact) for each in conditions)
         self._quick = tuple(map(_quick_test, conditions)) if is_plain else ()
+        is_flag = is_plain and len(conditions) == 1 and conditions[0].one_of == (True,)
+        self.flag = conditions[0].fact if is_flag else None
 
     def tick(self, run: Run) -> Status:
         if self.holds(run):

@@ -166,16 +166,22 @@ class Selector(Composite):
         super().__init__(path, index, children)
         # Most of a tick goes on children whose `when` fails, so the selector tests that itself.
         self._branches = [
-            (row, each.holds, each.child) if isinstance(each, When) else (row, None, each)
+            (row, each.flag, each.holds, each.child)
+            if isinstance(each, When)
+            else (row, None, None, each)
             for row, each in enumerate(children)
         ]
 
     def tick(self, run: Run) -> Status:
         status: Status
         current, tried_before = run.running.get(self, _NO_BRANCH)
-        tried = 0
-        for row, holds, body in self._branches:
-            if holds is not None and not holds(run):
+        tried, read = 0, run.read
+        for row, flag, holds, body in self._branches:
+            try:
+                value = None if flag is None else read(flag)
+            except (KeyError, AttributeError):
+                value = None
+            if value is False or (value is not True and holds is not None and not holds(run)):
                 if row == current:
                     run.stop(body)
                 continue

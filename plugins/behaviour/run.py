@@ -125,13 +125,13 @@ class Run:
 
     def stop(self, top: Node) -> None:
         """Interrupt all that runs at or below a node. An error is raised once all have stopped."""
-        errors = []
-        below = [node for node in self.running if top.first <= node.index <= top.index]
-        for node in sorted(below, key=_INDEX):
-            try:
-                node.release(self, self.running.pop(node))
-            except Exception as error:
-                errors.append(error)
+        errors, running = [], self.running
+        for node in sorted(running, key=_INDEX):
+            if top.first <= node.index <= top.index:
+                try:
+                    node.release(self, running.pop(node))
+                except Exception as error:
+                    errors.append(error)
         if errors:
             raise errors[0]
 

@@ -164,10 +164,11 @@ class FunctionTask(Task):
     def start(self, tick: Tick) -> Any:
         arguments = self._arguments_for(tick) if self.subjects or self._mutable else self.arguments
         result = self.function(tick.character, **arguments)
-        if result is None or result is True:
-            return SUCCESS
-        if type(result) is not GeneratorType and not isinstance(result, Generator):
-            return status_of(result)
+        if type(result) is not GeneratorType:
+            if result is None or result is True:
+                return SUCCESS
+            if not isinstance(result, Generator):
+                return status_of(result)
         try:
             next(result)
         except StopIteration as end:
