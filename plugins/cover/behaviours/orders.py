@@ -13,8 +13,10 @@ from outwit import Action, Pipeline, convert
 from outwit.plugins.behaviour import Status, Task, Tick
 from outwit.plugins.behaviour.tasks import FAILURE, RUNNING, SUCCESS, Wait
 from outwit.plugins.cover.behaviours.mind import Mind, mind_of
+from outwit.plugins.cover.query.formations import Shape
 from outwit.plugins.cover.tactics.agent import state_of
 from outwit.plugins.cover.tactics.percepts import Member
+from outwit.plugins.cover.tactics.squad import join_march
 
 # `move_to` plans again when its subject has moved this many metres.
 _REPLAN_DISTANCE = 1.0
@@ -54,11 +56,13 @@ def outcome(mind: Mind) -> Status:
 class MoveTo(Task):
     """Walks to the nearest member of a subject, and changes course if that moves.
 
+    With a `formation`, the agent walks in its slot among the squad mates who have the same goal.
     Its state is where the member was, and the end of the route.
     """
 
     subject: str
     nearest: bool = False
+    formation: Shape | tuple[tuple[float, float], ...] | None = None
     speed: float | None = _speed()
 
     def start(self, tick: Tick) -> Any:
@@ -74,9 +78,13 @@ class MoveTo(Task):
             return FAILURE
         if math.dist(member.position, state[0]) > _REPLAN_DISTANCE:
             return RUNNING if self._set_off(mind, member, state) else FAILURE
-        if (status := outcome(mind)) is SUCCESS:
-            return SUCCESS if mind.has_reached(np.array(state[1]), _GOAL_TOLERANCE) else FAILURE
-        return status
+        if (status := outcome(mind)) is not SUCCESS:
+            return status
+        controller = state_of(mind.agent).controller
+        march = controller.formations.march_of(controller.walker) if self.formation else None
+        if march is not None and march.has(controller.walker):
+            return SUCCESS
+        return SUCCESS if mind.has_reached(np.array(state[1]), _GOAL_TOLERANCE) else FAILURE
 
     def to_save(self, tick: Tick, state: list[_Point]) -> Any:
         return list(map(list, state))
@@ -86,11 +94,15 @@ class MoveTo(Task):
 
     def _set_off(self, mind: Mind, member: Member, state: list[_Point]) -> bool:
         _with_speed(mind, self.speed)
-        if not mind.agent.move_to(member.position, nearest=self.nearest):
+        agent, goal = mind.agent, member.position
+        if self.formation and join_march(agent, goal, self.formation):
+            if not mind.controls("route"):  # The agent was on this march already.
+                mind.ordered("route")
+        elif (self.formation and not self.nearest) or not agent.move_to(goal, nearest=self.nearest):
             mind.orders_given += 1  # A search that finds no route is the dearest of all.
             return False
-        assert mind.agent.route is not None
-        mind.control.route_end = end = mind.agent.route.points[-1].copy()
+        end = np.array(agent.route.points[-1] if agent.route else goal)
+        mind.control.route_end = end
         state[:] = member.position, tuple(end.tolist())
         return True
 

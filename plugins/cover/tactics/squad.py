@@ -222,17 +222,22 @@ def join_march(agent: TacticalAgent, point: ArrayLike, formation: Formation) -> 
         march = squad._plan_march(goal, formation, planners)
         for mate in going:
             if march and mate is not state:
-                events += _join(march, mate, planners[mate.walker]) or []
+                events += _join(march, mate, planners[mate.walker], is_new_order=False) or []
     joined = _join(march, state, state.walker.planner(state.area_mask)) if march else None
     run_events(events + (joined or []))
     return joined is not None
 
 
-def _join(march: March, state: AgentState, planner: Planner) -> Events | None:
+def _join(
+    march: March, state: AgentState, planner: Planner, *, is_new_order: bool = True
+) -> Events | None:
     """Set a member off in its lane. It is None if the member has no route."""
     if (route := march.route(state.walker, planner)) is None:
         return None
-    events = state.set_off(route[0])
+    if is_new_order:
+        events = state.set_off(route[0])
+    else:
+        events = state.controller.redirect(route[0], None, state.area_mask)
     march.join(state.walker, route[1])
     return events
 

@@ -255,6 +255,26 @@ def test_move_to_goes_after_a_subject_that_moves_and_fails_if_a_hazard_turns_it_
     assert guard.doing == ("failed",)
 
 
+def test_a_squad_walks_in_formation_on_its_own_trees_and_a_latecomer_joins():
+    tree, world = then_done({"use": "move_to", "subject": "goal", "formation": "line"}), new_world()
+    guards = [guard_with(tree, (16, 3 + 2 * n), world) for n in range(3)]
+    for guard in guards:
+        guard.subjects["goal"] = (26, 5)
+    squad, seen = Squad(guards[:2], spacing=2), set()
+    guards[2].behaviour = None
+    for frame in range(100):
+        if frame == 10:
+            squad.add(guards[2])
+            guards[2].behaviour = tree
+        world.update(0.1)
+        seen |= {guard.doing for guard in guards[:2]}
+    assert seen == {("move_to",), ("succeeded",)}
+    places = sorted(map(place, guards), key=lambda each: each[1])
+    assert places[1] == pytest.approx([26, 5], abs=0.1)
+    assert [math.dist(*pair) for pair in itertools.pairwise(places)] == pytest.approx([2, 2], 0.1)
+    assert guards[2].doing == ("succeeded",)
+
+
 def test_follow_keeps_up_and_fails_once_its_subject_is_empty():
     guard = guard_with(then_done({"use": "follow", "subject": "vip", "distance": 3}))
     guard.subjects["vip"] = Actor((10, 3))
