@@ -20,6 +20,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from outwit import InputError, quote
+from outwit.plugins.agents.weapon import Weapon
 from outwit.plugins.space.geometry.points import Floats, as_number, as_point, number, positive
 from outwit.plugins.space.geometry.tolerances import MAX_RADIUS
 from outwit.saving import Kind, Saveable, attributes_of
@@ -80,6 +81,16 @@ def _check_rate(_: object, field: attrs.Attribute[Any], value: object) -> None:
         raise InputError(f"{field.name}: expected a number above 0, got {quote(value)}")
 
 
+def _check_team(_: object, __: object, value: str | None) -> None:
+    if value is not None and not (isinstance(value, str) and value):
+        raise InputError(f"team: expected a name or None, got {quote(value)}")
+
+
+def _check_weapon(_: object, __: object, value: Weapon | None) -> None:
+    if not isinstance(value, Weapon | None):
+        raise InputError(f"weapon: expected Weapon(...) or None, got {quote(value)}")
+
+
 def _notify_owner(actor: Actor, field: attrs.Attribute[Any], value: Any) -> Any:
     owner = owner_of(actor)
     return value if owner is None else owner.set_field(field.name.lstrip("_"), value)
@@ -110,6 +121,8 @@ class Actor:
         turn_rate: How fast it turns, in degrees a second; by default at once.
         acceleration: How fast it speeds up and brakes, in m/s²; by default at once.
         footsteps: The metres that its footsteps carry at full `speed`; by default they are silent.
+        team: The name of its side. Agents' threats and allies follow from the teams.
+        weapon: How far and how often it can fire. With None, actions fire without such limits.
         unsaved: In a subclass, the names of its attributes that a save is to leave out.
     """
 
@@ -154,6 +167,12 @@ class Actor:
     )
     footsteps: float = attrs.field(
         default=0.0, kw_only=True, validator=number(0), on_setattr=_TRACKED
+    )
+    team: str | None = attrs.field(
+        default=None, kw_only=True, validator=_check_team, on_setattr=_TRACKED
+    )
+    weapon: Weapon | None = attrs.field(
+        default=None, kw_only=True, validator=_check_weapon, on_setattr=_TRACKED
     )
 
     def __attrs_post_init__(self) -> None:

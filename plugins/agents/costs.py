@@ -22,8 +22,6 @@ MIN_COST, MAX_COST = 0.01, 1e6
 
 # The zone near a threat ends this many metres above and below its feet, short of the next storey.
 _NEAR_HEIGHT = 2.5
-# A path avoids, and hides from, at most this many of the nearest threats.
-_MAX_THREATS = 32
 _NO_SPHERES = np.empty((0, 6))
 
 
@@ -41,13 +39,6 @@ class KnownThreats(NamedTuple):
     reach: float
     sight: Sight
     heights: tuple[float, ...]
-
-    def nearest(self, point: Floats) -> KnownThreats:
-        """The threats that an agent at `point` takes into account."""
-        if len(self.feet) <= _MAX_THREATS:
-            return self
-        rows = np.linalg.norm(self.feet - point, axis=1).argsort(kind="stable")[:_MAX_THREATS]
-        return self._replace(feet=self.feet[rows], eyes=self.eyes[rows])
 
 
 def as_costs(value: Any) -> dict[str, float]:

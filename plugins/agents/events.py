@@ -56,6 +56,10 @@ class EventQueue(System):
         self._pending[event := _Event(agent, name, arguments)] = while_
         return [functools.partial(self._deliver, event)]
 
+    def is_wanted(self, agent: Any, name: str) -> bool:
+        """Whether anything would hear of an event, so that a frequent one is worth posting."""
+        return bool(getattr(agent, f"on_{name}") or self.listeners)
+
     def defer(self, events: Events) -> None:
         """Have events run once every system has answered to the change that is under way."""
         self._deferred += events

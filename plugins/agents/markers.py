@@ -112,10 +112,10 @@ class Surroundings:
         self.casualties: Group[markers.Casualty] = groups[markers.Casualty]
         self.landmarks: Group[markers.Landmark] = groups[markers.Landmark]
 
-    def with_sounds(self, sounds: Iterable[markers.Sound]) -> Surroundings:
+    def with_sounds(self, sounds: Group[markers.Sound]) -> Surroundings:
         """A copy that has other sounds, such as those that one agent has heard."""
         changed = copy.copy(self)
-        changed.sounds = Group(sounds, self.level)
+        changed.sounds = sounds
         changed._groups = {**self._groups, markers.Sound: changed.sounds}
         return changed
 

@@ -22,6 +22,7 @@ from outwit.plugins.agents.roster import Roster
 from outwit.plugins.agents.scene import Scene
 from outwit.plugins.agents.scheduling import Scheduler
 from outwit.plugins.agents.system import System
+from outwit.plugins.agents.teams import Teams
 from outwit.plugins.space.geometry.parts import Obstacle
 from outwit.plugins.space.level.markers import Marker
 
@@ -64,6 +65,7 @@ class Systems:
             self.locomotion, self.crowd, functools.partial(self.swing, is_open=True)
         )
         self.perception = Perception(self.bodies, self.roster)
+        self.teams = Teams(self.bodies, self.roster, self.perception)
         self.installed: dict[str, System] = {}
         self.in_frame_order: tuple[System, ...] = ()
         self.remaining: deque[System] = deque()
@@ -71,7 +73,7 @@ class Systems:
         self.tracer: Callable[..., None] | None = None
         self._overriding: dict[str, list[System]] = {}
         built_in = (scene, self.bodies, self.roster, self.locomotion, self.scheduler, self.crowd)
-        self._install(filter(None, (*built_in, movement, self.perception)))
+        self._install(filter(None, (*built_in, movement, self.perception, self.teams)))
         self._install(domain_systems(self))
         self._install([scene.events] if owns_actors else [])
         self._built_in = set(self.installed)
@@ -136,9 +138,14 @@ class Systems:
             self._tell(self._listening("actor_added"), "actor_added", actor)
 
     def remove_actor(self, actor: Actor) -> None:
-        """Undo `add_actor`, if it was called."""
+        """Undo `add_actor`; or else take out the actor's agent; or else just retire the actor."""
         if actor in self.roster.actors:
             self._tell(self._listening("actor_removed")[::-1], "actor_removed", actor)
+        elif agents := self.roster.agents_of(actor):
+            for agent in agents:
+                self.remove_agent(agent)
+        else:
+            self.roster.retire(actor)
 
     def markers_added(self, markers: Sequence[Marker]) -> None:
         """Let the systems answer to markers that have just been put in the scene."""

@@ -26,6 +26,7 @@ class Records(Protocol[_R_co]):
 
     def __len__(self) -> int: ...
     def __getitem__(self, row: int, /) -> _R_co: ...
+    def __setitem__(self, row: int, record: Any, /) -> None: ...
 
 
 @functools.cache
@@ -88,6 +89,15 @@ class Table(Generic[_R]):
             vector = np.ndarray((len(records), 3), np.float64, records, offset, strides)
             self._vectors[name] = vector
         return vector
+
+    def matrix(self, name: str) -> Floats:
+        """An (n, k) view of a field that is itself a record of k floats."""
+        if (matrix := self._vectors.get(name)) is None:
+            records = self.records
+            (kind, offset), strides = records.dtype.fields[name], (records.itemsize, 8)
+            matrix = np.ndarray((len(records), len(kind)), np.float64, records, offset, strides)
+            self._vectors[name] = matrix
+        return matrix
 
     def write(self, row: int, **values: float) -> None:
         """Set some fields of one record."""

@@ -14,12 +14,14 @@ from shapely import affinity
 
 from outwit import InputError, Toolkit, quote, reading
 from outwit.plugins.agents.actor import Actor
+from outwit.plugins.agents.bullets import BulletHits, Ignored, cast_bullets
 from outwit.plugins.agents.markers import Surroundings
 from outwit.plugins.agents.pipelines import Pipelines
 from outwit.plugins.agents.saving import load_world, read_envelope, save_world
 from outwit.plugins.agents.scene import Scene, Services
 from outwit.plugins.agents.system import System
 from outwit.plugins.agents.systems import Systems
+from outwit.plugins.agents.teams import Relation
 from outwit.plugins.space.geometry.parts import Obstacle
 from outwit.plugins.space.geometry.points import Floats, as_number, as_point
 from outwit.plugins.space.level.level import Level, all_of
@@ -170,7 +172,10 @@ class World:
         self._systems.markers_added([thing for thing in markers if isinstance(thing, Marker)])
 
     def remove(self, *things: Any) -> None:
-        """Take out markers, actors or agents, if they are still here. An agent's spot is freed."""
+        """Take out markers, actors or agents, if they are still here.
+
+        An agent's spot is freed. Its actor is no longer anyone's threat, ally, target or subject.
+        """
         for thing in things:
             if isinstance(thing, Marker):
                 self._scene.remove(thing)
@@ -188,6 +193,24 @@ class World:
         changed = self._scene.replace(marker, changes)
         self._systems.markers_added([changed])
         return changed
+
+    def set_relation(self, team: str, other: str, relation: Relation) -> None:
+        """Make two teams "friendly", "neutral" or "hostile" to each other."""
+        self._systems.teams.set_relation(team, other, relation)
+
+    def relation(self, team: str | None, other: str | None) -> Relation:
+        """How two teams stand: unless it was set, "friendly" to itself and "hostile" to another."""
+        return self._systems.teams.relation(team, other)
+
+    def cast(self, origins: ArrayLike, targets: ArrayLike, *, ignore: Ignored = None) -> BulletHits:
+        """What bullets strike first: the level, or a body as it stands, crouches or leans.
+
+        Args:
+            origins: (n, 3) points, or one that serves for all.
+            targets: Where each bullet's way ends, likewise.
+            ignore: An actor that they pass through, such as the shooter; or one for each bullet.
+        """
+        return cast_bullets(self._systems.bodies, origins, targets, ignore)
 
     def add_obstacle(self, *obstacles: Obstacle) -> None:
         """Put obstacles or doors in the level. Give one a name, to move or remove it later."""

@@ -4,10 +4,12 @@ Lengths are in metres, with x and y on the ground and z up. Angles are in degree
 """
 
 from outwit.plugins.agents.actor import Actor
+from outwit.plugins.agents.bullets import BulletHits
 from outwit.plugins.agents.perception import Belief, Noise, Senses, Whereabouts
 from outwit.plugins.agents.scheduling import Search
 from outwit.plugins.agents.subjects import Subject
 from outwit.plugins.agents.system import System
+from outwit.plugins.agents.weapon import Weapon
 from outwit.plugins.cover.baked.file import load_cover
 from outwit.plugins.cover.domain import InFileUnits
 from outwit.plugins.cover.level_tools import (
@@ -52,6 +54,7 @@ from outwit.plugins.space.sight import Hits, Sight
 __all__ = [
     "Actor",
     "Belief",
+    "BulletHits",
     "Candidates",
     "Casualty",
     "CoverContext",
@@ -93,6 +96,7 @@ __all__ = [
     "ThreatPoint",
     "Wait",
     "Walk",
+    "Weapon",
     "Whereabouts",
     "World",
     "Zone",

@@ -13,6 +13,7 @@ from outwit.plugins.agents.hazards import in_spheres
 from outwit.plugins.agents.locomotion import path_following
 from outwit.plugins.agents.locomotion.matching import match
 from outwit.plugins.agents.perception import Senses
+from outwit.plugins.agents.weapon import Weapon
 from outwit.plugins.agents.world import systems_of
 from outwit.plugins.cover.query.candidates import Candidates
 from outwit.plugins.cover.tactics import TacticalAgent
@@ -158,3 +159,13 @@ def _use_perception_kernels(level: Level, pipeline: Pipeline) -> None:
     world.noise(threat.position, 30, threat)
     systems_of(world).perception.look_all(0.0)
     guard.context().whereabouts()
+    # A soldier that sees its enemy and fires past an ally, and then loses that enemy.
+    soldier = TacticalAgent(world, Actor((1, 8), team="red", weapon=Weapon()), pipeline)
+    soldier.fires_at_will, enemy = True, Actor((8, 8), team="blue")
+    world.add(enemy, Actor((1, 6), team="red"))
+    _ = soldier.target
+    world.update(0.1)
+    soldier.context().can_hit((1, 8, 1), (8, 8, 1))
+    world.cast((1, 8, 1), (8, 8, 1))
+    _ = guard.belief(threat).awareness
+    world.remove(enemy)

@@ -42,6 +42,8 @@ class BodyRecord:
     speed: float
     turn_rate: float
     acceleration: float
+    # Negative for a body with no weapon.
+    weapon_range: float
     # The eye position while `leans` is set.
     lean_x: float
     lean_y: float
@@ -51,6 +53,8 @@ class BodyRecord:
     post_y: float
     post_z: float
     leans: bool
+    # Whether bullets strike it. They pass through a free row, a proxy and a removed actor.
+    is_solid: bool
     is_crouching: bool
     has_post: bool
     crouches_at_post: bool

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import operator
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import attrs
@@ -12,7 +12,6 @@ import numpy as np
 
 from outwit import InputError, convert
 from outwit.plugins.agents.actor import (
-    ACTOR_KIND,
     CENTRE,
     VECTORS,
     Actor,
@@ -37,7 +36,7 @@ from outwit.plugins.agents.tables import Table
 from outwit.plugins.space.geometry.parts import Obstacle
 from outwit.plugins.space.geometry.points import Floats, as_point, read_only
 from outwit.plugins.space.level.level import Level, ground_point
-from outwit.saving import Kind, Record
+from outwit.saving import Record
 
 _SCALAR_FIELDS = (
     *("radius", "height", "eye_height", "crouch_height", "view_range"),
@@ -168,6 +167,10 @@ class Body:
         if name in VECTORS:
             self._bodies.watched[name].watch(self.row, value, is_new=True)
             self._bodies.table.column(_DIRTY_FLAGS[name])[self.row] = False
+        elif name == "team":
+            self._bodies.on_team(self.actor, value)
+        elif name == "weapon":
+            self._bodies.write_scalar(self, "weapon_range", value.range if value else -1.0)
         else:
             self._bodies.write_scalar(self, name, value)
         return value
@@ -202,6 +205,7 @@ class Bodies(System):
     Attributes:
         polled_bodies: The bodies that do not own their actors, and so get no notice of changes.
         size_revision: Goes up whenever a body's radius or height changes.
+        on_team: Called with an actor and its team, whenever that may have changed.
     """
 
     name = "bodies"
@@ -212,6 +216,7 @@ class Bodies(System):
         self.table = Table(BodyRecord)
         self.polled_bodies: dict[Body, None] = {}
         self.size_revision = 0
+        self.on_team: Callable[[Actor, str | None], None] = lambda *_: None
         self._owns_actors = owns_actors
         self._by_actor: dict[Actor, Body] = {}
         self._by_row: dict[int, Body] = {}
@@ -227,9 +232,6 @@ class Bodies(System):
 
     def level_changed(self, before: Level, added: Sequence[Obstacle]) -> None:
         self.read()
-
-    def kinds(self) -> list[Kind]:
-        return [ACTOR_KIND]
 
     def save(self) -> _Section:
         self.read()
@@ -260,6 +262,7 @@ class Bodies(System):
             body = self._by_actor[actor] = Body(self, actor)
             self._by_row[body.row], self.polled_bodies[body] = body, None
             self.table.vector("previous_x")[body.row] = feet
+            self.table.write(body.row, is_solid=True)
             if self._owns_actors and owner_of(actor) is not None:
                 set_owner(actor, None)
             self.poll(body)
@@ -275,12 +278,16 @@ class Bodies(System):
             if tracker_of(body.actor) is body:
                 set_tracker(body.actor, None)
             del self._by_actor[body.actor], self._by_row[body.row], self.polled_bodies[body]
-            self.table.write(body.row, footsteps=0.0)
+            self.table.write(body.row, footsteps=0.0, is_solid=False)
             self.table.free(body.row)
 
     def actors(self) -> list[Actor]:
         """The actors of all the bodies."""
         return list(self._by_actor)
+
+    def find(self, actor: Actor) -> Body | None:
+        """The actor's body, if it has one here."""
+        return self._by_actor.get(actor)
 
     def at(self, row: int) -> Body:
         """The body in a row."""
@@ -404,6 +411,7 @@ class Bodies(System):
         )
         for name, value in zip(_SCALAR_FIELDS, values, strict=True):
             column(name)[body.row] = value
+        column("weapon_range")[body.row] = actor.weapon.range if actor.weapon else -1.0
         self.size_revision += size != values[:2]
         column("is_crouching")[body.row] = given(actor, "is_crouching")
         if self._owns_actors and owner_of(actor) is None:
@@ -412,6 +420,7 @@ class Bodies(System):
                 set_owner(actor, body)
                 body.is_owner = True
                 del self.polled_bodies[body]
+        self.on_team(actor, actor.team)
 
     def write_scalar(self, body: Body, name: str, value: float | None) -> None:
         """Set one scalar field of a body. A height of None means the level's headroom."""

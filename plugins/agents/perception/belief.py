@@ -73,7 +73,7 @@ class Belief:
         if self._watcher.pair_value(self._threat, "is_in_sight"):
             return Whereabouts(sighting.position[None], np.ones(1))
         perception: Perception = self._believer.systems.perception
-        return perception.forecast(self._watcher, sighting).whereabouts()
+        return perception.forecasts(self._watcher, [sighting])[0].whereabouts()
 
     @property
     def _watcher(self) -> Watcher:

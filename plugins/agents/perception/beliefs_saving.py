@@ -2,19 +2,27 @@
 
 from __future__ import annotations
 
+import functools
 import math
-from collections.abc import Collection
+from collections.abc import Sequence
 from typing import Any
 
 import attrs
 import numpy as np
-from numpy.lib import recfunctions
 
 from outwit import InputError
 from outwit.plugins.agents.actor import Actor, traits_of
+from outwit.plugins.agents.perception.lists import ActorList
 from outwit.plugins.agents.perception.senses import Senses
-from outwit.plugins.agents.perception.watcher import Watcher, WatcherStore
-from outwit.plugins.agents.sections import LARGEST, checked_array, saveable_collection
+from outwit.plugins.agents.perception.store import WatcherStore
+from outwit.plugins.agents.perception.watcher import Watcher
+from outwit.plugins.agents.sections import (
+    LARGEST,
+    checked_array,
+    checked_indices,
+    saveable_collection,
+)
+from outwit.plugins.space.geometry.points import number
 from outwit.plugins.space.level.level import all_of
 from outwit.saving import Record
 
@@ -38,7 +46,8 @@ class SavedWatcher(Record):
     Attributes:
         listener: Seeds the errors in its hearing.
         squad: A number that it shares with its squad mates alone.
-        watched: The threats that it has beliefs of, if the game has edited `threats` since.
+        watched, allied: The threats and the allies as last read, if they have been edited since.
+        unlooked: The seconds since it last looked.
     """
 
     listener: int = attrs.field(validator=attrs.validators.in_(range(2**31)))
@@ -46,32 +55,37 @@ class SavedWatcher(Record):
     threats: Any = None
     allies: Any = None
     watched: Any = None
+    allied: Any = None
     senses: Senses | None = None
+    unlooked: float = attrs.field(default=0.0, validator=number(0, LARGEST))
 
     @classmethod
-    def of(cls, watcher: Watcher) -> SavedWatcher:
+    def of(cls, watcher: Watcher, store: WatcherStore) -> SavedWatcher:
         """The record of a watcher."""
-        threats, allies = watcher.threats, saveable_collection(watcher.allies.source)
-        watched = None if threats.source == threats.actors else threats.actors
-        lists = saveable_collection(threats.source), allies, watched
-        return cls(watcher.id, watcher.squad_id, *lists, watcher.senses)
+        lists = watcher.threats, watcher.allies
+        (threats, watched), (allies, allied) = map(_source_and_copy, lists)
+        saved = cls(watcher.id, watcher.squad_id, threats, allies, watched, allied, watcher.senses)
+        unlooked = store.watcher_table.column("unlooked").item(watcher.row)
+        return attrs.evolve(saved, unlooked=unlooked) if unlooked else saved
 
-    def restore(self, watcher: Watcher) -> None:
+    def restore(self, watcher: Watcher, store: WatcherStore) -> None:
         """Give a new watcher this state."""
-        watcher.id, watcher.squad_id = self.listener, self.squad
+        watcher.set_ids(self.listener, self.squad)
+        store.watcher_table.write(watcher.row, unlooked=self.unlooked)
         if self.senses is not None:
             watcher.set_senses(self.senses)
-        if self.watched or self.threats:
-            watcher.set_threats(self.threats if self.watched is None else self.watched)
-        watcher.threats.source, watcher.allies.source = self.threats, self.allies
-        if self.threats != [] or self.allies != []:
-            all_of(Actor, self.threats, "threats")
-            watcher.set_allies(self.allies)
+        all_of(Actor, self.threats, "threats"), all_of(Actor, self.allies, "allies")
+        watcher.set_threats(self.threats, self.watched)
+        watcher.set_allies(self.allies, self.allied)
+
+
+def _source_and_copy(actors: ActorList) -> tuple[Any, Any]:
+    return saveable_collection(actors.source), None if actors.source == actors.copy else actors.copy
 
 
 @attrs.frozen
 class SavedBeliefs(Record):
-    """Arrays with a row for each threat of each agent, in order.
+    """Arrays with a row for each threat that an agent has seen or heard of.
 
     A row of `sightings` or `reports` has the time; the (x, y, z) of the position, the forward, the
     velocity and the head; the eye height; and the error. A threat that was never seen has the
@@ -82,6 +96,8 @@ class SavedBeliefs(Record):
         is_unreported, is_reporting: Whether the squad has yet to be told of the sighting; and
             whether the report is on its way.
         threats_as_seen: For a threat that is out of sight, a copy of it from when it was lost.
+        agents, threats: Each row's agent, as an index, and its threat. Without these there is a row
+            for every threat of every agent, in order.
     """
 
     is_known: Any
@@ -93,38 +109,57 @@ class SavedBeliefs(Record):
     sightings: Any
     reports: Any
     threats_as_seen: list[Actor | None]
+    agents: Any = None
+    threats: list[Actor] | None = None
 
     @classmethod
     def of(cls, store: WatcherStore) -> SavedBeliefs:
         """The beliefs of all of a world's watchers."""
-        rows, pairs = _rows_of(store.watchers), store.pair_table
+        (owners, rows), pairs = store.pairs_of(store.rows), store.pair_table
         arrays = {key: pairs.column(name)[rows] for key, name in _NUMBERS.items()}
         for key, name in _SIGHTINGS.items():
-            flat = recfunctions.structured_to_unstructured(pairs.column(name)[rows])
-            arrays[key] = np.maximum(flat, -LARGEST)
+            arrays[key] = np.maximum(pairs.matrix(name)[rows], -LARGEST)
         is_lost = (arrays["is_known"] & ~arrays["is_in_sight"]).tolist()
+        watchers, bodies = list(store.watchers.values()), pairs.column("threat")[rows].tolist()
         copies = [
-            store.threat_copies[r] if lost else None for r, lost in zip(rows, is_lost, strict=True)
+            watchers[owner].threat_copies[body] if lost else None
+            for owner, body, lost in zip(owners.tolist(), bodies, is_lost, strict=True)
         ]
-        return cls(**arrays, threats_as_seen=copies)
+        threats = [store.bodies.at(body).actor for body in bodies]
+        return cls(**arrays, threats_as_seen=copies, agents=owners, threats=threats)
 
-    def restore(self, store: WatcherStore) -> None:
+    def restore(self, store: WatcherStore, saved: Sequence[SavedWatcher]) -> None:
         """Give the watchers, who have their threats, these beliefs."""
-        rows, pairs = _rows_of(store.watchers), store.pair_table
+        beliefs = self._watchers_and_threats(list(store.watchers.values()), saved)
+        if len(self.threats_as_seen) != (count := len(beliefs)):
+            raise InputError(f"threats_as_seen: expected {count} values")
+        kept = [
+            index
+            for index, (watcher, threat) in enumerate(beliefs)
+            if threat in watcher.threats.members or watcher.is_threat(threat)
+        ]
+        kept = [index for index in kept if beliefs[index][1] in beliefs[index][0].threats.members]
+        owners = [beliefs[index][0] for index in kept]
+        bodies = [beliefs[index][0].threats.members[beliefs[index][1]] for index in kept]
+        rows = store.add_pairs(
+            *(np.array([e.row for e in each], np.int32) for each in (owners, bodies))
+        )
+        pairs = store.pair_table
         for key, name in _NUMBERS.items():
-            pairs.column(name)[rows] = checked_array(getattr(self, key), key, [len(rows)], 0)
+            pairs.column(name)[rows] = checked_array(getattr(self, key), key, [count], 0)[kept]
         for key, name in _SIGHTINGS.items():
-            flat = checked_array(getattr(self, key), key, [len(rows), _SIGHTING_WIDTH])
+            flat = checked_array(getattr(self, key), key, [count, _SIGHTING_WIDTH])[kept]
             flat[flat[:, 0] == -LARGEST, 0] = -math.inf
-            column = pairs.column(name)
-            column[rows] = recfunctions.unstructured_to_structured(flat, column.dtype)
-        if len(self.threats_as_seen) != len(rows):
-            raise InputError(f"threats_as_seen: expected {len(rows)} values")
-        for row, copy in zip(rows, self.threats_as_seen, strict=True):
-            if pairs.column("is_known")[row]:
-                threat = store.bodies.at(pairs.column("threat").item(row)).actor
-                store.threat_copies[row] = traits_of(copy or threat)
+            pairs.matrix(name)[rows] = flat
+        traits = functools.cache(traits_of)
+        for index, watcher, body in zip(kept, owners, bodies, strict=True):
+            watcher.threat_copies[body.row] = traits(self.threats_as_seen[index] or body.actor)
 
-
-def _rows_of(watchers: Collection[Watcher]) -> list[int]:
-    return [row for watcher in watchers for row in watcher.pairs]
+    def _watchers_and_threats(
+        self, watchers: list[Watcher], saved: Sequence[SavedWatcher]
+    ) -> list[tuple[Watcher, Actor]]:
+        if self.threats is None:
+            lists = (each.threats if each.watched is None else each.watched for each in saved)
+            return [(w, threat) for w, own in zip(watchers, lists, strict=True) for threat in own]
+        owners = checked_indices(self.agents, "agents", len(self.threats), len(watchers)).tolist()
+        return [(watchers[owner], each) for owner, each in zip(owners, self.threats, strict=True)]

@@ -8,11 +8,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from outwit.plugins.agents.actor import CENTRE, body_heights
-from outwit.plugins.agents.bodies.records import eye_of, head_height, put
+from outwit.plugins.agents.bodies.records import Point, eye_of, head_height, put
 from outwit.plugins.agents.perception.records import Tables
-from outwit.plugins.agents.perception.watcher import Batch, Watcher, WatcherStore, batches_of
+from outwit.plugins.agents.perception.store import WatcherStore
+from outwit.plugins.agents.perception.watcher import Watcher
 from outwit.plugins.space.geometry.points import Bools, Floats, Ints
-from outwit.plugins.space.kernels import brief
+from outwit.plugins.space.kernels import brief, inlined
 from outwit.plugins.space.level.level import Level
 
 # A body can be seen at its head, at its centre, and at its eyes while it leans out.
@@ -46,12 +47,11 @@ class Exposure:
         self._calls = calls + 1 if self._calls_revision == revision else 1
         self._calls_revision = revision
         if calls <= len(store.watchers) / _BATCH_SPEEDUP + 1 or self._scene.has_game_sight:
-            return any(self._test(batch)[0] for batch in batches_of([watcher]))
+            return bool(self._test(np.array([watcher.row], np.int32))[0])
         store.read_lists()
         store.bodies.read()
         answers = np.zeros(len(store.watcher_table.records), np.bool_)
-        for batch in store.batches():
-            answers[batch.rows] = self._test(batch)
+        answers[store.rows] = self._test(store.rows)
         self._answers, self._answers_revision = answers.tolist(), self._scene.revision
         return self._answers[watcher.row]
 
@@ -68,31 +68,30 @@ class Exposure:
         for index, (watcher, stance) in enumerate(zip(watchers, stances, strict=True)):
             watcher.refresh()
             points[index, :2, 2] += body_heights(watcher.body.actor, stance)
-        is_seen = np.zeros(len(watchers), np.bool_)
-        for batch in batches_of(watchers):
-            is_seen[batch.indices] = self._test(batch, points[batch.indices], level)
-        return is_seen
+        return self._test(np.array([each.row for each in watchers], np.int32), points, level)
 
-    def _test(
-        self, batch: Batch, points: Floats | None = None, level: Level | None = None
-    ) -> Bools:
+    def _test(self, rows: Ints, points: Floats | None = None, level: Level | None = None) -> Bools:
         """Return whether a threat sees any of each agent's points, by default those of its body."""
-        tables, size = self._store.tables, _BODY_POINTS * batch.pair_count
+        store, is_seen = self._store, np.zeros(len(rows), np.bool_)
         if points is None:
-            points = np.empty((len(batch.rows), _BODY_POINTS, 3))
-            _write_body_points(tables, batch.rows, points)
-        starts, ends, owners = np.empty((size, 3)), np.empty((size, 3)), np.empty(size, np.int32)
-        count = _write_rays(tables, batch.rows, points, (starts, ends, owners))
-        is_clear = self._scene.sight(batch.mask, level).clear(starts[:count], ends[:count])
-        is_seen = np.zeros(len(batch.rows), np.bool_)
-        is_seen[owners[:count][is_clear]] = True
+            points = np.empty((len(rows), _BODY_POINTS, 3))
+            _write_body_points(store.tables, rows, points)
+        for viewer, index in store.batches(rows):
+            batch, sight = rows[index], self._scene.sight(viewer.mask, level)
+            if not (size := _BODY_POINTS * int(store.threat_counts(batch).sum())):
+                continue
+            starts, ends = np.empty((size, 3)), np.empty((size, 3))
+            owners, found = np.empty(size, np.int32), np.zeros(len(batch), np.bool_)
+            count = _write_rays(store.tables, batch, points[index], (starts, ends, owners))
+            found[owners[:count][sight.clear(starts[:count], ends[:count])]] = True
+            is_seen[index] = found
         return is_seen
 
 
 @brief
 def _write_body_points(tables: Tables, rows: Ints, points: Floats) -> None:
     """Write the points at which each agent can be seen now. An unused point is NaN."""
-    watchers, _, bodies = tables
+    watchers, _, bodies = tables[:3]
     for index in range(len(rows)):
         body = bodies[watchers[rows[index]].body]
         head = head_height(body)
@@ -106,19 +105,32 @@ def _write_rays(
     tables: Tables, rows: Ints, points: Floats, rays: tuple[Floats, Floats, Ints]
 ) -> int:
     """Write a ray from each threat to each of its agent's points. Return the number of rays."""
-    (watchers, pairs, bodies), (starts, ends, owners), count = tables, rays, 0
+    (watchers, pairs, bodies, lists, members), count = tables, 0
     for index in range(len(rows)):
         watcher = watchers[rows[index]]
-        for pair in range(watcher.first_pair, watcher.end_pair):
-            threat, sighting = bodies[pairs[pair].threat], pairs[pair].sighting
+        if watcher.has_senses:
+            for pair in range(watcher.first_pair, watcher.end_pair):
+                if pairs[pair].is_known:
+                    seen = pairs[pair].sighting
+                    eye = seen.x, seen.y, seen.z + seen.eye_height
+                    count = _add_rays(eye, points, index, rays, count)
+            continue
+        threats = lists[watcher.threats]
+        for member in range(threats.first, threats.first + threats.count):
+            threat = bodies[members[member].body]
             eye = threat.x, threat.y, threat.z + threat.eye_height
-            if watcher.has_senses:
-                if not pairs[pair].is_known:
-                    continue
-                eye = sighting.x, sighting.y, sighting.z + sighting.eye_height
-            for point in points[index]:
-                if not math.isnan(point[0]):
-                    put(starts, count, eye)
-                    put(ends, count, (point[0], point[1], point[2]))
-                    owners[count], count = index, count + 1
+            count = _add_rays(eye, points, index, rays, count)
+    return count
+
+
+@inlined
+def _add_rays(
+    eye: Point, points: Floats, owner: int, rays: tuple[Floats, Floats, Ints], count: int
+) -> int:
+    starts, ends, owners = rays
+    for point in points[owner]:
+        if not math.isnan(point[0]):
+            put(starts, count, eye)
+            put(ends, count, (point[0], point[1], point[2]))
+            owners[count], count = owner, count + 1
     return count

@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
+import functools
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
 
 import attrs
 import numpy as np
 
 from outwit import derive_seed, derive_uniform
 from outwit.plugins.agents.actor import Actor
-from outwit.plugins.agents.bodies import Bodies
-from outwit.plugins.agents.perception.senses import Senses
+from outwit.plugins.agents.markers import Group
+from outwit.plugins.agents.perception.store import WatcherStore
 from outwit.plugins.agents.perception.watcher import Watcher
-from outwit.plugins.space.geometry.points import Floats
+from outwit.plugins.space.geometry.points import Floats, Ints
 from outwit.plugins.space.level.acoustics import Acoustics
 from outwit.plugins.space.level.markers import Sound
 from outwit.saving import Record
@@ -53,98 +55,120 @@ class SavedHearing(Record):
     heard: list[tuple[Sound, int, tuple[float, ...]]] = attrs.field(factory=list)
 
 
+class Heard(NamedTuple):
+    """The rows of the watchers that heard a noise, where each places it, and to within what."""
+
+    rows: Ints
+    positions: Floats
+    errors: Floats
+
+
+_UNHEARD = Heard(np.empty(0, np.int32), np.empty((0, 3)), np.empty(0))
+
+Placings = tuple[Ints, Floats]
+"""The ids of the watchers that heard a sound, and where each of them thinks that it is."""
+
+
+class HeardSounds(Group[Sound]):
+    """The sounds that one agent heard, where it thinks they are. They are found when first read."""
+
+    def __init__(
+        self, sounds: Group[Sound], heard: Mapping[Sound, Placings], listener: int
+    ) -> None:
+        self.level, self._cache = sounds.level, {}
+        self._sounds, self._heard, self._listener = sounds, heard, listener
+
+    @functools.cached_property
+    def _items(self) -> tuple[Any, ...]:  # type: ignore[override]
+        heard = ((each, *self._heard[each]) for each in self._sounds[:] if each in self._heard)
+        return tuple(
+            attrs.evolve(sound, position=position, loudness=None)
+            for sound, ids, positions in heard
+            for position in positions[ids == self._listener].tolist()
+        )
+
+
 class Hearing:
     """Propagates noises and footsteps to a world's agents with senses."""
 
-    def __init__(self, bodies: Bodies) -> None:
-        self._bodies, self._scene = bodies, bodies.scene
+    def __init__(self, store: WatcherStore) -> None:
+        self._store, self._bodies, self._scene = store, store.bodies, store.bodies.scene
         self._acoustics: Acoustics | None = None
         self._last_step_time = self._scene.time
-        # For each sound, the copy that each listener has of it, by the watcher's id.
-        self._heard: dict[Sound, dict[int, Sound]] = {}
-        self.set_listeners([])
+        self._heard: dict[Sound, Placings] = {}
+        self.set_listeners(np.empty(0, np.int32))
 
     @property
     def has_listeners(self) -> bool:
         """Whether any agent can hear."""
-        return bool(self._listeners)
+        return len(self._rows) > 0
 
-    def set_listeners(self, watchers: Sequence[tuple[Watcher, Senses]]) -> None:
-        """Set the agents that listen. Deaf agents are left out."""
-        self._listeners = [watcher for watcher, senses in watchers if senses.hearing]
-        self._body_rows = np.array([watcher.body.row for watcher in self._listeners], np.intp)
-        settings = [
-            (senses.hearing, senses.hearing_error) for _, senses in watchers if senses.hearing
-        ]
-        self._sensitivities, self._error_shares = np.reshape(settings, (-1, 2)).T
+    def set_listeners(self, rows: Ints) -> None:
+        """Set the watchers that listen. Deaf ones are left out."""
+        column = self._store.watcher_table.column
+        self._rows = rows = rows[column("hearing")[rows] > 0]
+        self._body_rows, self._sensitivities = column("body")[rows], column("hearing")[rows]
 
-    def hear(
-        self, position: Floats, loudness: float, source: Actor | None, tag: str
-    ) -> list[tuple[Watcher, Noise]]:
-        """Return each watcher that hears a noise at an (x, y, z), with the noise as it heard it."""
-        if not self._listeners:
-            return []
+    def hear(self, position: Floats, loudness: float, source: Actor | None) -> Heard:
+        """Return who hears a noise at an (x, y, z), and where."""
+        if not self.has_listeners:
+            return _UNHEARD
         # Even a noise that nobody hears bakes the level for sound, to allow a warm-up.
         self._acoustics = self._acoustics or Acoustics.of(self._scene.level).baked()
         feet, ranges = (
             self._bodies.table.vector("x")[self._body_rows],
             loudness * self._sensitivities,
         )
-        near = np.flatnonzero(np.linalg.norm(feet - position, axis=1) <= ranges)
-        near = near[[self._listeners[index].body.actor is not source for index in near.tolist()]]
-        if not len(near):
-            return []
-        self._acoustics = Acoustics.of(self._scene.level, self._acoustics)
-        distances = self._acoustics.distances(position, feet[near], float(ranges[near].max()))
-        is_heard = distances <= ranges[near]
-        watchers = [self._listeners[index] for index in near[is_heard].tolist()]
-        if not watchers:
-            return []
-        errors = (distances * self._error_shares[near])[is_heard]
+        offsets = feet - position
+        is_near = (offsets * offsets).sum(axis=1) <= ranges * ranges
+        if source is not None and (own := self._bodies.find(source)) is not None:
+            is_near &= self._body_rows != own.row
+        if not len(near := is_near.nonzero()[0]):
+            return _UNHEARD
+        self._acoustics, ranges = Acoustics.of(self._scene.level, self._acoustics), ranges[near]
+        distances = self._acoustics.distances(position, feet[near], float(ranges.max()))
+        is_heard, column = distances <= ranges, self._store.watcher_table.column
+        if not len(rows := self._rows[near[is_heard]]):
+            return _UNHEARD
+        errors = distances[is_heard] * column("hearing_error")[rows]
         # Each noise has its own seed, so that an unheard noise cannot affect later errors.
-        noise_seed = derive_seed(
-            self._scene.seed, "noise", f"{self._scene.time} {position.tolist()}"
-        )
-        keys = [(watcher.id, draw) for watcher in watchers for draw in range(2)]
-        draws = derive_uniform(noise_seed, keys).reshape(-1, 2)
-        guesses = self._guess_positions(
-            position, errors, draws, source.radius if source else _DEFAULT_RADIUS
-        )
-        return [
-            (watcher, Noise(guess, error, source, tag))
-            for watcher, guess, error in zip(watchers, guesses, errors.tolist(), strict=True)
-        ]
+        seed = derive_seed(self._scene.seed, "noise", f"{self._scene.time} {position.tolist()}")
+        keys = np.zeros((len(rows), 2, 2))
+        keys[:, :, 0], keys[:, 1, 1] = column("id")[rows, None], 1.0
+        draws = derive_uniform(seed, keys.reshape(-1, 2)).reshape(-1, 2)
+        radius = source.radius if source else _DEFAULT_RADIUS
+        return Heard(rows, self._guess_positions(position, errors, draws, radius), errors)
 
-    def hear_sound(self, sound: Sound, source: Actor | None) -> list[tuple[Watcher, Noise]]:
+    def hear_sound(self, sound: Sound, source: Actor | None) -> Heard:
         """Do as `hear` for a marker, and remember where each listener thinks that it is."""
         position = self._scene.level.ground(sound.position)[0]
         loudness = _DEFAULT_LOUDNESS if sound.loudness is None else sound.loudness
-        if listeners := self.hear(position, loudness, source, sound.tag):
-            self._heard[sound] = {
-                watcher.id: attrs.evolve(sound, position=noise.position.tolist(), loudness=None)
-                for watcher, noise in listeners
-            }
-        return listeners
+        if len((heard := self.hear(position, loudness, source)).rows):
+            self._heard[sound] = self._store.watcher_table.column("id")[heard.rows], heard.positions
+        return heard
 
-    def sounds_heard_by(self, watcher: Watcher) -> list[Sound]:
+    def sounds_heard_by(self, watcher: Watcher) -> Group[Sound]:
         """Return the world's sounds that an agent heard, each where the agent thinks it is."""
-        copies = filter(None, map(self._heard.get, self._scene.surroundings.sounds[:]))
-        return [each[watcher.id] for each in copies if watcher.id in each]
+        return HeardSounds(self._scene.surroundings.sounds, self._heard, watcher.id)
 
     def save(self) -> SavedHearing:
         """Return what the agents have heard of the sounds that are still in the world."""
         sounds = [each for each in self._scene.surroundings.sounds[:] if each in self._heard]
         heard = [
-            (s, number, copy.position) for s in sounds for number, copy in self._heard[s].items()
+            (sound, number, tuple(position))
+            for sound in sounds
+            for number, position in zip(
+                *(each.tolist() for each in self._heard[sound]), strict=True
+            )
         ]
         return SavedHearing(self._last_step_time, heard)
 
     def load(self, saved: SavedHearing) -> None:
         """Take back what `save` gave."""
-        self._last_step_time = saved.listened_at
+        self._last_step_time, heard = saved.listened_at, dict[Sound, dict[int, Floats]]()
         for sound, number, position in saved.heard:
-            copy = attrs.evolve(sound, position=position, loudness=None)
-            self._heard.setdefault(sound, {})[number] = copy
+            heard.setdefault(sound, {})[number] = self._scene.level.ground(position)[0]
+        self._heard = {s: (np.array([*by]), np.array([*by.values()])) for s, by in heard.items()}
 
     def drop_expired_sounds(self) -> None:
         """Forget the sounds that have left the world, once they outnumber the others."""
@@ -155,7 +179,7 @@ class Hearing:
         """Yield the position, loudness and actor of each footstep since the last call."""
         bodies, before, now = self._bodies, self._last_step_time, self._scene.time
         self._last_step_time, loudness = now, bodies.table.column("footsteps")
-        if not self._listeners or not loudness.any():
+        if not self.has_listeners or not loudness.any():
             return
         rows = np.flatnonzero(loudness)
         # Each body steps at a different phase, which spreads the work over the frames.

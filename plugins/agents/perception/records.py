@@ -1,4 +1,4 @@
-"""The records that perception's kernels work on: one per agent, and one per (agent, threat)."""
+"""The records that perception's kernels work on: agents, their lists, and what they know."""
 
 from __future__ import annotations
 
@@ -10,17 +10,59 @@ from outwit.plugins.space.kernels import inlined
 NO_VERTICAL_LIMIT = 360.0
 
 
-class WatcherRecord:
-    """An agent's body row, its range of pair rows, and the `Senses` values that kernels read."""
+BLANK = 0
+"""The row of the pair that stands for every threat which a watcher has not seen or heard of."""
 
+
+class WatcherRecord:
+    """An agent's rows in the other tables, and the `Senses` values that kernels read."""
+
+    id: int
     body: int
+    threats: int
+    allies: int
     first_pair: int
     end_pair: int
+    capacity: int
+    kind: int
+    # The body row of the threat that the agent has chosen to fight, or `NO_ROW`.
+    target: int
+    squad_id: int
+    # The members of a squad that have senses form a circular linked list.
+    next_in_squad: int
+    # The seconds since the agent last looked.
+    unlooked: float
+    has_events: bool
     has_senses: bool
     vertical_fov: float
     fade_time: float
     memory: float
     share_delay: float
+    notice_time: float
+    crouching: float
+    half_hidden: float
+    close_range: float
+    concealment: float
+    hearing: float
+    hearing_error: float
+
+
+class ListRecord:
+    """A list's rows in the table of members, and the look for which its spatial hash was built."""
+
+    first: int
+    count: int
+    indexed_in: int
+
+
+class MemberRecord:
+    """A member of a list, and its square. Its row also heads one bucket of the list's hash."""
+
+    body: int
+    column: int
+    row: int
+    next_in_bucket: int
+    bucket_head: int
 
 
 class SightingRecord:
@@ -48,7 +90,6 @@ class PairRecord:
     """What one agent knows about one threat. `threat` is the row of the threat's body."""
 
     threat: int
-    sighting: SightingRecord
     is_known: bool
     is_in_sight: bool
     awareness: float
@@ -57,14 +98,19 @@ class PairRecord:
     # Whether the agent made `sighting` itself and has not yet reported it to its squad.
     needs_report: bool
     is_report_pending: bool
-    report: SightingRecord
-    # The pairs that one squad has for one threat form a circular linked list.
-    next_in_squad: int
     # What happened to the pair during the current update, as bits. It is 0 between updates.
     events: int
+    sighting: SightingRecord
+    report: SightingRecord
 
 
-Tables = tuple[Records[WatcherRecord], Records[PairRecord], Records[BodyRecord]]
+Tables = tuple[
+    Records[WatcherRecord],
+    Records[PairRecord],
+    Records[BodyRecord],
+    Records[ListRecord],
+    Records[MemberRecord],
+]
 
 
 @inlined

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import math
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
 import attrs
@@ -17,21 +16,18 @@ from outwit.plugins.agents.markers import Surroundings
 from outwit.plugins.agents.perception import awareness
 from outwit.plugins.agents.perception.beliefs_saving import SavedBeliefs, SavedWatcher
 from outwit.plugins.agents.perception.exposure import Exposure
-from outwit.plugins.agents.perception.hearing import Hearing, Noise, SavedHearing
+from outwit.plugins.agents.perception.hearing import Heard, Hearing, Noise, SavedHearing
 from outwit.plugins.agents.perception.proxies import ThreatProxies
 from outwit.plugins.agents.perception.senses import Senses
+from outwit.plugins.agents.perception.store import WatcherStore
 from outwit.plugins.agents.perception.tracking import Forecast, Tracking
 from outwit.plugins.agents.perception.tracking_saving import SavedTracking
 from outwit.plugins.agents.perception.vision import Vision, can_see
-from outwit.plugins.agents.perception.watcher import (
-    Sighting,
-    Watcher,
-    WatcherStore,
-    batches_of,
-)
+from outwit.plugins.agents.perception.watcher import Sighting, Watcher
 from outwit.plugins.agents.roster import Roster
 from outwit.plugins.agents.sections import Columns, as_columns, from_columns
 from outwit.plugins.agents.system import System
+from outwit.plugins.agents.tables import NO_ROW
 from outwit.plugins.space.geometry.points import Floats, Ints
 from outwit.plugins.space.level.markers import Marker, Sound, ThreatPoint
 from outwit.saving import Kind, Record
@@ -62,34 +58,29 @@ class Perception(System):
     """
 
     name = "perception"
+    version = 2
 
     def __init__(self, bodies: Bodies, roster: Roster) -> None:
         self.watchers: dict[Any, Watcher] = {}
         self.sources: dict[Sound, Actor | None] = {}
         self._roster = roster
-        self._bodies, self._scene, self._store = bodies, bodies.scene, WatcherStore(bodies)
-        self.exposure, self.proxies = Exposure(self._store), ThreatProxies(self._store)
-        self._hearing, self._tracking = Hearing(bodies), Tracking(self._store)
+        self._bodies, self._scene = bodies, bodies.scene
+        self.store = store = WatcherStore(bodies, roster.removed)
+        self.exposure, self.proxies = Exposure(store), ThreatProxies(store)
+        self._vision, self._hearing, self._tracking = Vision(store), Hearing(store), Tracking(store)
         self._threat_points: dict[Actor, ThreatPoint] = {}
         # Caches for one revision of the store. The viewers are the watchers that have threats.
         self._cached_revision = -1
-        self._visions: list[Vision] = []
-        self._viewers: list[Watcher] = []
         self._viewer_rows = np.empty(0, np.int32)
         self._any_viewer_has_senses = False
-
-    @property
-    def store(self) -> WatcherStore:
-        """The tables of what all agents know, for a recording to read."""
-        return self._store
+        roster.on_entered.append(store.lists.recount)
+        roster.on_left.append(store.lists.recount)
 
     def agent_added(self, agent: Any) -> None:
-        watcher = self.watchers[agent] = Watcher(self._store, self._roster.bodies[agent], agent)
-        self._store.watchers[watcher] = None
+        self.watchers[agent] = Watcher(self.store, self._roster.bodies[agent], agent)
 
     def agent_removed(self, agent: Any) -> None:
         watcher = self.watchers.pop(agent)
-        del self._store.watchers[watcher]
         self.proxies.forget(watcher)
         watcher.close()
 
@@ -99,16 +90,17 @@ class Perception(System):
             source = self.sources.pop(sound, None)
             self._refresh_caches()
             if self._hearing.has_listeners:
-                self._store.read_lists()
+                self.store.read_lists()
                 self._bodies.read()
                 self._refresh_caches()
-                self._scene.events.defer(self._on_heard(self._hearing.hear_sound(sound, source)))
+                heard = self._hearing.hear_sound(sound, source)
+                self._scene.events.defer(self._on_heard(heard, source, sound.tag))
 
     def step(self, dt: float) -> None:
         """Run one frame of sight, footsteps and tracking, and then the game's callbacks."""
         with Attempts() as attempt:
             # Callbacks may have changed lists or moved actors.
-            attempt(self._store.read_lists)
+            attempt(self.store.read_lists)
             attempt(self._bodies.read)
             self._bodies.measure_velocities(dt)
             attempt.run(self._perceive, dt)
@@ -119,9 +111,9 @@ class Perception(System):
     def save(self) -> _Section:
         ids = self._roster.ids
         return _Section(
-            as_columns(list(map(SavedWatcher.of, self.watchers.values()))),
-            SavedBeliefs.of(self._store),
-            self._store.last_id,
+            as_columns([SavedWatcher.of(each, self.store) for each in self.watchers.values()]),
+            SavedBeliefs.of(self.store),
+            self.store.last_id,
             [(ids[watcher.agent], *actors) for watcher, *actors in self.proxies.save()],  # type: ignore[misc]
             list(self._threat_points.items()),
             self._hearing.save(),
@@ -130,34 +122,32 @@ class Perception(System):
 
     def load(self, data: Any, version: int) -> None:
         section, watchers = convert(data, _Section), self.watchers.values()
-        for saved, watcher in zip(
-            from_columns(section.agents, SavedWatcher, len(watchers)), watchers, strict=True
-        ):
-            saved.restore(watcher)
-        section.beliefs.restore(self._store)
-        self._store.last_id, self._threat_points = section.last_number, dict(section.threat_points)
+        agents = from_columns(section.agents, SavedWatcher, len(watchers))
+        for saved, watcher in zip(agents, watchers, strict=True):
+            saved.restore(watcher, self.store)
+        section.beliefs.restore(self.store, agents)
+        self.store.last_id, self._threat_points = section.last_number, dict(section.threat_points)
         for number, threat, proxy in section.proxies:
             self.proxies.load(self.watchers[self._roster.agent(number)], threat, proxy)
         self._hearing.load(section.hearing)
         section.tracking.restore(self._tracking, self._scene)
 
     def look_all(self, dt: float) -> Events:
-        """Let every agent look for `dt` seconds, and deliver the squad reports that are due."""
+        """Let the agents whose turn it is look, and deliver the squad reports that are due."""
         self._refresh_caches()
-        if not self._viewers:
+        if not len(rows := self._viewer_rows):
             return []
-        for vision in self._visions:
-            vision.look()
+        due, time = np.empty_like(rows), float(self._scene.time)
+        count = awareness.select_lookers(self.store.tables, rows, time, float(dt), due)
         if self._any_viewer_has_senses:  # Their exposure depends on their sightings.
             self._scene.revision += 1
-        return self._update_awareness(self._viewers, self._viewer_rows, dt)
+        return self._look(due[:count], rows) if count else []
 
     def look(self, watcher: Watcher) -> None:
         """Let one agent look between frames, unless it has senses and so needs time to notice."""
         watcher.refresh()
-        for batch in batches_of([watcher] if watcher.senses is None else []):
-            Vision(self._store, batch).look()
-            self._update_awareness(batch.watchers, batch.rows, 0.0)
+        if watcher.senses is None and watcher.threats.actors:
+            self._look(rows := np.array([watcher.row], np.int32), rows)
 
     def can_see(self, watcher: Watcher, other: Actor) -> bool:
         """Return whether an agent sees an actor now."""
@@ -173,43 +163,28 @@ class Perception(System):
     def inform(
         self,
         watcher: Watcher,
-        pair: int,
+        threat: Actor,
         position: Floats,
-        velocity: Sequence[float] = (0.0, 0.0, 0.0),
-        *,
-        age: float = 0.0,
-        error: float = 0.0,
+        velocity: Sequence[float],
+        age: float,
     ) -> Events:
         """Tell an agent where a threat was `age` seconds ago, unless it has newer knowledge."""
-        store, time = self._store, self._scene.time - age
-        record = store.pair_table.records[pair]
-        was_known = bool(record.is_known)
-        is_too_old = age > store.watcher_table.column("memory")[watcher.row]
-        if is_too_old or record.is_in_sight or (was_known and record.sighting.time > time):
+        if age > self.store.watcher_table.column("memory")[watcher.row]:
             return []
-        threat = watcher.threat_at(pair)
-        if not was_known:
-            store.threat_copies[pair] = traits_of(threat)
-        # A threat that is not moving is assumed to face the agent.
-        x, y, _ = velocity if any(velocity[:2]) else watcher.body.feet() - position
-        forward = (x / length, y / length, 0.0) if (length := math.hypot(x, y)) else (1.0, 0.0, 0.0)
-        height = store.threat_copies[pair].eye_height
-        pose = (*position, *forward, *velocity, *position + (0.0, 0.0, height))
-        store.pair_table.column("sighting")[pair] = (time, *pose, height, error)
-        store.pair_table.write(pair, is_known=True, needs_report=True, awareness=1.0)
-        self._scene.revision += 1
-        return [] if was_known else self._scene.events.post(watcher.agent, "noticed", threat)
+        heard = Heard(np.array([watcher.row], np.int32), position[None], np.zeros(1))
+        is_new = self._inform(heard, threat, velocity, age)
+        return self._scene.events.post(watcher.agent, "noticed", threat) if is_new else []
 
-    def forecast(self, watcher: Watcher, sighting: Sighting) -> Forecast:
-        """Return where a threat may be, starting from the agent's latest sighting of it."""
+    def forecasts(self, watcher: Watcher, sightings: Sequence[Sighting]) -> list[Forecast]:
+        """Return where some threats may be, starting from the agent's latest sightings of them."""
         self._refresh_caches()
-        return self._tracking.forecast(watcher, sighting)
+        return self._tracking.forecasts(watcher, sightings)
 
     def mark_threats(self, watcher: Watcher) -> None:
         """Put the threats that an agent has just perceived on the threat map, one point each."""
         scene, threats, points = self._scene, watcher.threats.actors, self._threat_points
         for threat, sighting in zip(threats, watcher.sightings(threats), strict=True):
-            if sighting is None or sighting.time != scene.time:
+            if sighting is None or not (sighting.time == scene.time or sighting.is_in_sight):
                 continue
             if sighting.is_in_sight or watcher.senses is not None:
                 if threat in points:
@@ -220,62 +195,104 @@ class Perception(System):
 
     def _perceive(self, dt: float) -> Events:
         events = self.look_all(dt)
-        for footstep in self._hearing.footsteps():
-            events += self._on_heard(self._hearing.hear(*footstep, "footstep"))
+        for position, loudness, source in self._hearing.footsteps():
+            events += self._on_heard(
+                self._hearing.hear(position, loudness, source), source, "footstep"
+            )
         self._hearing.drop_expired_sounds()
         if self._any_viewer_has_senses:
             self._tracking.step(dt)
         self.proxies.step()
         return events
 
-    def _update_awareness(self, watchers: Sequence[Watcher], rows: Ints, dt: float) -> Events:
-        """Turn detection rates into sightings. Only agents with senses get callbacks."""
-        store, events, copies = self._store, Events(), dict[Actor, Actor]()
-        changes = np.empty((len(store.pair_table.records), 3), np.int32)
-        count = awareness.update(store.tables, rows, float(self._scene.time), dt, changes)
-        for index, pair, bits in changes[:count].tolist():
-            watcher, threat = watchers[index], watchers[index].threat_at(pair)
-            if threat not in copies:
-                copies[threat] = traits_of(threat)
-            store.threat_copies[pair] = copies[threat]
+    def _look(self, rows: Ints, affected: Ints) -> Events:
+        """Let some watchers look. Their reports may bring events to any of the `affected`."""
+        store, time = self.store, float(self._scene.time)
+        self._vision.look(rows)
+        awareness.update(store.tables, rows, time)
+        while (full := awareness.deliver_reports(store.tables, rows, time)) != NO_ROW:
+            store.grow(full)
+        changes = np.empty((len(store.pair_table.records), 4), np.int32)
+        count = awareness.take_events(store.tables, affected, changes)
+        return self._on_changes(changes[:count]) if count else []
+
+    def _on_changes(self, changes: Ints) -> Events:
+        """Copy the threats that were noticed or lost. Only agents with senses get callbacks."""
+        store, queue, events, copies = self.store, self._scene.events, Events(), dict[int, Actor]()
+
+        def order(change: list[int]) -> tuple[int, int]:
+            watcher = store.watchers[change[0]]
+            return watcher.id, watcher.threats.ranks[change[2]]
+
+        for row, pair, body, bits in sorted(changes.tolist(), key=order):
+            watcher, threat = store.watchers[row], self._bodies.at(body).actor
+            if body not in copies:
+                copies[body] = traits_of(threat)
+            watcher.threat_copies[body] = copies[body]
             if watcher.senses is None:
                 # Vision reads a velocity that the game has set only for agents with senses.
                 if (velocity := given(threat, "velocity")) is not None:
                     seen = store.pair_table.records[pair].sighting
                     seen.velocity_x, seen.velocity_y, seen.velocity_z = velocity
                 continue
-            if bits & awareness.LOST:
-                events += self._scene.events.post(watcher.agent, "lost", threat)
-            if bits & awareness.NOTICED:
-                events += self._scene.events.post(watcher.agent, "noticed", threat)
+            if bits & awareness.LOST and queue.is_wanted(watcher.agent, "lost"):
+                events += queue.post(watcher.agent, "lost", threat)
+            if bits & awareness.NOTICED and queue.is_wanted(watcher.agent, "noticed"):
+                events += queue.post(watcher.agent, "noticed", threat)
         return events
 
-    def _on_heard(self, listeners: Sequence[tuple[Watcher, Noise]]) -> Events:
-        events = Events()
-        for watcher, noise in listeners:
-            if noise.source is not None and (pair := watcher.pair_of(noise.source)) is not None:
-                events += self.inform(watcher, pair, noise.position, error=noise.error)
-            events += self._scene.events.post(watcher.agent, "heard", noise)
+    def _on_heard(self, heard: Heard, source: Actor | None, tag: str) -> Events:
+        if not len(heard.rows):
+            return []
+        queue, events = self._scene.events, Events()
+        watchers: list[Watcher] = [self.store.watchers[row] for row in heard.rows.tolist()]
+        noticing: Collection[int] = ()
+        if source is not None and any(is_foe := [source in w.threats.members for w in watchers]):
+            foes = np.array(is_foe).nonzero()[0]
+            noticing = self._inform(
+                Heard(heard.rows[foes], heard.positions[foes], heard.errors[foes]), source
+            )
+        for index, watcher in enumerate(watchers):
+            if watcher.row in noticing and queue.is_wanted(watcher.agent, "noticed"):
+                events += queue.post(watcher.agent, "noticed", source)
+            if queue.is_wanted(watcher.agent, "heard"):
+                noise = Noise(heard.positions[index].copy(), heard.errors.item(index), source, tag)
+                events += queue.post(watcher.agent, "heard", noise)
         return events
+
+    def _inform(
+        self, heard: Heard, threat: Actor, velocity: Sequence[float] = (0, 0, 0), age: float = 0.0
+    ) -> set[int]:
+        """Tell watchers where one of their threats is. Return the rows of those it is news to."""
+        store, rows = self.store, heard.rows
+        body = store.watchers[rows.item(0)].threats.members[threat].row
+        found = store.add_pairs(rows, np.full(len(rows), body, np.int32))
+        news, is_new = np.empty((len(rows), 8)), np.empty_like(rows)
+        news[:, :3], news[:, 7] = heard.positions, heard.errors
+        news[:, 3:7] = *velocity, threat.eye_height
+        awareness.inform(store.tables, rows, found, news, float(self._scene.time - age), is_new)
+        self._scene.revision += 1
+        if noticing := set(rows[is_new > 0].tolist()):
+            copy = traits_of(threat)
+            for row in noticing:
+                store.watchers[row].threat_copies[body] = copy
+        return noticing
 
     def _refresh_caches(self) -> None:
         """Rebuild the caches if any agent's senses, threats, mask or squad have changed."""
-        store = self._store
+        store = self.store
         if self._cached_revision == store.revision:
             return
-        self._visions = [Vision(store, batch) for batch in store.batches()]
-        self._viewers = [watcher for watcher in store.watchers if watcher.threats.bodies]
-        self._viewer_rows = np.array([watcher.row for watcher in self._viewers], np.int32)
-        sensing = [(each, each.senses) for each in store.watchers if each.senses is not None]
-        # The pairs that each squad has for each threat, to be linked into a circular list.
-        squad_pairs: dict[tuple[int, int], list[int]] = {}
-        for watcher, _ in sensing:
-            for pair, body in zip(watcher.pairs, watcher.threats.bodies, strict=True):
-                squad_pairs.setdefault((watcher.squad_id, body.row), []).append(pair)
-        pairs = [pair for ring in squad_pairs.values() for pair in ring]
-        next_pairs = [pair for ring in squad_pairs.values() for pair in (*ring[1:], ring[0])]
-        store.pair_table.column("next_in_squad")[pairs] = next_pairs
-        squad_ids = {squad_id for squad_id, _ in squad_pairs}
-        self._tracking.set_viewers([each for each in sensing if each[0].squad_id in squad_ids])
+        column, rows = store.watcher_table.column, store.rows
+        self._viewer_rows = rows[store.threat_counts(rows) > 0]
+        self._any_viewer_has_senses = bool(column("has_senses")[self._viewer_rows].any())
+        sensing = rows[column("has_senses")[rows]]
+        # Link each member of a squad to the next, and the last to the first.
+        ordered = sensing[column("squad_id")[sensing].argsort(kind="stable")]
+        squads, following = column("squad_id")[ordered], np.arange(1, len(ordered) + 1)
+        is_last = squads.searchsorted(squads, "right") == following
+        following[is_last] = squads.searchsorted(squads[is_last])
+        column("next_in_squad")[ordered] = ordered[following]
+        self._tracking.set_viewers(sensing)
         self._hearing.set_listeners(sensing)
-        self._any_viewer_has_senses, self._cached_revision = bool(pairs), store.revision
+        self._cached_revision = store.revision

@@ -23,8 +23,9 @@ from outwit.plugins.agents.bodies.records import put
 from outwit.plugins.agents.markers import Surroundings
 from outwit.plugins.agents.perception.occupancy import NOWHERE, OccupancyMap, Origin, Whereabouts
 from outwit.plugins.agents.perception.senses import Senses, curve_factor
+from outwit.plugins.agents.perception.store import WatcherStore
 from outwit.plugins.agents.perception.vision import angle_from_forward, is_in_view
-from outwit.plugins.agents.perception.watcher import Sighting, Watcher, WatcherStore
+from outwit.plugins.agents.perception.watcher import Sighting, Watcher
 from outwit.plugins.agents.scene import Mask
 from outwit.plugins.space.geometry.points import Bools, Floats, Ints
 from outwit.plugins.space.kernels import kernel
@@ -159,8 +160,9 @@ class Track:
 class Forecast:
     """One threat's whereabouts at one moment, computed when they are first needed."""
 
-    _track: Track
-    _occupancy: OccupancyMap | None
+    _tracks: dict[tuple[object, ...], Track]
+    _squad_id: int
+    _sighting: Sighting
     _log: Sequence[ViewSnapshot]
     _current_views: ViewSnapshot
 
@@ -171,9 +173,13 @@ class Forecast:
 
     @functools.cached_property
     def _current_map(self) -> OccupancyMap:
-        return self._track.advance(
-            self._track.catch_up(self._occupancy, self._log), self._current_views
-        )
+        sighting, views = self._sighting, self._current_views
+        track = Track(self._squad_id, _origin(sighting), _lowest_head(sighting.actor))
+        track = self._tracks.setdefault(track.key, track)
+        # The shared map is of no use if it has gone on past the end of this forecast's log.
+        shared, end = track.map, self._log[-1].time if self._log else -math.inf
+        start = shared if shared is not None and shared.time <= end else None
+        return track.advance(track.catch_up(start, self._log), views)
 
 
 def combined_whereabouts(forecasts: Sequence[Forecast], ahead: float) -> Whereabouts:
@@ -192,25 +198,21 @@ class Tracking:
         self.tracks: dict[tuple[object, ...], Track] = {}
         self._stale_tracks: list[Track] = []
         self.last_tick = -math.inf
-        self.set_viewers([])
+        self.set_viewers(np.empty(0, np.int32))
 
-    def set_viewers(self, watchers: Sequence[tuple[Watcher, Senses]]) -> None:
-        """Set the agents whose views clear the maps."""
-        self._viewers = [(senses, watcher.mask) for watcher, senses in watchers]
-        self._body_rows = np.array([watcher.body.row for watcher, _ in watchers], np.int32)
-        self._squad_ids = np.array([watcher.squad_id for watcher, _ in watchers], np.int32)
-        pairs = [(pair, watcher.squad_id) for watcher, _ in watchers for pair in watcher.pairs]
-        self._pairs, self._pair_squad_ids = np.array(pairs, np.intp).reshape(-1, 2).T
-        self._log_seconds = min(
-            max((senses.memory for _, senses in watchers), default=0.0), _MAX_LOG_SECONDS
-        )
+    def set_viewers(self, rows: Ints) -> None:
+        """Set the watchers whose views clear the maps. All have senses."""
+        column, self._rows = self._store.watcher_table.column, rows
+        self._squad_ids = column("squad_id")[rows].astype(np.int32)
+        self._log_seconds = min(column("memory")[rows].max(initial=0.0), _MAX_LOG_SECONDS)
 
-    def forecast(self, watcher: Watcher, sighting: Sighting) -> Forecast:
-        """Return the forecast for a threat, starting from the watcher's latest sighting of it."""
-        threat, squad_id = sighting.actor, watcher.squad_id
-        track = Track(squad_id, _origin(sighting), _lowest_head(threat))
-        track = self.tracks.setdefault(track.key, track)
-        return Forecast(track, track.map, self.log, self._snapshot(self._squad_ids == squad_id))
+    def forecasts(self, watcher: Watcher, sightings: Sequence[Sighting]) -> list[Forecast]:
+        """Return the forecast for each threat, from the watcher's latest sighting of it."""
+        if not sightings:
+            return []
+        squad_id = watcher.squad_id
+        views, maps = self._snapshot(self._squad_ids == squad_id), self.tracks
+        return [Forecast(maps, squad_id, each, self.log, views) for each in sightings]
 
     def resume(self, tracks: Sequence[Track]) -> None:
         """Keep these loaded maps up to date."""
@@ -229,13 +231,17 @@ class Tracking:
 
     def _log_views(self) -> None:
         pairs, now = self._store.pair_table, self._scene.time
-        is_known = pairs.column("is_known")[self._pairs]
-        squad_ids = self._pair_squad_ids[is_known]
+        owners, rows = self._store.pairs_of(self._rows)
+        is_known = pairs.column("is_known")[rows]
+        squad_ids = self._squad_ids[owners[is_known]]
         if self.tracks:
-            times = pairs.column("sighting")["time"][self._pairs[is_known]]
+            times = pairs.column("sighting")["time"][rows[is_known]]
             in_use = set(zip(squad_ids.tolist(), times.tolist(), strict=True))
-            self.tracks = {key: each for key, each in self.tracks.items() if key[:2] in in_use}
-        self._stale_tracks = [track for track in self.tracks.values() if track.map is not None]
+            # A search on another thread may add a track meanwhile.
+            self.tracks = {key: t for key, t in self.tracks.copy().items() if key[:2] in in_use}
+        self._stale_tracks = [
+            track for track in list(self.tracks.values()) if track.map is not None
+        ]
         log = list(self.log) if len(squad_ids) else []
         oldest = bisect.bisect(log, now - self._log_seconds, key=_TIME)
         log = log[oldest : bisect.bisect_left(log, now, key=_TIME)]
@@ -246,14 +252,15 @@ class Tracking:
 
     def _snapshot(self, is_chosen: Bools) -> ViewSnapshot:
         scene, table = self._scene, self._store.bodies.table
-        viewer_indices = np.flatnonzero(is_chosen).astype(np.int32)
-        rows, poses = self._body_rows[viewer_indices], np.empty((len(viewer_indices), 4, 3))
+        viewer_indices = self._rows[is_chosen]
+        rows = self._store.watcher_table.column("body")[viewer_indices].astype(np.int32)
+        poses = np.empty((len(rows), 4, 3))
         records.read_poses(table.records, rows, poses)
         cones = table.column("view_range")[rows], table.column("fov")[rows]
         views = np.column_stack((poses[:, records.EYE], poses[:, records.FORWARD], *cones))
         state = scene.time, scene.surroundings, scene.services.sight
         return ViewSnapshot(
-            *state, self._squad_ids[viewer_indices], views, viewer_indices, self._viewers
+            *state, self._squad_ids[is_chosen], views, viewer_indices, self._store.viewers
         )
 
 

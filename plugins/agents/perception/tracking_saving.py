@@ -123,7 +123,6 @@ class SavedTracking(Record):
         """The log and the maps as they are now."""
         settings: dict[tuple[Any, ...], int] = {}
         viewers: dict[tuple[int, Any], tuple[int, Any]] = {}
-        indices: dict[int, Any] = {}
         log, rows = [], [np.empty(0, np.int32)]
         for views in tracking.log:
             world = views.world
@@ -132,14 +131,13 @@ class SavedTracking(Record):
             log.append(
                 _LogEntry(views.time, settings.setdefault(setting, len(settings)), len(views.poses))
             )
-            if id(views.viewers) not in indices:
-                found = (
-                    viewers.setdefault((id(s), m), (len(viewers), (s, m))) for s, m in views.viewers
-                )
-                indices[id(views.viewers)] = np.array([index for index, _ in found], np.int32)
-            rows.append(indices[id(views.viewers)][views.viewer_indices])
+            used = map(views.viewers.__getitem__, views.viewer_indices.tolist())
+            found = (viewers.setdefault((id(s), m), (len(viewers), (s, m))) for s, m in used)
+            rows.append(np.array([index for index, _ in found], np.int32))
         maps = [
-            _saved_map(each, tracking.log, scene) for each in tracking.tracks.values() if each.map
+            _saved_map(each, tracking.log, scene)
+            for each in list(tracking.tracks.values())
+            if each.map
         ]
         return cls(
             as_columns(log),

@@ -7,17 +7,18 @@ or centre. `Vision` applies this rule to many agents in each frame, and `can_see
 from __future__ import annotations
 
 import math
-import operator
 from collections.abc import Sequence
 
 import numpy as np
 
-from outwit.plugins.agents.actor import CENTRE, Actor, exposed_points
+from outwit.plugins.agents.actor import CENTRE, Actor, exposed_points, given
 from outwit.plugins.agents.bodies import Bodies
 from outwit.plugins.agents.bodies.records import Point, eye_of, head_height, put
+from outwit.plugins.agents.perception.nearby import find_near
 from outwit.plugins.agents.perception.records import NO_VERTICAL_LIMIT, Tables
 from outwit.plugins.agents.perception.senses import CURVES, Senses, curve_factor
-from outwit.plugins.agents.perception.watcher import Batch, Watcher, WatcherStore
+from outwit.plugins.agents.perception.store import Viewer, WatcherStore
+from outwit.plugins.agents.perception.watcher import Watcher
 from outwit.plugins.agents.scene import Mask, Scene
 from outwit.plugins.space.geometry.points import Bools, Floats, Ints
 from outwit.plugins.space.kernels import brief, inlined
@@ -28,7 +29,8 @@ from outwit.plugins.space.sight.level_sight import sees_body
 
 # The columns of the measurements that `_write_rays` takes of a threat in view.
 _DISTANCE, _ANGLE, _IS_CROUCHING = range(3)
-_CURVES_OF = operator.attrgetter(*CURVES)
+# Rays are cast once this many threats are in view, which bounds the buffers.
+_BATCH_SIZE = 2048
 
 Frustum = tuple[float, float, float]
 """A view's range in metres, and its horizontal and vertical fields of view in degrees."""
@@ -98,77 +100,87 @@ def visible_actors(
 
 
 class Vision:
-    """Casts the rays of one batch of agents, and sets the detection rate of each of their pairs."""
+    """Casts the watchers' rays, and sets the detection rate of each of their pairs."""
 
-    def __init__(self, store: WatcherStore, batch: Batch) -> None:
-        self._store, self._batch, size = store, batch, batch.pair_count
-        self._buffers = (
-            np.empty((2, 2 * size, 3)),
-            np.empty((size, 2), np.int32),
-            np.empty((size, 3)),
-        )
-        senses = [watcher.senses for watcher in batch.watchers if watcher.senses is not None]
-        self._rates = _DetectionRates(store, batch.mask, senses) if senses else None
+    def __init__(self, store: WatcherStore) -> None:
+        self._store, self._looks = store, 0
+        self._buffers = _buffers_for(0)
 
-    def look(self) -> None:
+    def __getstate__(self) -> dict[str, object]:
+        return vars(self) | {"_buffers": _buffers_for(0)}
+
+    def look(self, rows: Ints) -> None:
         """Set the detection rates. Without senses, the rate is 1 for a threat that is seen."""
-        store, batch, (rays, owners, measurements) = self._store, self._batch, self._buffers
-        if not (count := _write_rays(store.tables, batch.rows, rays, owners, measurements)):
-            return
-        rays, (indices, pairs) = rays[:, : 2 * count], owners[:count].T
-        if self._rates is None:
-            is_clear = store.bodies.scene.sight(batch.mask).clear(rays[0], rays[1])
-            store.pair_table.column("detection_rate")[pairs] = is_clear[::2] | is_clear[1::2]
+        store, self._looks = self._store, self._looks + 1
+        for viewer, index in store.batches(rows):
+            batch, done = rows[index], 0
+            while done < len(batch):
+                before, buffers = done, self._buffers
+                done, count = _write_rays(store.tables, batch, done, self._looks, buffers)
+                if done == before:
+                    most = int(store.threat_counts(batch).max())
+                    self._buffers = _buffers_for(2 * most + _BATCH_SIZE)
+                elif count:
+                    rays, owners, measurements, _ = buffers
+                    self._detect(
+                        viewer, rays[:, : 2 * count], owners[:, :count], measurements[:count]
+                    )
+
+    def _detect(self, viewer: Viewer, rays: Floats, owners: Ints, measurements: Floats) -> None:
+        """Set the rates of the threats in view. `owners` has watcher rows, then body rows."""
+        store, scene = self._store, self._store.bodies.scene
+        if viewer.senses is None:
+            is_clear = scene.sight(viewer.mask).clear(rays[0], rays[1])
+            seen = np.flatnonzero(is_clear[::2] | is_clear[1::2])
+            rates = np.ones(len(seen))
         else:
-            self._rates.write(rays, indices, pairs, measurements[:count])
+            column, rows = store.watcher_table.column, owners[0]
+            is_close = measurements[:, _DISTANCE] <= column("close_range")[rows]
+            shares = _transparency(scene, viewer.mask, rays, is_close, column("concealment")[rows])
+            if not len(seen := np.flatnonzero(shares[:, 0] + shares[:, 1])):
+                return
+            rates = self._rates(
+                viewer.senses,
+                owners[:, seen],
+                shares[seen],
+                measurements[seen],
+                rays[1, 2 * seen + 1],
+            )
+        if len(seen):
+            pairs = store.add_pairs(owners[0, seen], owners[1, seen])
+            store.pair_table.column("detection_rate")[pairs] = rates
 
-
-class _DetectionRates:
-    """Applies the factors and curves of the senses of one batch of agents."""
-
-    def __init__(self, store: WatcherStore, mask: Mask, senses: Sequence[Senses]) -> None:
-        self._store, self._mask = store, mask
-        self._factors = np.array([(1 / s.notice_time, s.crouching, s.half_hidden) for s in senses])
-        self._haze_settings = np.array([(s.close_range, s.concealment) for s in senses])
-        # Senses with equal curves form a group, whose curves are evaluated in one call.
-        curves: list[tuple[object, ...]] = []
-        self._group_senses: list[Senses] = []
-        groups: dict[int, int] = {}
-        for key, each in {id(each): each for each in senses}.items():
-            if (own := _CURVES_OF(each)) not in curves:
-                curves.append(own)
-                self._group_senses.append(each)
-            groups[key] = curves.index(own)
-        self._groups = np.array([groups[id(each)] for each in senses], np.intp)
-
-    def write(self, rays: Floats, indices: Ints, pairs: Ints, measurements: Floats) -> None:
-        """Set the rates of the pairs in view. `indices` are their agents' places in the batch."""
-        table, (close_ranges, concealment) = self._store.pair_table, self._haze_settings[indices].T
-        is_close = measurements[:, _DISTANCE] <= close_ranges
-        shares = _transparency(self._store.bodies.scene, self._mask, rays, is_close, concealment)
+    def _rates(
+        self, senses: Senses, owners: Ints, shares: Floats, measurements: Floats, centres: Floats
+    ) -> Floats:
+        """Apply each watcher's factors, and the curves that they have in common."""
+        column, (rows, threats) = self._store.watcher_table.column, owners
         better, worse = np.maximum(*shares.T), np.minimum(*shares.T)
-        if not len(seen := np.flatnonzero(better)):
-            return
-        indices, pairs, measurements = indices[seen], pairs[seen], measurements[seen]
-        rates, crouching, half_hidden = self._factors[indices].T
-        rates *= worse[seen] + half_hidden * (better - worse)[seen]
-        rates *= np.where(measurements[:, _IS_CROUCHING], crouching, 1.0)
-        light, speed = self._light_and_speed(table.column("threat")[pairs], rays[1, 2 * seen + 1])
+        rates: Floats = 1 / column("notice_time")[rows]
+        rates *= worse + column("half_hidden")[rows] * (better - worse)
+        rates *= np.where(measurements[:, _IS_CROUCHING], column("crouching")[rows], 1.0)
+        light, speed = self._light_and_speed(threats, centres)
         inputs = measurements[:, _DISTANCE], measurements[:, _ANGLE], light, speed
-        groups = self._groups[indices]
-        for group in set(groups.tolist()):
-            members = groups == group
-            for name, values in zip(CURVES, inputs, strict=True):
-                rates[members] *= curve_factor(self._group_senses[group], name, values[members])
-        table.column("detection_rate")[pairs] = rates
+        for name, values in zip(CURVES, inputs, strict=True):
+            rates *= curve_factor(senses, name, values)
+        return rates
 
     def _light_and_speed(self, threats: Ints, centres: Floats) -> tuple[Floats, Floats]:
         """Return the brightness at each threat and its speed, computed once per body."""
         bodies = self._store.bodies
         rows, firsts, inverse = np.unique(threats, return_index=True, return_inverse=True)
         light = bodies.scene.surroundings.brightness(centres[firsts], bodies.scene.services.sight)
-        speeds = [bodies.at(row).read_speed() for row in rows.tolist()]
-        return light[inverse], np.array(speeds)[inverse]
+        for body in map(bodies.at, rows.tolist()):
+            if given(body.actor, "velocity") is not None:
+                body.read_speed()
+        velocities = bodies.table.vector("velocity_x")[threats]
+        return light[inverse], np.sqrt((velocities * velocities).sum(axis=1))
+
+
+def _buffers_for(size: int) -> tuple[Floats, Ints, Floats, Ints]:
+    """Return room for the rays, owners and measurements of so many threats, and for their rows."""
+    rows = np.empty((2, size), np.int32)
+    return np.empty((2, 2 * size, 3)), rows, np.empty((size, 3)), np.empty(size, np.int32)
 
 
 def _transparency(
@@ -192,20 +204,26 @@ def _transparency(
 
 @brief
 def _write_rays(
-    tables: Tables, rows: Ints, rays: Floats, owners: Ints, measurements: Floats
-) -> int:
+    tables: Tables, rows: Ints, first: int, look: int, buffers: tuple[Floats, Ints, Floats, Ints]
+) -> tuple[int, int]:
     """Zero the detection rates, and write rays to the head and centre of each threat in view.
 
-    `owners` gets the watcher's index in `rows` and the pair's row. Return the number of threats.
+    It starts at `rows[first]`, and stops where the buffers may be too short. Return the index that
+    it reached, and the number of threats in view.
     """
-    (watchers, pairs, bodies), count = tables, 0
-    for index in range(len(rows)):
+    (watchers, pairs, bodies, lists, _), (rays, owners, measurements, near) = tables, buffers
+    count = 0
+    for index in range(first, len(rows)):
         watcher = watchers[rows[index]]
-        body = bodies[watcher.body]
+        body, threats = bodies[watcher.body], lists[watcher.threats]
+        if count + threats.count > len(near):
+            return index, count
+        for pair in range(watcher.first_pair, watcher.end_pair):
+            pairs[pair].detection_rate = 0.0
         eye, forward = eye_of(body), (body.forward_x, body.forward_y, body.forward_z)
         frustum = (body.view_range, body.fov, watcher.vertical_fov)
-        for pair in range(watcher.first_pair, watcher.end_pair):
-            threat, pairs[pair].detection_rate = bodies[pairs[pair].threat], 0.0
+        for place in range(find_near(tables, threats, (eye[0], eye[1], frustum[0]), look, near)):
+            threat = bodies[near[place]]
             head = eye_of(threat)
             centre = threat.x, threat.y, threat.z + CENTRE * (head[2] - threat.z)
             dx, dy, dz = offset = _offset_to_body(eye, head, centre)
@@ -214,10 +232,10 @@ def _write_rays(
             for ray, point in enumerate((head, centre)):
                 put(rays[0], 2 * count + ray, eye)
                 put(rays[1], 2 * count + ray, point)
-            owners[count, 0], owners[count, 1] = index, pair
+            owners[0, count], owners[1, count] = rows[index], near[place]
             if watcher.has_senses:
                 measurements[count, _DISTANCE] = math.sqrt(dx * dx + dy * dy + dz**2)
                 measurements[count, _ANGLE] = angle_from_forward(offset, forward)
                 measurements[count, _IS_CROUCHING] = head_height(threat) < threat.eye_height
             count += 1
-    return count
+    return len(rows), count

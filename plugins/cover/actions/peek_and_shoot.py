@@ -33,7 +33,7 @@ class PeekAndShoot(Action[CoverContext]):
         rounds: How many times it leans out.
         shots: How many shots it fires each time.
         hide_time: The seconds in cover before each round.
-        aim_time: The seconds before each shot, or longer if it has yet to turn.
+        aim_time: The seconds before each shot, or longer if it has yet to turn or to reload.
     """
 
     name = "peek_and_shoot"
@@ -94,9 +94,12 @@ class Peeking(Progress):
         return Wait(self.action.aim_time)
 
     def _fire(self, agent: TacticalAgent) -> object:
+        controller = state_of(agent).controller
+        if seconds := controller.weapons.wait(controller.watcher):
+            return Wait(seconds)
         if (shot := _shot(agent)) is None:
             return self._aim(agent)
-        if not state_of(agent).controller.facing.aim(shot.origin, shot.target):
+        if not controller.facing.aim(shot.origin, shot.target):
             return None
         self.next = "aim"
         return shot
@@ -110,11 +113,18 @@ def _firing_lean(context: CoverContext, spot: HidingSpot, allies: Allies) -> Lea
 
 
 def _shot(agent: TacticalAgent) -> Shot | None:
-    """A shot from the agent's lean, at the head or else the centre of the nearest open threat."""
+    """A shot from the agent's lean, at the head or else the centre of its target.
+
+    If it has no shot at that, it takes the nearest open threat, unless the game has set its target.
+    """
     context, eye = agent.context(), state_of(agent).controller.lean.eye
     if eye is None:
         return None
     threats = sorted(context.threats_in_line, key=lambda each: math.dist(each.position, eye))
+    controller = state_of(agent).controller
+    if controller.targeting.is_fighter(controller.watcher):
+        first = [context.target] if context.target and context.sees_target else []
+        threats = first if controller.targeting.ordered(controller.watcher) else first + threats
     points: Floats = np.reshape([exposed_points(threat) for threat in threats], (-1, 3))
     points = points[context.sight_through_smoke.clear(eye, points) & context.can_hit(eye, points)]
     return Shot(eye, points[0]) if len(points) else None

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import math
+
 import attrs
 import numpy as np
 from attrs.validators import ge
 
 from outwit import Action, Choice, derive_rng
 from outwit.plugins.cover.query.context import CoverContext, internals_of
-from outwit.plugins.cover.query.firing import far_cover
+from outwit.plugins.cover.query.firing import body_cylinders, far_cover, spares_allies, weapon_range
 from outwit.plugins.cover.query.peeking import SIDES
 from outwit.plugins.cover.query.spot import HidingSpot
 from outwit.plugins.cover.tactics import Lean, Shot, TacticalAgent, Wait
@@ -26,11 +28,11 @@ class Suppress(Action[CoverContext]):
 
     With a spot, it walks there first, and leans out if that gives it a shot. A shot may strike the
     target's cover, within 5 m of the target. The agent holds its fire while a shot would strike
-    anything else, a pane or an ally. It is available if there is a target.
+    anything else, a pane or an ally. It is available if a target is within its weapon's range.
 
     Parameters:
         duration: The seconds that it keeps firing.
-        interval: The seconds between shots.
+        interval: The seconds between shots, or its weapon's if that is longer.
         spread: How far a shot may land from the target's head, on each axis, in metres.
     """
 
@@ -42,7 +44,9 @@ class Suppress(Action[CoverContext]):
     spread: float = attrs.field(default=0.5, validator=ge(0))
 
     def is_available(self, context: CoverContext, choice: Choice | None) -> bool:
-        return context.target is not None
+        target, agent = context.target, context.agent
+        place = choice.position if isinstance(choice, HidingSpot) else agent.position
+        return target is not None and math.dist(place, target.position) <= weapon_range(agent)
 
     def perform(self, context: CoverContext, choice: Choice | None) -> Suppressing:
         spot = choice if isinstance(choice, HidingSpot) else None
@@ -72,6 +76,10 @@ class Suppressing(Progress):
         if self.fired_at is not None:
             wait, self.fired_at = self.fired_at + self.action.interval - now, None
             return Wait(max(wait, 0.0))
+        if (seconds := controller.weapons.wait(controller.watcher)) and now < (
+            self.until or math.inf
+        ):
+            return Wait(min(seconds, (self.until or math.inf) - now))
         context = agent.context()
         if (target := context.target) is None or (self.until is not None and now >= self.until):
             raise StopIteration
@@ -108,7 +116,9 @@ def _firing_lean(context: CoverContext, spot: HidingSpot, head: Floats) -> Lean 
 
 def _first_clear_shot(context: CoverContext, origins: Floats, aims: Floats) -> int | None:
     """The first shot that is clear; or else the first that is clear up to the target's cover."""
-    if not (is_clear := context.can_hit(origins, aims)).any():
-        unmasked = internals_of(context).services.sight
-        is_clear = context.can_hit(origins, far_cover(unmasked, origins, aims))
+    unmasked, reach = internals_of(context).services.sight, weapon_range(context.agent)
+    # Most of these shots miss the target, so an ally beyond it counts too.
+    is_safe = spares_allies(unmasked, body_cylinders(context.allies), origins, aims, reach)
+    if not (is_clear := is_safe & context.can_hit(origins, aims)).any():
+        is_clear = is_safe & context.can_hit(origins, far_cover(unmasked, origins, aims))
     return int(is_clear.argmax()) if is_clear.any() else None

@@ -153,9 +153,23 @@ class CoverContext(Context):
 
     @cached_property
     def target(self) -> Actor | None:
-        """The nearest of `threats_in_line`; else the last seen, as it was; else the nearest."""
+        """A copy of the agent's `target`, if it has a weapon or the game has a say in its target.
+
+        Otherwise the nearest of `threats_in_line`; else the last seen, as it was; else the nearest.
+        """
         sight, may_turn = self.sight_through_smoke, self.settings.knowledge == "true_position"
         return self._knowledge.target(sight, self.agent, self.threats, may_turn=may_turn)
+
+    @cached_property
+    def sees_target(self) -> bool:
+        """Whether the target is among `threats_in_line`; or is no threat, and has a line to it."""
+        if (target := self.target) is None:
+            return False
+        if self._knowledge.chosen != (target,) or target in self._knowledge.threats:
+            return target in self.threats_in_line
+        return bool(
+            self._knowledge.with_threats((target,)).visible(self.sight_through_smoke, may_turn=True)
+        )
 
     @cached_property
     def threat_positions(self) -> Floats:
@@ -412,14 +426,15 @@ class CoverContext(Context):
     def can_hit(
         self, origins: ArrayLike, targets: ArrayLike, *, allies: firing.Allies = "now"
     ) -> Bools:
-        """Whether each line of fire is clear of allies and of everything that stops bullets.
+        """Whether each line of fire is in range, and clear of allies and of what stops bullets.
 
         `allies` says where the allies are taken to be: where they stand "now", or at their "posts"
         (see `ally_posts`). "none" ignores them.
         """
         posts = list(self.ally_posts) if allies == "posts" else None
         bodies = firing.body_cylinders(() if allies == "none" else self.allies, posts)
-        return firing.clear_shots(self._services.sight, bodies, *as_segments(origins, targets))
+        segments, reach = as_segments(origins, targets), firing.weapon_range(self.agent)
+        return firing.clear_shots(self._services.sight, bodies, segments, reach)
 
     def firing_lines(
         self, points: Floats, stance: Stance | None = None, *, allies: firing.Allies = "posts"

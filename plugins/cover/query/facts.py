@@ -11,8 +11,10 @@ from typing import Any, TypeVar
 import numpy as np
 
 from outwit import PerCandidate
+from outwit.plugins.agents.actor import exposed_points
 from outwit.plugins.agents.subjects import Subject
 from outwit.plugins.cover.query.candidates import Candidates
+from outwit.plugins.cover.query.firing import weapon_range
 from outwit.plugins.space.geometry.points import Floats
 from outwit.plugins.space.geometry.tolerances import APART
 
@@ -90,12 +92,33 @@ def _is_held(context: _Context, batch: Candidates) -> Any:
     return context.distances(batch, held) <= APART
 
 
+def _eye(context: _Context) -> Floats:
+    return np.array(exposed_points(context.agent)[0])
+
+
+def _is_target_in_range(context: _Context) -> bool:
+    head = context.target and exposed_points(context.target)[0]
+    return head is not None and math.dist(_eye(context), head) <= weapon_range(context.agent)
+
+
+def _can_fire(context: _Context) -> bool:
+    points = context.sees_target and exposed_points(context.target)
+    return bool(points and context.can_hit(_eye(context), points).any())
+
+
 _AGENT_FACTS: dict[str, Callable[[_Context], Any]] = {
     "data": lambda context: context.agent.data,
     "time": lambda context: context.time,
     "time_in_cover": lambda context: context.time_in_cover,
     "has_spot": lambda context: context.held_spot is not None,
     "is_threatened": lambda context: bool(context.in_view(context.start)[0]),
+    "has_target": lambda context: context.target is not None,
+    "sees_target": lambda context: context.sees_target,
+    "target_distance": lambda context: (
+        context.target and math.dist(context.target.position, context.agent.position)
+    ),
+    "is_target_in_range": _is_target_in_range,
+    "can_fire": _can_fire,
     "subjects": _subjects,
 }
 _CANDIDATE_FACTS: dict[str, Callable[[_Context, Candidates], Any]] = {

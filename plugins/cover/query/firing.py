@@ -2,20 +2,23 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from typing import Literal
 
 import numpy as np
 
 from outwit.plugins.agents.actor import Actor, exposed_points
+from outwit.plugins.agents.bullets import HEAD_RADIUS, HEAD_TOP, cylinder_entry, segment_of
 from outwit.plugins.space.geometry.points import Bools, Floats, unit
+from outwit.plugins.space.kernels import brief
 from outwit.plugins.space.sight import Sight
 from outwit.plugins.space.sight.service import as_segments
 
 Allies = Literal["now", "posts", "none"]
 
-# The height of the top of a head above the eyes, and the radius of a leaning head, in metres.
-_HEAD_TOP, _HEAD_RADIUS = 0.1, 0.2
+# The metres that a bullet from a weapon of no stated range is followed for.
+_FARTHEST_FLIGHT = 1000.0
 # An obstacle counts as the target's or the shooter's cover within these distances, in metres.
 _TARGET_COVER_RANGE, _SHOOTER_COVER_RANGE = 5.0, 2.0
 # How far in front of and behind a surface the test for a window pane looks, in metres.
@@ -31,19 +34,44 @@ def body_cylinders(allies: Sequence[Actor], places: Sequence[Floats] | None = No
     rows = []
     for row, ally in enumerate(allies):
         x, y, z = (ally.position if places is None else places[row]).tolist()
-        top = z + ally.eye_height + _HEAD_TOP
+        top = z + ally.eye_height + HEAD_TOP
         rows.append((x, y, z, top, ally.radius))
         if places is None and (eye := exposed_points(ally)[0])[:2] != (x, y):
-            rows.append((eye[0], eye[1], z, top, _HEAD_RADIUS))
-    return np.array(rows).reshape(-1, 5)
+            rows.append((eye[0], eye[1], z, top, HEAD_RADIUS))
+    return np.array(rows, np.float64).reshape(-1, 5)
 
 
-def clear_shots(sight: Sight, bodies: Floats, origins: Floats, targets: Floats) -> Bools:
-    """Whether a bullet gets from each of (n, 3) origins to its target."""
+def weapon_range(actor: Actor) -> float:
+    """How far an actor can fire, in metres. With no weapon there is no limit."""
+    return math.inf if actor.weapon is None else actor.weapon.range
+
+
+def clear_shots(
+    sight: Sight, bodies: Floats, segments: tuple[Floats, Floats], reach: float
+) -> Bools:
+    """Whether a bullet that flies `reach` metres gets from each of (n, 3) origins to its target."""
+    origins, targets = segments
     clear = sight.clear(origins, targets, blocks="bullets")
+    if reach < math.inf:
+        clear &= np.linalg.norm(targets - origins, axis=1) <= reach
     if len(bodies):
-        clear &= ~_hits_cylinders(bodies, origins, targets)
+        _block_by_cylinders(bodies, origins, targets, clear)
     return clear
+
+
+def spares_allies(
+    sight: Sight, bodies: Floats, origins: Floats, aims: Floats, reach: float
+) -> Bools:
+    """Whether each bullet, flying on past its aim until something stops it, misses the bodies."""
+    starts, ends = as_segments(origins, aims)
+    directions, reach = unit(ends - starts), min(reach, _FARTHEST_FLIGHT)
+    spares = np.ones(len(starts), np.bool_)
+    if len(bodies):
+        lengths = sight.cast(starts, starts + directions * reach, blocks="bullets").distance
+        _block_by_cylinders(
+            bodies, starts, starts + directions * lengths.clip(max=reach)[:, None], spares
+        )
+    return spares
 
 
 def far_cover(sight: Sight, origins: Floats, targets: Floats) -> Floats:
@@ -61,17 +89,11 @@ def far_cover(sight: Sight, origins: Floats, targets: Floats) -> Floats:
     return np.where((is_targets_cover & ~sight.clear(before, behind))[:, None], before, ends)
 
 
-def _hits_cylinders(bodies: Floats, origins: Floats, targets: Floats) -> Bools:
-    """Whether each of n segments passes through any of the cylinders."""
-    x, y, bottom, top, radius = bodies.T[:, :, None]
-    dx, dy, dz = (targets - origins).T
-    to_x, to_y = x - origins[:, 0], y - origins[:, 1]
-    # Seen from above, find the fractions of each segment at which it enters and leaves each circle.
-    squared_length = np.maximum(dx * dx + dy * dy, 1e-18)
-    closest = (to_x * dx + to_y * dy) / squared_length
-    discriminant = radius * radius - (to_x - closest * dx) ** 2 - (to_y - closest * dy) ** 2
-    half_chord = np.sqrt(np.maximum(discriminant, 0.0) / squared_length)
-    entering, leaving = np.maximum(closest - half_chord, 0.0), np.minimum(closest + half_chord, 1.0)
-    heights = origins[:, 2] + dz * np.stack((entering, leaving))
-    overlaps_in_z = (heights.min(axis=0) <= top) & (heights.max(axis=0) >= bottom)
-    return np.asarray(((discriminant > 0) & (entering <= leaving) & overlaps_in_z).any(axis=0))
+@brief
+def _block_by_cylinders(cylinders: Floats, origins: Floats, targets: Floats, clear: Bools) -> None:
+    for ray in range(len(clear)):
+        start, step = segment_of(origins, targets, ray)
+        for each in cylinders[: len(cylinders) if clear[ray] else 0]:
+            if cylinder_entry(start, step, (each[0], each[1], each[2], each[3], each[4])) <= 1:
+                clear[ray] = False
+                break

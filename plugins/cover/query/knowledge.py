@@ -46,6 +46,10 @@ class Knowledge:
 
     For an agent with senses, `threats` holds beliefs and never the truth: only the threats that the
     agent knows of, where it believes them to be. Each of those has a forecast.
+
+    Attributes:
+        originals: With senses, the actors that `threats` are copies of. Only compare them.
+        chosen: For an agent that keeps a target, a copy of that target, or None.
     """
 
     threats: tuple[Actor, ...]
@@ -54,16 +58,24 @@ class Knowledge:
     viewer: Actor
     senses: Senses | None = None
     forecasts: tuple[Forecast, ...] = ()
+    originals: Sequence[Actor] = ()
+    chosen: tuple[Actor | None] | None = None
 
     @classmethod
     def believed(
         cls, perception: Perception, watcher: Watcher, eye: Floats, viewer: Actor
     ) -> Knowledge:
         """The knowledge of an agent with senses."""
-        beliefs = tuple(watcher.beliefs())
-        forecasts = tuple(perception.forecast(watcher, each) for each in beliefs)
+        sightings = watcher.sightings(actors := watcher.threats.actors)
+        beliefs = tuple(filter(None, sightings))
+        forecasts = tuple(perception.forecasts(watcher, beliefs))
         threats = tuple(each.actor for each in beliefs)
-        return cls(threats, beliefs, eye, viewer, watcher.senses, forecasts)
+        originals = list(itertools.compress(actors, sightings))
+        return cls(threats, beliefs, eye, viewer, watcher.senses, forecasts, originals)
+
+    def with_target(self, target: Actor | None) -> Knowledge:
+        """The same knowledge, for an agent that has chosen this target."""
+        return attrs.evolve(self, chosen=(target,))
 
     def with_threats(self, others: tuple[Actor, ...]) -> Knowledge:
         """The knowledge from the same eye of other threats, whose true positions are known."""
@@ -86,6 +98,8 @@ class Knowledge:
         self, sight: Sight, agent: Actor, known: Sequence[Actor], *, may_turn: bool = True
     ) -> Actor | None:
         """The threat that matters most. One that is only remembered is taken to face the agent."""
+        if self.chosen is not None:
+            return self._chosen_among(known, *self.chosen)
         if len(known) == 1 and not any(self.sightings):
             return known[0]
         visible = self.visible(sight, may_turn=may_turn)
@@ -100,6 +114,13 @@ class Knowledge:
             key=lambda threat: math.dist(threat.position.tolist(), here),
             default=None,
         )
+
+    def _chosen_among(self, known: Sequence[Actor], target: Actor | None) -> Actor | None:
+        """The chosen target. If `known` has threats as last seen, and it is not seen, likewise."""
+        if target in known or target not in self.threats:
+            return target
+        sighting = self.sightings[self.threats.index(target)]
+        return None if sighting is None else sighting.actor
 
     def _in_sight(self, sight: Sight, *, may_turn: bool = False) -> list[bool]:
         if self.senses is not None:

@@ -165,21 +165,58 @@ class TacticalAgent(Agent):
 
     @property
     def threats(self) -> Sequence[Actor]:
-        """The actors that it hides from. The game may keep the list, and change it."""
-        return self._state.watcher.threats.source
+        """The actors that it hides from and fights: those of hostile teams, until the game sets it.
+
+        The game may keep the list that it sets, and change it. None goes back to the teams.
+        """
+        return self._state.systems.teams.actors(self, "threats")
 
     @threats.setter
-    def threats(self, threats: Sequence[Actor]) -> None:
-        self._state.watcher.set_threats(threats)
+    def threats(self, threats: Sequence[Actor] | None) -> None:
+        self._state.systems.teams.give(self, "threats", threats)
 
     @property
     def allies(self) -> Sequence[Actor]:
-        """The actors on its side, besides its squad. The game may keep the list, and change it."""
-        return self._state.watcher.allies.source
+        """The actors on its side, besides its squad: those of friendly teams, or as `threats`."""
+        return self._state.systems.teams.actors(self, "allies")
 
     @allies.setter
-    def allies(self, allies: Sequence[Actor]) -> None:
-        self._state.watcher.set_allies(allies)
+    def allies(self, allies: Sequence[Actor] | None) -> None:
+        self._state.systems.teams.give(self, "allies", allies)
+
+    @property
+    def target(self) -> Actor | None:
+        """Whom it fights, or None. The game may set it; None gives the choice back."""
+        return self._state.controller.targeting.target_of(self._state.watcher)
+
+    @target.setter
+    def target(self, target: Actor | None) -> None:
+        self._state.controller.targeting.order(self._state.watcher, target)
+
+    @property
+    def targeting(self) -> Pipeline | None:
+        """The utility pipeline that chooses its target, or None for the built-in rule."""
+        chooser = self._state.controller.targeting.choosers.get(self._state.watcher)
+        return None if chooser is None else chooser.pipeline
+
+    @targeting.setter
+    def targeting(self, pipeline: PipelineOrName | Mapping[str, Any] | None) -> None:
+        state, toolkit = self._state, self.pipeline.toolkit
+        if isinstance(pipeline, Mapping):
+            pipeline = toolkit.pipeline(pipeline)
+        found = (
+            None if pipeline is None else state.systems.pipelines.find(pipeline, "utility", toolkit)
+        )
+        state.controller.targeting.set_pipeline(state.watcher, found)
+
+    @property
+    def fires_at_will(self) -> bool:
+        """Whether it turns to its target and fires whenever it has a line, walking or not."""
+        return self._state.controller.weapons.fires_at_will(self._state.watcher)
+
+    @fires_at_will.setter
+    def fires_at_will(self, fires: bool) -> None:
+        self._state.controller.weapons.set_fires_at_will(self._state.watcher, bool(fires))
 
     @property
     def senses(self) -> Senses | None:
@@ -571,10 +608,12 @@ class TacticalAgent(Agent):
     ) -> None:
         """Tell it where a threat was `age` seconds ago, as an alarm or a hit would."""
         watcher, place = self._sensing(), self.world.level.ground(as_point(position, "position"))[0]
-        if (pair := watcher.pair_of(_checked_actor(threat, "inform"))) is None:
+        if _checked_actor(threat, "inform") in self._state.systems.roster.removed:
+            return  # A bullet may outlive whoever fired it.
+        if not watcher.is_threat(threat):
             raise InputError("inform: the actor is not one of the agent's threats")
         motion, age = [*as_point(velocity, "velocity"), 0.0][:3], as_number(age, "age", 0)
-        run_events(self._state.systems.perception.inform(watcher, pair, place, motion, age=age))
+        run_events(self._state.systems.perception.inform(watcher, threat, place, motion, age))
 
     def forget_threat_location(self) -> None:
         """Forget where it last saw each threat."""

@@ -21,6 +21,8 @@ from outwit.plugins.cover.tactics.formations.system import Formations
 from outwit.plugins.cover.tactics.reservations import Reservations
 from outwit.plugins.cover.tactics.running_actions import RunningAction, RunningActions
 from outwit.plugins.cover.tactics.spots import Spots
+from outwit.plugins.cover.tactics.targeting import Targeting
+from outwit.plugins.cover.tactics.weapons import Weapons
 from outwit.plugins.space.geometry.points import Floats, as_point
 from outwit.plugins.space.navigation import Path
 
@@ -62,6 +64,7 @@ class TacticalController:
         self.walker, self.watcher = self.holder.walker, self.holder.watcher
         self.facing = systems.find(TargetTracking).facings[agent]
         self.formations = systems.find(Formations)
+        self.targeting, self.weapons = systems.find(Targeting), systems.find(Weapons)
         self.reservations: Reservations | None = None
         self.commander: Commander | None = None
         self.lean = UPRIGHT
@@ -108,6 +111,7 @@ class TacticalController:
         body = self.systems.roster.replace_actor(self.agent, actor)
         self.walker.set_body(body)
         self.watcher.set_body(body)
+        self.systems.teams.update(self.agent)
         self.systems.find(Spots).update(self.holder)
 
     def redirect(
@@ -175,7 +179,8 @@ class TacticalController:
         if not isinstance(command, Shot):
             return True
         origin, target = as_point(command.origin, "origin"), as_point(command.target, "target")
-        return self.facing.faces(origin, target) or self.facing.aim(origin, target)
+        is_facing = self.facing.faces(origin, target) or self.facing.aim(origin, target)
+        return is_facing and not self.weapons.wait(self.watcher)
 
     def _resume(self, running: RunningAction) -> None:
         """Obey the next command of an action, unless the action has been ended."""
@@ -202,6 +207,8 @@ class TacticalController:
         events, walker = Events(), self.walker
         if isinstance(command, Lean):
             self.set_lean(command)
+        elif isinstance(command, Shot):
+            self.weapons.fired(self.watcher)
         elif isinstance(command, Walk):
             spot, mask = command.spot, walker.area_mask
             if (path := walker.from_here(spot.path, mask) if self.is_free(spot) else None) is None:

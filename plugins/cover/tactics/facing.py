@@ -1,7 +1,7 @@
 """Which way an agent faces.
 
-In order of priority: along its aim; where the game has told it to look; in cover, at its target;
-and otherwise the way that it walks.
+In order of priority: along its aim; at a target that it fires at will on; where the game has told
+it to look; in cover, at its target; and otherwise the way that it walks.
 """
 
 from __future__ import annotations
@@ -15,16 +15,16 @@ import numpy as np
 
 from outwit import convert
 from outwit.plugins.agents.actor import Actor, peek
+from outwit.plugins.agents.aiming import AIM_TOLERANCE
 from outwit.plugins.agents.events import Attempts
 from outwit.plugins.agents.sections import Columns, as_columns, as_xyz, from_columns
 from outwit.plugins.agents.system import System
 from outwit.plugins.agents.systems import Systems
 from outwit.plugins.cover.tactics.spots import SpotHolder, Spots
+from outwit.plugins.cover.tactics.targeting import Targeting
 from outwit.plugins.space.geometry.points import Floats
 from outwit.saving import Record
 
-# An agent fires once it faces within this angle of its shot.
-_AIM_TOLERANCE = math.radians(10)
 # An agent in cover turns to its target again after this many seconds.
 _TRACKING_INTERVAL = 0.2
 _MAX_TRACKED_PER_FRAME = 4
@@ -35,6 +35,7 @@ class _SavedFacing(Record):
     looks_at: Any = None
     is_aiming: bool = False
     faces_target: bool = False
+    engaged: Any = None
 
 
 @attrs.frozen
@@ -50,12 +51,14 @@ class Facing:
 
     Attributes:
         looks_at: The actor or the (x, y, z) that the game has told the agent to face, if any.
+        engaged: The actor or the (x, y, z) that firing at will has turned it to, if any.
         is_aiming: Whether an action that is still running has turned the agent.
         faces_target: Whether the agent's last turn was to its target.
     """
 
     def __init__(self, tracking: TargetTracking, holder: SpotHolder) -> None:
         self.looks_at: Actor | Floats | None = None
+        self.engaged: Actor | Floats | None = None
         self.is_aiming = self.faces_target = False
         self.walker, self._holder, self._tracking = holder.walker, holder, tracking
 
@@ -63,15 +66,21 @@ class Facing:
         """Face an actor or a point whenever the agent is not aiming."""
         self.looks_at = target
         if not self.is_aiming:
-            self.walker.look_at(target)
+            self.walker.look_at(target if self.engaged is None else self.engaged)
             self.faces_target = False
             self._tracking.schedule(self)
+
+    def engage(self, target: Actor | Floats | None) -> None:
+        """Face what the agent fires at will on, or with None go back to what it faced before."""
+        if target is not self.engaged:
+            self.engaged = target
+            self.look_at(self.looks_at)
 
     def faces(self, origin: Floats, target: Floats) -> bool:
         """Whether the agent faces along a shot, in the ground plane."""
         x, y = peek(self.walker.body.actor, "forward")[:2].tolist()
         dx, dy = target[0] - origin[0], target[1] - origin[1]
-        return abs(math.atan2(x * dy - y * dx, x * dx + y * dy + 0.0)) <= _AIM_TOLERANCE
+        return abs(math.atan2(x * dy - y * dx, x * dx + y * dy + 0.0)) <= AIM_TOLERANCE
 
     def aim(self, origin: Floats, target: Floats) -> bool:
         """Turn along a shot until `stop_aiming`. Return whether the agent faces that way now."""
@@ -90,12 +99,16 @@ class Facing:
     def face_target(self) -> None:
         """In cover, turn to the target and keep tracking it, unless the game moves the actor."""
         walker = self.walker
-        if self.is_aiming or self.looks_at is not None or not walker.moves:
+        if (
+            self.is_aiming
+            or self.looks_at is not None
+            or self.engaged is not None
+            or not walker.moves
+        ):
             return
         if self._holder.is_in_cover and walker.route.path is None:
-            has_threats = len(self._holder.watcher.threats.source)
-            if (target := walker.agent.context().target if has_threats else None) is not None:
-                walker.turn_to(target.position - walker.body.feet())
+            if (target := self._target_position()) is not None:
+                walker.turn_to(target - walker.body.feet())
             self.faces_target = target is not None
             self._tracking.schedule(self)
 
@@ -103,6 +116,13 @@ class Facing:
         """Face the target again, unless the game has turned the actor another way since."""
         if not (self.faces_target and self.walker.is_turned_by_game):
             self.face_target()
+
+    def _target_position(self) -> Floats | None:
+        watcher, targeting = self._holder.watcher, self._tracking.targeting
+        if targeting.is_fighter(watcher):
+            return targeting.position_of_target(watcher)
+        target = self.walker.agent.context().target if len(watcher.threats.source) else None
+        return None if target is None else target.position
 
 
 class TargetTracking(System):
@@ -115,7 +135,8 @@ class TargetTracking(System):
     name = "facing"
     before = "perception"
 
-    def __init__(self, systems: Systems) -> None:
+    def __init__(self, systems: Systems, targeting: Targeting) -> None:
+        self.targeting = targeting
         self.facings: dict[Any, Facing] = {}
         self._systems = systems
         self._due: dict[Facing, float] = {}
@@ -145,7 +166,8 @@ class TargetTracking(System):
     def save(self) -> _Section:
         ids = self._systems.roster.ids
         agents = [
-            _SavedFacing(f.looks_at, f.is_aiming, f.faces_target) for f in self.facings.values()
+            _SavedFacing(f.looks_at, f.is_aiming, f.faces_target, f.engaged)
+            for f in self.facings.values()
         ]
         return _Section(
             as_columns(agents), [(ids[f.walker.agent], at) for f, at in self._due.items()]
@@ -155,7 +177,9 @@ class TargetTracking(System):
         section = convert(data, _Section)
         agents = from_columns(section.agents, _SavedFacing, len(self.facings))
         for facing, saved in zip(self.facings.values(), agents, strict=True):
-            target = saved.looks_at
-            facing.looks_at = target if isinstance(target, Actor | None) else as_xyz(target)
+            facing.looks_at, facing.engaged = (
+                each if isinstance(each, Actor | None) else as_xyz(each)
+                for each in (saved.looks_at, saved.engaged)
+            )
             facing.is_aiming, facing.faces_target = saved.is_aiming, saved.faces_target
         self._due = {self.facings[self._systems.roster.agent(n)]: at for n, at in section.tracking}

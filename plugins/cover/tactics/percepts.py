@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import attrs
 
 from outwit import GameDataError, unknown
+from outwit.plugins.agents import aiming
 from outwit.plugins.agents.actor import Actor
 from outwit.plugins.agents.perception import Noise
 from outwit.plugins.agents.sections import optional_xyz
@@ -139,7 +140,9 @@ class Percepts(Mapping[str, Any]):
     def _member(self, given: Any) -> Member | None:
         if not isinstance(given, Actor):
             return _place_member(actor_for_place(self._scene.level, given))
-        if self._watcher.senses is None or self._watcher.pair_of(given) is None:
+        if given in self._systems.roster.removed:
+            return None
+        if self._watcher.senses is None or not self._watcher.is_threat(given):
             data = self._data() if given is self._watcher.body.actor else given.data
             return Member(tuple(self._systems.bodies.feet_of(given).tolist()), given, data)
         if (sighting := self._watcher.sighting_of(given)) is None:
@@ -148,28 +151,20 @@ class Percepts(Mapping[str, Any]):
 
     def _built_in(self, name: str) -> list[Actor]:
         watcher, squad = self._watcher, self._controller.reservations
+        watcher.refresh_lists()
         mates = [each.walker.body.actor for each in squad.holders] if squad else []
         if name == "allies":
-            side = dict.fromkeys((*mates, *watcher.allies.source))
+            side = dict.fromkeys((*mates, *watcher.allies.actors))
             return [each for each in side if each is not watcher.body.actor]
         if name == "target":
             return self._target()
         return {"agent": [watcher.body.actor], "leader": mates[:1]}.get(
-            name, list(watcher.threats.source)
+            name, watcher.threats.actors
         )
 
     def _target(self) -> list[Actor]:
-        """The nearest threat in sight; or else the one last known of; or else the nearest."""
-        watcher = self._watcher
-        if len(watcher.threats.source) < 2:
-            return list(watcher.threats.source)
-        feet, ranked = watcher.body.feet().tolist(), []
-        in_sight, times = watcher.pair_values("is_in_sight"), watcher.sighting_times()
-        for threat, is_in_sight, time in zip(watcher.threats.actors, in_sight, times, strict=True):
-            if member := self._member(threat):
-                age = 0.0 if is_in_sight else -time
-                ranked.append(((not is_in_sight, age, math.dist(member.position, feet)), threat))
-        return [min(ranked, key=lambda each: each[0])[1]] if ranked else []
+        target = self._controller.targeting.target_of(self._watcher)
+        return [] if target is None else [target]
 
     def _sensed_places(self) -> dict[str, Floats | None]:
         """An agent with senses has these subjects, unless the game uses their names."""
@@ -194,26 +189,41 @@ class Percepts(Mapping[str, Any]):
 
     def _is_threatened(self) -> bool:
         exposure = self._systems.perception.exposure
-        return len(self._watcher.threats.source) > 0 and exposure.is_threatened(self._watcher)
+        return self._has_threats() and exposure.is_threatened(self._watcher)
 
     def _knows_threat(self) -> bool:
         if self._watcher.senses is None:
-            return len(self._watcher.threats.source) > 0
-        return True in self._watcher.pair_values("is_known")
+            return self._has_threats()
+        return True in self._watcher.pairs["is_known"].tolist()
+
+    def _has_threats(self) -> bool:
+        self._watcher.refresh_lists()
+        return bool(self._watcher.threats.actors)
 
     def _glimpsed(self) -> Actor | None:
-        watcher = self._watcher
-        if not any(rates := watcher.pair_values("detection_rate")):
-            return None
-        pairs = zip(watcher.threats.actors, rates, watcher.pair_values("is_known"), strict=True)
-        return next((threat for threat, rate, is_known in pairs if rate and not is_known), None)
+        pairs = self._watcher.pairs
+        rows = pairs["threat"][(pairs["detection_rate"] > 0) & ~pairs["is_known"]]
+        return self._systems.bodies.at(rows.item(0)).actor if len(rows) else None
+
+    def _sees_threat(self) -> bool:
+        return True in self._watcher.pairs["is_in_sight"].tolist()
 
     def _time_since_seen(self) -> float:
-        if True in self._watcher.pair_values("is_in_sight"):
+        if self._sees_threat():
             return 0.0
         if self._watcher.senses is None:
-            return self._since(max(self._watcher.sighting_times(), default=None))
+            pairs = self._watcher.pairs
+            times = pairs["sighting"]["time"][pairs["is_known"]].tolist()
+            return self._since(max(times, default=None))
         return self._since(self.memory.seen_at)
+
+    def _aim_flag(self, flag: int) -> bool:
+        aim = self._controller.targeting.aim_of(self._watcher)
+        return aim is not None and bool(aim.flags[0, flag])
+
+    def _target_distance(self) -> float | None:
+        place = self._controller.targeting.position_of_target(self._watcher)
+        return None if place is None else math.dist(place, self._watcher.body.feet())
 
     def _since(self, time: float | None) -> float:
         return math.inf if time is None else self._scene.time - time
@@ -238,8 +248,9 @@ def _place_member(place: Actor) -> Member:
 _PERCEIVED: dict[str, Callable[[Percepts], Any]] = {
     "is_in_cover": lambda self: self._controller.holder.is_in_cover,
     "knows_threat": Percepts._knows_threat,
-    "sees_threat": lambda self: True in self._watcher.pair_values("is_in_sight"),
+    "sees_threat": Percepts._sees_threat,
     "glimpses_threat": lambda self: self._glimpsed() is not None,
+    "is_weapon_ready": lambda self: not self._controller.weapons.wait(self._watcher),
     "time_since_seen": Percepts._time_since_seen,
     "noise": lambda self: self.memory.noise,
     "time_since_heard": lambda self: self._since(self.memory.heard_at),
@@ -255,6 +266,11 @@ _FACTS: dict[str, Callable[[Percepts], Any]] = {
     "time_in_cover": lambda self: self._controller.holder.time_in_cover,
     "has_spot": lambda self: self._controller.holder.spot is not None,
     "is_threatened": Percepts._is_threatened,
+    "has_target": lambda self: bool(self._target()),
+    "sees_target": lambda self: self._aim_flag(aiming.IS_VISIBLE),
+    "target_distance": Percepts._target_distance,
+    "is_target_in_range": lambda self: self._aim_flag(aiming.IS_IN_RANGE),
+    "can_fire": lambda self: self._aim_flag(aiming.CAN_FIRE),
     "subjects": lambda self: LazyMapping(self.subject_names, self._subject_facts),
     **_PERCEIVED,
 }

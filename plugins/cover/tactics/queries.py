@@ -131,6 +131,10 @@ class QueryBuilder:
         else:
             knowledge = Knowledge.believed(systems.perception, watcher, eyes[0], agent)
         named = self._named([*side, *watcher.threats.bodies], copies) if self.subjects else {}
+
+        if controller.targeting.is_fighter(watcher):
+            chosen = controller.targeting.target_of(watcher)
+            knowledge = knowledge.with_target(chosen and self._as_known(chosen, knowledge))
         return CoverContext(
             seed=derive_seed(scene.seed, self.id, self.retreats_begun),
             time=scene.time,
@@ -155,6 +159,14 @@ class QueryBuilder:
     def _own_subjects(self) -> dict[str, Any]:
         return self.subjects.data
 
+    def _as_known(self, actor: Actor, knowledge: Knowledge) -> Actor | None:
+        """An actor's copy among the known threats; or if it is no threat, a copy of it as it is."""
+        watcher = self._controller.watcher
+        if not watcher.is_threat(actor):
+            return self._controller.systems.bodies.copy_of(actor)
+        originals = watcher.threats.actors if watcher.senses is None else knowledge.originals
+        return knowledge.threats[originals.index(actor)] if actor in originals else None
+
     def _cost_map(self) -> CostMap | None:
         """The cost map for an order's route. It takes a snapshot only if the threats matter."""
         world, controller = self._scene.surroundings, self._controller
@@ -176,7 +188,9 @@ class QueryBuilder:
         def copy_of(member: object) -> Actor | None:
             if not isinstance(member, Actor):
                 return actor_for_place(level, member)
-            if watcher.senses is not None and watcher.pair_of(member) is not None:
+            if member in self._controller.systems.roster.removed:
+                return None
+            if watcher.senses is not None and watcher.is_threat(member):
                 sighting = watcher.sighting_of(member)
                 return None if sighting is None else sighting.actor
             return copied.get(member) or table.copy_of(member)

@@ -104,11 +104,17 @@ class AgentState:
         if self.removed is not None:
             return self.removed
         walker, watcher = self.walker, self.watcher
-        lists = watcher.threats.source, watcher.allies.source
+        lists = [self.systems.teams.given(self.agent, name) for name in ("threats", "allies")]
         movement = walker.moves, walker.may_open
         history = list(self.controller.holder.history)
         return RemovedAgent(
-            walker.body.actor, self.queries.settings, *lists, *movement, watcher.senses, history
+            walker.body.actor,
+            self.queries.settings,
+            lists[0],
+            lists[1],
+            *movement,
+            watcher.senses,
+            history,
         )
 
     def save_removed(self) -> RemovedAgent:

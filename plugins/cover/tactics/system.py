@@ -27,6 +27,8 @@ from outwit.plugins.cover.tactics.running_actions import RunningActions
 from outwit.plugins.cover.tactics.spots import Spots
 from outwit.plugins.cover.tactics.squad import SQUAD_KIND, Squad, restore_members
 from outwit.plugins.cover.tactics.state import AgentState
+from outwit.plugins.cover.tactics.targeting import Targeting
+from outwit.plugins.cover.tactics.weapons import Weapons
 from outwit.plugins.space.geometry.points import as_point
 from outwit.plugins.space.level.markers import Hazard, Marker
 from outwit.saving import Kind, Record
@@ -34,8 +36,11 @@ from outwit.saving import Kind, Record
 
 def cover_systems(systems: Systems) -> list[System]:
     """In the order that they make an agent's parts."""
-    kinds = Spots, TargetTracking, RunningActions, Tactics, Formations
-    return [kind(systems) for kind in kinds]
+    targeting = Targeting(systems)
+    tracking = TargetTracking(systems, targeting)
+    weapons = Weapons(systems, targeting, tracking)
+    kinds = RunningActions, Tactics, Formations
+    return [Spots(systems), targeting, tracking, weapons, *(kind(systems) for kind in kinds)]
 
 
 @attrs.frozen

@@ -124,7 +124,7 @@ class RouteFinder:
                     context.settings.near_threat_distance,
                     context.sight_through_smoke,
                     context.heights("standing"),
-                ).nearest(self.start)
+                )
             height = self._agent.height or self._world.level.headroom
             self._cost_map = cost_map_of(costs, self._world, height, threats)
             self._has_cost_map = True

@@ -1,0 +1,154 @@
+"""Rates of fire, and firing at will."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+import attrs
+import numpy as np
+
+from outwit import convert
+from outwit.plugins.agents import aiming
+from outwit.plugins.agents.events import Attempts, Events
+from outwit.plugins.agents.perception import Watcher
+from outwit.plugins.agents.perception.records import Tables
+from outwit.plugins.agents.sections import LARGEST, Columns, as_columns, from_columns
+from outwit.plugins.agents.system import System
+from outwit.plugins.agents.systems import Systems
+from outwit.plugins.agents.tables import NO_ROW, Records
+from outwit.plugins.agents.weapon import Weapon
+from outwit.plugins.cover.tactics.commands import Shot
+from outwit.plugins.cover.tactics.facing import TargetTracking
+from outwit.plugins.cover.tactics.targeting import ShooterRecord, Targeting
+from outwit.plugins.space.geometry.points import Floats, Ints, number
+from outwit.plugins.space.kernels import brief
+from outwit.saving import Record
+
+# An agent that has no shot looks for one again after this many seconds.
+_RETRY_INTERVAL = 0.1
+_TIME_EPSILON = 1e-9
+# What an agent that has no weapon fires at will with.
+_ANY_WEAPON = Weapon()
+_TIME = attrs.validators.optional(number(-LARGEST, LARGEST))
+
+
+@attrs.frozen
+class _SavedAgent(Record):
+    fires_at_will: bool = False
+    ready_at: float | None = attrs.field(default=None, validator=_TIME)
+    tries_at: float | None = attrs.field(default=None, validator=_TIME)
+
+
+@attrs.frozen
+class _Section(Record):
+    agents: Columns = attrs.field(factory=dict)
+
+
+class Weapons(System):
+    """Keeps each agent to its rate of fire, and has those that fire at will turn and shoot."""
+
+    name = "weapons"
+    is_optional_in_saves = True
+
+    def __init__(self, systems: Systems, targeting: Targeting, tracking: TargetTracking) -> None:
+        self._scene, self._store = systems.scene, systems.perception.store
+        self._table, self._facings = targeting.table, tracking.facings
+
+    def fires_at_will(self, watcher: Watcher) -> bool:
+        """Whether an agent fires at its target whenever it can."""
+        return bool(self._table.column("fires_at_will").item(watcher.row))
+
+    def set_fires_at_will(self, watcher: Watcher, fires: bool) -> None:
+        """Start or stop firing at will."""
+        self._table.write(watcher.row, fires_at_will=fires)
+        if not fires:
+            self._table.write(watcher.row, is_engaged=False)
+            self._facings[watcher.agent].engage(None)
+
+    def wait(self, watcher: Watcher) -> float:
+        """The seconds until an agent's weapon can fire."""
+        seconds: float = self._table.column("ready_at").item(watcher.row) - self._scene.time
+        return seconds if seconds > _TIME_EPSILON else 0.0
+
+    def fired(self, watcher: Watcher, default: Weapon | None = None) -> None:
+        """Start the wait for an agent's next shot."""
+        if (weapon := watcher.body.actor.weapon or default) is not None:
+            ready_at = self._scene.time + weapon.interval
+            self._table.write(watcher.row, ready_at=ready_at, tries_at=ready_at)
+
+    def step(self, dt: float) -> None:
+        """Decide all the frame's shots, and only then tell the game of them."""
+        store, time = self._store, float(self._scene.time)
+        rows, targets = np.empty((2, len(store.rows)), np.int32)
+        if not (
+            count := _select(store.tables, self._table.records, store.rows, time, (rows, targets))
+        ):
+            return
+        rows, targets = rows[:count], targets[:count]
+        aims, events = aiming.aims_at(store, rows, targets), Events()
+        columns = rows.tolist(), targets.tolist(), aims.flags.tolist()
+        for index, (row, target, flags) in enumerate(zip(*columns, strict=True)):
+            watcher = store.watchers[row]
+            if self._takes_aim(watcher, target, flags, aims.points[2 * index]):
+                self.fired(watcher, _ANY_WEAPON)
+                shot = Shot(aims.eyes[2 * index].copy(), aims.points[2 * index].copy())
+                events += self._scene.events.post(watcher.agent, "command", shot)
+        with Attempts() as attempt:
+            for event in events:
+                attempt(event)
+
+    def save(self) -> _Section:
+        names = attrs.fields_dict(_SavedAgent)
+        columns = (self._table.column(name)[self._store.rows].tolist() for name in names)
+        agents = [
+            _SavedAgent(fires, *(None if time == -math.inf else time for time in times))
+            for fires, *times in zip(*columns, strict=True)
+        ]
+        return _Section(as_columns(agents))
+
+    def load(self, data: Any, version: int) -> None:
+        watchers = self._store.watchers.values()
+        agents = from_columns(convert(data, _Section).agents, _SavedAgent, len(watchers))
+        for watcher, saved in zip(watchers, agents, strict=True):
+            values = {k: -math.inf if v is None else v for k, v in attrs.asdict(saved).items()}
+            is_engaged = self._facings[watcher.agent].engaged is not None
+            self._table.write(watcher.row, is_engaged=is_engaged, **values)
+
+    def _takes_aim(self, watcher: Watcher, target: int, flags: list[bool], point: Floats) -> bool:
+        """Turn an agent to its target, or let it turn away. Return whether it fires now."""
+        facing, faced = self._facings[watcher.agent], None
+        if flags[aiming.IS_WORTH_FACING] and target != watcher.body.row:
+            faced = (
+                self._store.bodies.at(target).actor if flags[aiming.IS_VISIBLE] else point.copy()
+            )
+        facing.engage(faced)
+        has_shot = faced is not None and flags[aiming.CAN_FIRE] and not facing.is_aiming
+        wait = self.wait(watcher) if has_shot else _RETRY_INTERVAL
+        self._table.write(
+            watcher.row, is_engaged=faced is not None, tries_at=self._scene.time + wait
+        )
+        return has_shot and not wait and (flags[aiming.IS_FACED] or not facing.walker.moves)
+
+
+@brief
+def _select(
+    tables: Tables,
+    shooters: Records[ShooterRecord],
+    rows: Ints,
+    time: float,
+    out: tuple[Ints, Ints],
+) -> int:
+    """Write the agents that look for a shot now, and their targets. Return how many.
+
+    One that is still turned to a target that it has lost is written with its own body.
+    """
+    count = 0
+    for row in rows:
+        watcher, shooter = tables[0][row], shooters[row]
+        target = watcher.target if shooter.ordered == NO_ROW else shooter.ordered
+        is_time = time >= shooter.tries_at - _TIME_EPSILON
+        if shooter.fires_at_will and (shooter.is_engaged if target == NO_ROW else is_time):
+            out[0][count], out[1][count] = row, watcher.body if target == NO_ROW else target
+            count += 1
+    return count
