@@ -303,7 +303,7 @@ def test_a_removed_agent_that_the_game_still_refers_to_comes_back_removed(copy_o
         each.agents[0].reposition("cover/escort")
         run(each, 8)
     assert twin.positions.tolist() == world.positions.tolist()
-    assert 1.9 < math.dist(twin.positions[0], (15, 15, 0)) < 4.1
+    assert twin.positions.tolist() == [[2, 2, 0]]  # A removed leader is no subject.
 
 
 @each_copy

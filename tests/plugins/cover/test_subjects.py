@@ -346,4 +346,4 @@ def test_an_actor_that_the_world_is_given_has_its_velocity_tracked(avoidance):
     world.update(0.5)
     assert agent.context().subject("cart")[0].velocity.tolist() == [0, 2, 0]
     world.remove(cart)
-    assert agent.context().subject("cart")[0].velocity.tolist() == [0, 0, 0]
+    assert not agent.context().subject("cart")
