@@ -6,8 +6,17 @@ import shapely
 from benchmarks.peer import Peer
 from benchmarks.report import run
 from benchmarks.timing import best, mean_time
-from benchmarks.town import querying
-from outwit.plugins.cover import Actor, Hazard, NavigationArea, TacticalAgent, World, warm_up
+from benchmarks.town import agents_of, querying
+from outwit.plugins.cover import (
+    Actor,
+    Floor,
+    Hazard,
+    Level,
+    NavigationArea,
+    TacticalAgent,
+    World,
+    warm_up,
+)
 from tests.data import town
 from tests.oracles import cheapest_on_grid, free_area
 
@@ -64,6 +73,32 @@ def queries(report):
     report.ratio("`cover/default` with `near_threats`, to without", wary, plain)
 
 
+def hazards(report):
+    """Each agent has three hazards of 3 m radius, from 5 to 15 m away."""
+    (level, situations), rng = town(), np.random.default_rng(0)
+
+    def asking(count):
+        agents = [agents_of(level, [each], "cover/default")[0] for each in situations]
+        for agent in agents:
+            angles, distances = rng.uniform((0, 5), (2 * np.pi, 15), (count, 2)).T
+            offsets = distances * np.array((np.cos(angles), np.sin(angles)))
+            agent.world.add(*[Hazard(agent.actor.position[:2] + at, 3) for at in offsets.T])
+        return mean_time(lambda agent: agent.top_hiding_spots(1), agents)
+
+    among, without = best(asking(3), asking(0))
+    report.ratio("`cover/default` among three hazards, to without", among, without, at_most=1.5)
+
+    def crossing(side):
+        world = World(Level([Floor(shapely.box(0, 0, 100, 100))]))
+        world.add(*[Hazard((40 + x, 40 + y), 1) for x in range(side) for y in range(side)])
+        agent = TacticalAgent(world, Actor((35, 36)))
+        return mean_time(agent.move_to, [(45 + side, 44 + side)] * 5)
+
+    report.ratio(
+        "A route past 256 overlapping hazards, to 16", *best(crossing(16), crossing(4)), at_most=16
+    )
+
+
 def accuracy(report):
     level, situations = town()
     free, ratios, shortest = free_area(level, 0.4), [], []
@@ -92,4 +127,4 @@ def accuracy(report):
 
 if __name__ == "__main__":
     warm_up()
-    run((times, queries, accuracy))
+    run((times, queries, hazards, accuracy))

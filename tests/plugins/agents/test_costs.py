@@ -19,6 +19,7 @@ from outwit.plugins.cover import (
     Level,
     Link,
     NavigationArea,
+    TacticalAgent,
     World,
 )
 from tests.oracles import cheapest_on_grid, free_area, walls_of
@@ -324,3 +325,20 @@ def test_a_misspelt_name_in_a_new_pipeline_is_pointed_out_once(caplog):
 def test_a_misspelt_door_is_pointed_out(caplog):
     agent_in(field(Door(box(5, 5, 6, 6), name="gate"))).may_open = ["gat", "cellar"]
     assert caplog.messages == ["may_open: nothing is called 'gat'; did you mean 'gate'?"]
+
+
+def test_a_route_goes_round_a_field_of_hazards_as_a_taut_string_would():
+    world = World(Level([Floor(shapely.box(0, 0, 100, 100))]))
+    world.add(*[Hazard((40 + x, 40 + y), 1) for x in range(17) for y in range(17)])
+    agent = TacticalAgent(world, Actor((20, 48)))
+    agent.move_to((76, 48))
+    hull = shapely.MultiPoint([(20, 48), (76, 48)]) | shapely.box(40, 40, 56, 56).buffer(1.1)
+    assert agent.route.cost == pytest.approx(hull.convex_hull.length / 2, rel=0.005)
+
+
+def test_the_way_out_of_two_hazards_is_the_notch_between_them():
+    world = World(Level([Floor(shapely.box(0, 0, 100, 100))]))
+    world.add(Hazard((45.5, 50), 5), Hazard((54.5, 50), 5))
+    agent = TacticalAgent(world, Actor((50, 50)))
+    agent.move_to((80, 62))
+    assert agent.route.points[1, :2] == pytest.approx((50, 50 + (5.1**2 - 4.5**2) ** 0.5), abs=0.01)

@@ -105,7 +105,7 @@ def view_surcharges(field: Field, points: Floats, out: Floats) -> None:
 def toll_at(field: Field, point: Point) -> float:
     """The least surcharge that there is for walking to a point from outside all the spheres."""
     spheres, toll = field.spheres, 0.0
-    for row in _spheres_between(field, point[0], point[0]):
+    for row in spheres_between(field, point[0], point[0]):
         rise = (point[2] - spheres[row, 2]) * spheres[row, STRETCH]
         room = spheres[row, RADIUS] ** 2 - rise * rise
         squared = (point[0] - spheres[row, 0]) ** 2 + (point[1] - spheres[row, 1]) ** 2
@@ -116,7 +116,19 @@ def toll_at(field: Field, point: Point) -> float:
 
 
 @inlined
-def _spheres_between(field: Field, one: float, other: float) -> range:
+def is_buried(field: Field, point: Point, weight: float) -> bool:
+    """Whether a point is within a sphere of at least this weight."""
+    spheres = field.spheres
+    for row in spheres_between(field, point[0], point[0]):
+        rise = (point[2] - spheres[row, 2]) * spheres[row, STRETCH]
+        squared = (point[0] - spheres[row, 0]) ** 2 + (point[1] - spheres[row, 1]) ** 2
+        if squared + rise**2 < spheres[row, RADIUS] ** 2 and spheres[row, SPHERE_WEIGHT] >= weight:
+            return True
+    return False
+
+
+@inlined
+def spheres_between(field: Field, one: float, other: float) -> range:
     """The rows of the spheres that may reach between two values of x."""
     first = _spheres_left_of(field.spheres, min(one, other) - field.widest)
     return range(first, _spheres_left_of(field.spheres, max(one, other) + field.widest))
@@ -134,13 +146,15 @@ def _spheres_left_of(spheres: Floats, x: float) -> int:
 @inlined
 def _weight_from(field: Field, count: int, at: float) -> tuple[float, float]:
     """The highest weight of the spans just after a fraction, or 0; and how far that holds."""
-    weight, until = 0.0, 1.0
+    spans, weight, until = field.spans, 0.0, 1.0
     for row in range(count):
-        if field.spans[row, _ENTER] > at:
-            until = min(until, field.spans[row, _ENTER])
-        elif field.spans[row, _LEAVE] > at:
-            weight = max(weight, field.spans[row, _WEIGHT])
-            until = min(until, field.spans[row, _LEAVE])
+        if spans[row, _ENTER] <= at < spans[row, _LEAVE]:
+            leave = min(spans[row, _LEAVE], 1.0)
+            if spans[row, _WEIGHT] > weight or (spans[row, _WEIGHT] == weight and leave > until):
+                weight, until = spans[row, _WEIGHT], leave
+    for row in range(count):
+        if spans[row, _ENTER] > at and spans[row, _WEIGHT] > weight:
+            until = min(until, spans[row, _ENTER])
     return weight, until
 
 
@@ -148,7 +162,7 @@ def _weight_from(field: Field, count: int, at: float) -> tuple[float, float]:
 def _find_spans(field: Field, start: Point, step: Point) -> int:
     """Write a span for each sphere and triangle that a step passes through; return how many."""
     spheres, grid, count = field.spheres, field.grid, 0
-    for row in _spheres_between(field, start[0], start[0] + step[0]):
+    for row in spheres_between(field, start[0], start[0] + step[0]):
         x, y = spheres[row, 0] - start[0], spheres[row, 1] - start[1]
         z, dz = (
             (spheres[row, 2] - start[2]) * spheres[row, STRETCH],

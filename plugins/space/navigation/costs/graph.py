@@ -29,7 +29,9 @@ SLIDE_X, SLIDE_Y, COST, METRES, AHEAD, FRONT, RIGHT_X, RIGHT_Y, LEFT_X, LEFT_Y =
 # FIRST_CELL the cell in which the step from there begins, or NONE for a link. It was offered that
 # way by VIA, in CELL. RANK counts the nodes as they are settled, from 1.
 KIND, PLACE, PARENT, FIRST_CELL, VIA, CELL, RANK, NEXT_SITE = range(8)
-CORNER, PROBE, SITE = range(3)
+# A RIM is a site on the polygon round a costly sphere. Its OUTWARD leads away from the centre.
+CORNER, PROBE, SITE, RIM = range(4)
+OUTWARD_X, OUTWARD_Y = RIGHT_X, RIGHT_Y
 # Columns of `cells`: its latest site plus 1, and its rows of `members`.
 LATEST_SITE, FIRST_MEMBER, END_OF_MEMBERS = range(3)
 # Items of `counts`, besides those of a queue. Link end e is node e, and the start is next.

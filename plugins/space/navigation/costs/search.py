@@ -25,6 +25,7 @@ from outwit.plugins.space.navigation.baking.seams import NO_TWIN
 from outwit.plugins.space.navigation.costs.field import (
     Field,
     ground_length,
+    is_buried,
     point_of,
     surcharge,
     toll_at,
@@ -47,12 +48,15 @@ from outwit.plugins.space.navigation.costs.graph import (
     LIMIT,
     METRES,
     NOW,
+    OUTWARD_X,
+    OUTWARD_Y,
     PARENT,
     PLACE,
     PROBE,
     RANK,
     RIGHT_X,
     RIGHT_Y,
+    RIM,
     SETTLED,
     SPACING,
     VIA,
@@ -72,6 +76,10 @@ _MARGIN = 1e-9
 _MOST_SAG = 0.25
 # On an uneven floor, a step touches the ground at least every so many metres.
 _STRIDE = 2.0
+# A step between rims is short up to this many radii, and a tangent within an angle of this sine.
+_SHORT_STEP, _TANGENT_SINE = 4.0, 0.25
+# It is not clear if any of up to so many points on it is in a sphere of this weight.
+_MOST_CHECKS, _HIGH_WEIGHT = 64, 10.0
 
 
 @inlined
@@ -169,10 +177,36 @@ def _offer_all(mesh: Mesh, field: Field, graph: Graph, node: int, cell: int) -> 
         is_beside = (ties[other, PLACE] == portal) | (ties[other, PLACE] == twin)
         if ties[other, RANK] or (is_beside and ties[other, KIND] == PROBE):
             continue
+        if ties[node, KIND] == RIM == ties[other, KIND] and _is_wasteful(field, graph, node, other):
+            continue
         so_far = (graph.nodes[other, COST], ties[other, PARENT])
         offer = _offer(mesh, field, graph, node, cell, point_of(graph.nodes, other), so_far)
         if offer[1] != NONE:
             _accept(field, graph, other, offer, node, cell)
+
+
+@inlined
+def _is_wasteful(field: Field, graph: Graph, one: int, other: int) -> bool:
+    """Whether a step between two rims is long, and yet is not a clear tangent of their spheres.
+
+    A taut route takes no such step, and one that must cross a sphere can do that in short steps.
+    """
+    nodes = graph.nodes
+    dx, dy = nodes[other, 0] - nodes[one, 0], nodes[other, 1] - nodes[one, 1]
+    squared = dx * dx + dy * dy
+    if squared <= (_SHORT_STEP * field.widest) ** 2:
+        return False
+    leaving = dx * nodes[one, OUTWARD_X] + dy * nodes[one, OUTWARD_Y]
+    meeting = dx * nodes[other, OUTWARD_X] + dy * nodes[other, OUTWARD_Y]
+    if max(leaving * leaving, meeting * meeting) > _TANGENT_SINE**2 * squared:
+        return True
+    (x, y, z), dz = point_of(nodes, one), nodes[other, 2] - nodes[one, 2]
+    stride = share = field.widest / math.sqrt(squared)
+    while share < 1:
+        if is_buried(field, (x + share * dx, y + share * dy, z + share * dz), _HIGH_WEIGHT):
+            return True
+        share += max(stride, 1 / _MOST_CHECKS)
+    return False
 
 
 @inlined

@@ -16,7 +16,9 @@ from outwit.plugins.space.navigation.costs.field import (
     STRETCH,
     Field,
     ground_length,
+    is_buried,
     point_of,
+    spheres_between,
     toll_at,
 )
 from outwit.plugins.space.navigation.costs.graph import (
@@ -25,8 +27,12 @@ from outwit.plugins.space.navigation.costs.graph import (
     GOAL_X,
     GOAL_Y,
     GOAL_Z,
+    KIND,
     LIMIT,
     METRES,
+    OUTWARD_X,
+    OUTWARD_Y,
+    RIM,
     Graph,
     add_site,
 )
@@ -78,13 +84,61 @@ def _round_sphere(mesh: Mesh, field: Field, graph: Graph, row: int, start: Point
     for index in range(_RING):
         angle = math.tau * index / _RING
         x, y = centre[0] + reach * math.cos(angle), centre[1] + reach * math.sin(angle)
-        _on_floors(mesh, graph, (x, y), heights, _FIXED)
+        if is_dear:
+            _on_rim(mesh, field, graph, row, (x, y), heights)
+        else:
+            _on_floors(mesh, graph, (x, y), heights, _FIXED)
+    if is_dear:
+        _in_notches(mesh, field, graph, row, heights)
     for end in (start, (graph.aims[GOAL_X], graph.aims[GOAL_Y], graph.aims[GOAL_Z])):
         gap = ground_length(centre, end)
         if 0 < gap < radius:
             x = centre[0] + (end[0] - centre[0]) * reach / gap
             y = centre[1] + (end[1] - centre[1]) * reach / gap
             _on_floors(mesh, graph, (x, y), heights, _FIXED)
+
+
+@inlined
+def _in_notches(
+    mesh: Mesh, field: Field, graph: Graph, row: int, heights: tuple[float, float]
+) -> None:
+    """Sites where a sphere's edge meets those of earlier ones, since a field is thinnest there."""
+    spheres = field.spheres
+    x, y, radius = spheres[row, 0], spheres[row, 1], spheres[row, RADIUS] + _ASIDE
+    for other in spheres_between(field, x - radius, x):
+        dx, dy = spheres[other, 0] - x, spheres[other, 1] - y
+        squared, theirs = dx * dx + dy * dy, spheres[other, RADIUS] + _ASIDE
+        if other < row and (radius - theirs) ** 2 < squared < (radius + theirs) ** 2:
+            along = (squared + radius**2 - theirs**2) / (2 * squared)
+            aside = math.sqrt(max(radius**2 / squared - along**2, 0.0))
+            for side in (aside, -aside):
+                place = (x + along * dx - side * dy, y + along * dy + side * dx)
+                _on_rim(mesh, field, graph, row, place, heights)
+
+
+@inlined
+def _on_rim(
+    mesh: Mesh,
+    field: Field,
+    graph: Graph,
+    row: int,
+    place: tuple[float, float],
+    heights: tuple[float, float],
+) -> None:
+    """Sites beside a costly sphere, unless another covers the place: a field has only its rim."""
+    (x, y), centre = place, point_of(field.spheres, row)
+    square, reach = square_at(mesh.grid, x, y), ground_length(centre, (x, y, 0.0))
+    for item in range(mesh.grid.starts[square], mesh.grid.starts[square + 1]):
+        cell = mesh.grid.items[item]
+        if not holds(mesh, cell, x, y):
+            continue
+        point = (x, y, height_in(mesh, cell, x, y))
+        is_there = heights[0] <= point[2] <= heights[1]
+        if is_there and not is_buried(field, point, field.spheres[row, SPHERE_WEIGHT]):
+            node = add_site(graph, cell, point, _FIXED)
+            graph.ties[node, KIND] = RIM
+            graph.nodes[node, OUTWARD_X] = (x - centre[0]) / reach
+            graph.nodes[node, OUTWARD_Y] = (y - centre[1]) / reach
 
 
 @inlined
