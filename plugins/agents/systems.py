@@ -57,7 +57,7 @@ class Systems:
         self.scene, self.pipelines, self._domain_systems = scene, pipelines, domain_systems
         self.bodies = Bodies(scene, owns_actors=owns_actors)
         self.roster = Roster(self.bodies, self._tell_built_ins)
-        self.scheduler = Scheduler(threads and scene.services.sight.thread_safe)
+        self.scheduler = Scheduler(self.roster.ids, threads and scene.services.sight.thread_safe)
         self.locomotion = Locomotion(self.bodies, self.roster, self.scheduler)
         is_on_floors = scene.services.waypoints is None
         self.crowd = Crowd(self.locomotion, self.roster, avoidance) if is_on_floors else None

@@ -276,11 +276,12 @@ class World:
             dt: The seconds of game time.
             budget_ms: How long asynchronous searches and replanning may run in this frame, on this
                 thread. They go on in the next. After such a frame, new searches get no worker.
-            budget_work: The same in a pipeline's units of work, which makes it repeatable.
+            budget_work: The same in units of work, which makes it repeatable. With neither, a frame
+                of 1/60 s gets enough for about one search, and more if there are many agents.
         """
         seconds, dt = _limit(budget_ms, "budget_ms"), as_number(dt, "dt", 0)
         self._systems.scheduler.set_limits(
-            seconds and seconds / 1e3, _limit(budget_work, "budget_work")
+            dt, seconds and seconds / 1e3, _limit(budget_work, "budget_work")
         )
         self._systems.update(dt)
 

@@ -22,7 +22,7 @@ class World(world.World):
         seed: The source of all their randomness.
         navigation: A networkx graph of waypoints, to walk on in place of the level's floors.
         sight: The game's own `Sight`, to cast rays with in place of the level's.
-        threads: Whether asynchronous searches get worker threads. If not, `update` runs them.
+        threads: Whether a worker thread may take the steps of asynchronous searches early.
         avoidance: Whether agents steer round one another, and round the actors that are added.
             By default they do, unless they walk on a `navigation`, which has no room to step aside.
         systems: Further systems, each a `System` or the name of one that a plugin offers.

@@ -20,6 +20,7 @@ class LikelyPlaces(CoverProvider):
     """
 
     name = "whereabouts"
+    uses_whereabouts = True
 
     ahead: float = attrs.field(default=3.0, validator=ge(0))
 

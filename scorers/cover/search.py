@@ -29,6 +29,7 @@ class Discovery(CoverScorer):
     """
 
     name = "discovery"
+    uses_whereabouts = True
     cost = outwit.Cost.HIGH
 
     reach: float = attrs.field(default=12.0, validator=gt(0))

@@ -42,6 +42,11 @@ _TOUCH_RADIUS = 0.6
 _BODY_HEIGHT = 1.8
 # The maximum number of agents whose rays are cast in one call.
 _BATCH_SIZE = 12
+# A map that is no more snapshots behind than this is kept up to date.
+_SHORT_REPLAY = 3
+
+SPREAD_WORK = 2500
+"""About what it takes to apply one snapshot to a map, in a budget's units of work."""
 
 _TIME = operator.attrgetter("time")
 
@@ -134,6 +139,21 @@ class Track:
         body = origin.speed, origin.radius, origin.height
         return self.squad_id, origin.time, *origin.position.tolist(), *body
 
+    def is_current(self, log: Sequence[ViewSnapshot]) -> bool:
+        """Whether the map needs no long replay of the log."""
+        return len(log) - self._applied(log) <= (_SHORT_REPLAY if self.map else 0)
+
+    def replay_some(self, log: Sequence[ViewSnapshot]) -> int:
+        """Apply the next few snapshots to the map, and return how many."""
+        # It ends up to date or well behind, so that it does not matter when `step` next visits it.
+        rest = log[self._applied(log) :]
+        some = rest if len(rest) <= 2 * _SHORT_REPLAY else rest[:_SHORT_REPLAY]
+        self.catch_up(self.map, some)
+        return len(some)
+
+    def _applied(self, log: Sequence[ViewSnapshot]) -> int:
+        return bisect.bisect_right(log, (self.map or self.origin).time, key=_TIME)
+
     def catch_up(
         self, occupancy: OccupancyMap | None, log: Sequence[ViewSnapshot]
     ) -> OccupancyMap | None:
@@ -170,6 +190,11 @@ class Forecast:
         """Return where the threat may be now, or in `ahead` seconds if nobody finds it."""
         now = self._current_map
         return (now.spread(now.time + ahead, None) if ahead else now).whereabouts()
+
+    def prepare(self) -> int:
+        """Replay a little of the log, if much is left, for later forecasts. Return the work."""
+        is_current = self._track.is_current(self._log)
+        return 0 if is_current else SPREAD_WORK * self._track.replay_some(self._log)
 
     @functools.cached_property
     def _current_map(self) -> OccupancyMap:
@@ -226,8 +251,8 @@ class Tracking:
         for _ in range(
             min(math.ceil(len(self.tracks) * dt / _LOG_INTERVAL), len(self._stale_tracks))
         ):
-            track = self._stale_tracks.pop()
-            track.catch_up(track.map, self.log)
+            if (track := self._stale_tracks.pop()).is_current(self.log):
+                track.catch_up(track.map, self.log)
 
     def _log_views(self) -> None:
         pairs, now = self._store.pair_table, self._scene.time

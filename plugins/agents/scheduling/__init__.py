@@ -1,7 +1,7 @@
-"""Running searches while the game goes on: on worker threads, or within a frame's budget."""
+"""Running searches while the game goes on: within each frame's budget."""
 
 from outwit.plugins.agents.scheduling.budget import Budget
-from outwit.plugins.agents.scheduling.job import SEARCH_AGAIN, Answer, Query, Request
+from outwit.plugins.agents.scheduling.request import SEARCH_AGAIN, Answer, Query, Request
 from outwit.plugins.agents.scheduling.scheduler import Scheduler
 from outwit.plugins.agents.scheduling.search import Search
 

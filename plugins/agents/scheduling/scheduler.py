@@ -1,12 +1,11 @@
-"""The system that gives each search a worker thread, or a turn on the game's thread."""
+"""The system that gives searches their turns, within each frame's budget."""
 
 from __future__ import annotations
 
-import copy
 import math
 import os
-import time
 from collections import deque
+from collections.abc import Sized
 from concurrent import futures
 from typing import Any
 
@@ -20,10 +19,14 @@ from outwit.plugins.agents.scheduling.search import search_kinds
 from outwit.plugins.agents.system import System
 from outwit.saving import Kind, Record
 
-_MOST_WORKERS = 4
-# An agent's turn, in a pipeline's units of work: about three standard queries. So most searches run
-# to their end in the order that they came, which is the quickest, and a huge one holds no one up.
-_TURN = 20_000
+# The default budget for 1/60 s of game time: about one query. It grows by as much again for each
+# 200 agents, up to a limit, so that an army does not wait for seconds.
+_FRAME_WORK, _AGENTS_PER_SHARE, _MOST_SHARES = 12_000, 200, 4
+# A longer `dt` gets more in proportion, up to this many frames' worth.
+_MOST_FRAMES = 15
+# An agent's turn is one search, or this much work of a huge one. So most searches run to their end
+# in the order that they came, which makes the mean wait shortest.
+_TURN = 100_000
 
 
 @attrs.frozen
@@ -44,66 +47,72 @@ class _Section(Record):
 class Scheduler(System):
     """A world's searches in progress, and the budget that they share with replanning.
 
+    A search is delivered in the frame in which the budget has paid for its last step. A worker
+    thread only takes those steps early, so it changes how long frames take and nothing else.
+
     Attributes:
         spent_ms: How long the last frame spent on searches and on replanning.
     """
 
     name = "searches"
 
-    def __init__(self, threaded: bool) -> None:
+    def __init__(self, agents: Sized, threaded: bool) -> None:
         self.is_threaded = threaded
         self.spent_ms = 0.0
+        self._agents = agents
         self._is_budgeted = False
-        self._limits = (math.inf, math.inf)
+        self._limits = (math.inf, float(_FRAME_WORK))
         self._budget: Budget | None = None
+        self._reserved = 0.0
         self._pool: futures.ThreadPoolExecutor | None = None
         self._pool_process = 0
-        self._on_workers: dict[Job, None] = {}
         self._turns = _RoundRobin()
 
     def __getstate__(self) -> dict[str, Any]:
-        return {**vars(self), "_pool": None, "_on_workers": {}, "_turns": self._all_turns()}
+        return {**vars(self), "_pool": None}
 
     def wait(self) -> None:
-        """Block until the workers have finished. Nothing is delivered."""
-        for job in self._on_workers:
-            job.wait()
+        """Block until the worker has finished. Nothing is delivered."""
+        if self._pool is not None and self._pool_process == os.getpid():
+            self._pool.submit(int).result()
 
     def submit(self, job: Job) -> None:
-        """Start a job on a worker, unless there are none or the last frame had a budget."""
-        if self._is_budgeted or not self.is_threaded:
-            self._turns.add(job)
+        """Queue a job. It gets the worker too, unless the game gave the last frame a budget."""
+        self._turns.add(job)
+        if self._is_budgeted or not self.is_threaded or job.steps is None:
             return
-        self._on_workers = {each: None for each in (*self._on_workers, job) if not each.done}
         if self._pool is None or self._pool_process != os.getpid():
-            workers = min(os.cpu_count() or 1, _MOST_WORKERS)
-            self._pool = futures.ThreadPoolExecutor(workers, thread_name_prefix="outwit")
+            # One keeps ahead of any frame's budget. More would only take the GIL from the game.
+            self._pool = futures.ThreadPoolExecutor(1, thread_name_prefix="outwit")
             self._pool_process = os.getpid()
-        job.run_on(self._pool)
+        job.steps.run_on(self._pool)
 
-    def set_limits(self, seconds: float | None, work: float | None) -> None:
-        """Set the real seconds and the units of work that a frame may spend; None for no limit."""
+    def set_limits(self, dt: float, seconds: float | None, work: float | None) -> None:
+        """Set the real seconds and the work that a frame may spend. With neither, the default."""
         self._is_budgeted = (seconds, work) != (None, None)
+        if not self._is_budgeted:
+            shares = min(1 + len(self._agents) / _AGENTS_PER_SHARE, _MOST_SHARES)
+            work = round(_FRAME_WORK * shares * min(max(60 * dt, 1), _MOST_FRAMES))
         self._limits = (
             math.inf if seconds is None else seconds,
             math.inf if work is None else work,
         )
 
     def start_budget(self) -> Budget:
-        """Start the frame's budget. Work that the last frame overspent comes out of it."""
-        self._budget = Budget(self._limits[0], self._limits[1] - self._turns.overdraft)
+        """Start the frame's budget. Work that the last frame overspent comes out of it.
+
+        If searches are waiting, half is kept for them, so that replanning cannot starve them.
+        """
+        seconds, work = self._limits[0], self._limits[1] - self._turns.overdraft
+        self._reserved = work / 2 if self._turns.queues and 0 < work < math.inf else 0.0
+        self._budget = Budget(seconds, work - self._reserved)
         return self._budget
 
     def step(self, dt: float) -> None:
-        """Deliver what the workers have finished, and spend the budget on the other jobs."""
+        """Spend what is left of the budget on the jobs."""
         budget, self._budget = self._budget or self.start_budget(), None
+        budget.work += self._reserved
         with Attempts() as attempt:
-            if self._on_workers:
-                self._on_workers = dict.fromkeys(self._jobs_on_workers())
-                # A game loop that never sleeps would starve the workers of the interpreter's lock.
-                time.sleep(0)
-                for job in list(self._on_workers):
-                    attempt(job.poll)
             self._turns.run(budget, attempt)
             self.spent_ms = 1e3 * budget.elapsed
 
@@ -111,7 +120,7 @@ class Scheduler(System):
         return search_kinds(self)
 
     def save(self) -> _Section:
-        turns = self._all_turns()
+        turns = self._turns
         exact = _Exact(turns.overdraft, int(turns.turn_left))
         return _Section(
             self._is_budgeted, [job for jobs in turns.queues.values() for job in jobs], exact
@@ -124,17 +133,6 @@ class Scheduler(System):
             turns.queues.setdefault(job.owner, deque()).append(job)
         if section.exact is not None:
             turns.overdraft, turns.turn_left = section.exact.overdraft, section.exact.turn_left
-
-    def _jobs_on_workers(self) -> list[Job]:
-        return [job for job in self._on_workers if job.has_worker and not job.done]
-
-    def _all_turns(self) -> _RoundRobin:
-        """The queue for a copy or a save, in which the workers' jobs go on on the game's thread."""
-        turns = copy.copy(self._turns)
-        turns.queues = dict(turns.queues)
-        for job in self._jobs_on_workers():
-            turns.add(job)
-        return turns
 
 
 class _RoundRobin:
@@ -157,12 +155,13 @@ class _RoundRobin:
         skipped = 0
         while skipped < len(self.queues) and not budget.is_spent:
             owner, queue = next(iter(self.queues.items()))
-            while queue and (queue[0].done or queue[0].has_worker):
+            while queue and queue[0].done:
                 queue.popleft()
             if queue and self.turn_left > 0 and queue[0] in due:
-                work = attempt(queue[0].step) or 1
+                job = queue[0]
+                work = attempt(job.step) or 1
                 budget.spend(work)
-                self.turn_left, skipped = self.turn_left - work, 0
+                self.turn_left, skipped = 0 if job.done else self.turn_left - work, 0
                 continue
             skipped += bool(queue) and self.turn_left > 0
             self.turn_left = _TURN

@@ -6,7 +6,8 @@ from collections.abc import Generator
 from typing import Any, Generic, TypeVar
 
 from outwit import convert
-from outwit.plugins.agents.scheduling.job import Job, JobQueue, Query, Request, SavedJob
+from outwit.plugins.agents.scheduling.job import Job, JobQueue, SavedJob
+from outwit.plugins.agents.scheduling.request import Query, Request
 from outwit.saving import Kind, attributes_of, set_attributes
 
 _T = TypeVar("_T")
@@ -47,8 +48,7 @@ class Search(Generic[_T]):
     def wait(self) -> _T | None:
         """Block until it is done. An exception of one of its components is raised here."""
         while not self.done:
-            self._job.wait()
-            self._job.poll()
+            self._job.step()
         if self._job.error is not None:
             raise self._job.error
         return self.result
@@ -58,8 +58,9 @@ class Search(Generic[_T]):
 
         try:
             while not self.done:
-                self._job.poll()
-                yield from asyncio.sleep(0 if self.done else _POLL_SECONDS).__await__()
+                if not (is_on_worker := self._job.steps and self._job.steps.is_on_worker):
+                    self._job.step()
+                yield from asyncio.sleep(_POLL_SECONDS if is_on_worker else 0).__await__()
         finally:
             self.cancel()
         return self.wait()

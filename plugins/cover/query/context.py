@@ -15,8 +15,9 @@ from outwit.plugins.agents.actor import Actor, body_heights
 from outwit.plugins.agents.hazards import spheres_of
 from outwit.plugins.agents.markers import Surroundings
 from outwit.plugins.agents.perception import Senses, Whereabouts
-from outwit.plugins.agents.perception.tracking import combined_whereabouts
+from outwit.plugins.agents.perception.tracking import SPREAD_WORK, combined_whereabouts
 from outwit.plugins.agents.scene import Services
+from outwit.plugins.agents.scheduling.meter import MeteredSight, charge, charged
 from outwit.plugins.agents.subjects import Subject
 from outwit.plugins.cover.query import facts, firing, hazards, peeking
 from outwit.plugins.cover.query.allies import NO_ALLY_SPOTS, AllySpots
@@ -123,7 +124,7 @@ class CoverContext(Context):
         settings, services, agent, world = self.settings, self._services, self.agent, self.world
         area_mask = settings.navmesh_area_mask
         routing = RouteFinder(services, agent, self._footing, area_mask, world, self._costs)
-        sight = masked(services.sight, settings.occluder_mask)
+        sight = MeteredSight(masked(services.sight, settings.occluder_mask))
         if settings.occluder_mask is not None:
             sight.clear([], [])  # Refuse an unknown layer now, so that no component is blamed.
         avoided = world.hazards if settings.avoid_hazards else None
@@ -212,13 +213,15 @@ class CoverContext(Context):
         """Where the threats may be, now or `ahead` seconds from now.
 
         Each threat has an equal share of the probability. For an agent with no senses, the places
-        are just `threat_positions`.
+        are just `threat_positions`. The first call after a long while has much to catch up on. If
+        a component sets `uses_whereabouts = True`, an asynchronous search spreads that over frames.
         """
         if self.senses is None:
             count = len(self.threats)
             return Whereabouts(self.threat_positions, np.full(count, 1 / max(count, 1)))
         if (key := f"whereabouts {as_number(ahead, 'ahead', 0)}") not in self._internals.cache:
             self._internals.cache[key] = combined_whereabouts(self._knowledge.forecasts, ahead)
+            charge(2 * SPREAD_WORK * len(self._knowledge.forecasts))
         return cast("Whereabouts", self._internals.cache[key])
 
     # Subjects and facts.
@@ -499,7 +502,7 @@ class CoverContext(Context):
             return np.empty(0)
         if (router := self._internals.routing.threat_router(feet, limit)) is None:
             return self.distances(candidates, feet[None])
-        return np.array(router.to(candidates.positions).lengths)
+        return np.array(charged(router.to(candidates.positions)).lengths)
 
     def pursuit(self, times: Floats) -> tuple[Floats, Bools]:
         """Predict where the threats will be after each of k `times`, in seconds.

@@ -443,7 +443,7 @@ class TacticalAgent(Agent):
     def top_hiding_spots_async(
         self, count: int = 1, *, profile: Profile | None = None, area: SearchArea | None = None
     ) -> Search[list[HidingSpot]]:
-        """`top_hiding_spots` on a worker thread, over a snapshot that is taken now."""
+        """`top_hiding_spots` while the game goes on, over a snapshot that is taken now."""
         return self.query_async(self.pipeline, count, profile=profile, area=area)
 
     def query(
@@ -466,7 +466,7 @@ class TacticalAgent(Agent):
         profile: Profile | None = None,
         area: SearchArea | None = None,
     ) -> Search[list[HidingSpot]]:
-        """`query` on a worker thread, over a snapshot that is taken now."""
+        """`query` while the game goes on, over a snapshot that is taken now."""
         state = self._state
         request = SpotRequest(state, False, top, profile, area, state.queries.find(pipeline))
         return Search(state.systems.scheduler, state.queries.id, request.query(), request)
@@ -492,7 +492,7 @@ class TacticalAgent(Agent):
     def retreat_to_hide_async(
         self, profile: Profile | None = None, *, area: SearchArea | None = None
     ) -> Search[HidingSpot]:
-        """`retreat_to_hide` on a worker thread. It takes the place of any search in flight."""
+        """`retreat_to_hide` while the game goes on. It takes the place of any search in flight."""
         return self._state.retreats.later(self._retreat(profile, area))
 
     def reposition(
@@ -514,7 +514,7 @@ class TacticalAgent(Agent):
         profile: Profile | None = None,
         area: SearchArea | None = None,
     ) -> Search[HidingSpot]:
-        """`reposition` on a worker thread. It takes the place of any search in flight."""
+        """`reposition` while the game goes on. It takes the place of any search in flight."""
         return self._state.retreats.later(
             self._retreat(profile, area, self._state.queries.find(pipeline))
         )

@@ -38,6 +38,14 @@ def _never_desperate(fallbacks: tuple[str, ...]) -> Profile:
     return Profile(fallbacks=[{"id": name, "enabled": False} for name in names])
 
 
+@functools.lru_cache(maxsize=64)
+def _uses_whereabouts(pipeline: Pipeline) -> bool:
+    entries = (*pipeline.providers, *pipeline.scorers)
+    return any(getattr(entry.component, "uses_whereabouts", False) for entry in entries) or any(
+        map(_uses_whereabouts, pipeline.fallbacks.values())
+    )
+
+
 @attrs.frozen
 class QuerySettings(Record):
     """What the game has set of how an agent decides. None stands for an empty mapping."""
@@ -108,7 +116,10 @@ class QueryBuilder:
             pipeline = pipeline.changed(profile)
         if not self.allows_desperate_retreat:
             pipeline = pipeline.changed(_never_desperate(tuple(pipeline.fallbacks)))
-        return Query(pipeline, self.context(area, pipeline), count)
+        context = self.context(area, pipeline)
+        if context.senses is not None and _uses_whereabouts(pipeline):
+            return Query(pipeline, context, count, self._prepare_whereabouts)
+        return Query(pipeline, context, count)
 
     def context(
         self, area: SearchArea | None = None, pipeline: Pipeline | None = None
@@ -155,6 +166,11 @@ class QueryBuilder:
             costs=as_costs(self.costs) if self.costs else {},
             footing=walker.lead_in(agent.position)[-1],
         )
+
+    def _prepare_whereabouts(self) -> int:
+        perception, watcher = self._controller.systems.perception, self._controller.watcher
+        work = (perception.forecast(watcher, each).prepare() for each in watcher.beliefs())
+        return next(filter(None, work), 0)
 
     def _own_subjects(self) -> dict[str, Any]:
         return self.subjects.data

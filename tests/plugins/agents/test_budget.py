@@ -1,6 +1,7 @@
 """Searches that share a frame's budget."""
 
 import itertools
+import math
 import threading
 
 import numpy as np
@@ -8,9 +9,10 @@ import pytest
 import shapely
 
 import outwit
+from outwit.plugins.agents.perception.tracking import Track
 from outwit.plugins.agents.scheduling import budget as budgeting
 from outwit.plugins.agents.scheduling.job import Job
-from outwit.plugins.cover import Actor, Floor, Level, Obstacle, TacticalAgent, World
+from outwit.plugins.cover import Actor, Floor, Hazard, Level, Obstacle, Senses, TacticalAgent, World
 from tests.scenes import shared_toolkit
 
 LEVEL = Level(
@@ -53,7 +55,7 @@ def test_a_budget_of_work_is_repeatable_and_changes_no_result():
 
 def test_neither_a_huge_search_nor_many_of_one_agent_hold_the_others_up(toolkit):
     world, (greedy, huge, modest) = crowd(3, threads=False)
-    scorers = [{"use": "visibility", "id": f"look {each}"} for each in range(40)]
+    scorers = [{"use": "visibility", "id": f"look {each}"} for each in range(80)]
     settings = {"candidates_per_provider": 3000}
     huge.pipeline = toolkit.pipeline(
         domain="cover", providers=["navmesh_ring"], scorers=scorers, settings=settings
@@ -76,7 +78,7 @@ def test_a_budget_of_time_stops_at_the_first_step_past_it(monkeypatch):
     world.update(0.01, budget_ms=0)
     world.update(0.01, budget_ms=3.5)
     assert len(steps) == 4
-    world.update(0.01)
+    world.update(0.01, budget_work=math.inf)
     assert all(search.result for search in searches)
 
 
@@ -107,7 +109,52 @@ def test_a_cancelled_search_delivers_nothing_and_a_chain_of_them_does_not_hang()
     world.update(0.01, budget_work=1)
     cancelled.cancel()
     for _ in range(3):
-        world.update(0.01)
+        world.update(0.01, budget_work=math.inf)
     assert (len(found), quitter.current_hiding_spot) == (3, None)
     with pytest.raises(outwit.InputError, match="budget_ms"):
         world.update(0.01, budget_ms=-1)
+
+
+def test_by_default_a_frame_does_a_bounded_share_in_proportion_to_its_length():
+    last = {}
+    for dt in (0, 1 / 60, 1 / 15):
+        world, agents = crowd(20)
+        searches = [agent.top_hiding_spots_async(1) for agent in agents for _ in range(3)]
+        last[dt] = next(
+            n for n in range(1, 999) if world.update(dt) or all(s.done for s in searches)
+        )
+    assert last[0] == last[1 / 60] > 15
+    assert last[1 / 60] / last[1 / 15] == pytest.approx(4, rel=0.2)
+
+
+def test_routes_round_hazards_and_rays_to_more_threats_cost_more():
+    frames = []
+    for hazards, threats in ((0, 1), (3, 1), (0, 12)):
+        world, [agent] = crowd(1)
+        world.add(*(Hazard((6 + 4 * n, 28), radius=2) for n in range(hazards)))
+        agent.threats = [Actor((25 + n, 45)) for n in range(threats)]
+        frames += frames_taken(world, [agent.top_hiding_spots_async(1)], budget_work=100)
+    assert frames[0] < min(frames[1:])
+
+
+def test_a_long_lost_threat_is_tracked_a_little_in_each_frame(monkeypatch):
+    world, threat = World(LEVEL, threads=False), Actor((500, 500))
+    guard = TacticalAgent(world, Actor((5, 5), view_range=8), senses=Senses())
+    guard.threats = [threat]
+    guard.inform(threat, (40, 40))
+    for _ in range(60):
+        world.update(0.25)
+    per_frame, advance = [0], Track.advance
+
+    def counted(*arguments):
+        per_frame[-1] += 1
+        return advance(*arguments)
+
+    monkeypatch.setattr(Track, "advance", counted)
+    search = guard.reposition_async("cover/search")
+    while not search.done:
+        per_frame.append(0)
+        world.update(1 / 60)
+    assert search.result is not None
+    assert sum(per_frame) >= 59
+    assert max(per_frame) <= 12

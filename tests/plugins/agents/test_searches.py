@@ -54,7 +54,7 @@ def test_it_runs_on_a_worker_over_a_snapshot_and_delivers_in_update():
     agent.on_search_success.append(lambda _: threads.append(threading.get_ident()))
     search = agent.retreat_to_hide_async()
     assert gate.entered.wait(20)
-    agent.world.update(0.1)
+    agent.world.update(0.1, budget_work=0)
     agent.threats[0].position, agent.actor.position = (30, 0), (0, 5)
     assert (agent.is_searching, search.done, threads) == (True, False, [])
     gate.go.set()
@@ -78,7 +78,6 @@ def test_a_cancelled_or_superseded_search_delivers_nothing(how):
     }
     (commands.get(how) or getattr(agent, how))()
     gate.go.set()
-    first._job.wait()
     agent.world.update(0)
     until_done(agent)
     assert (first.cancelled, first.wait()) == (True, None)
@@ -143,6 +142,7 @@ def test_a_games_own_sight_runs_on_its_thread_unless_declared_safe(thread_safe):
     sight.thread_safe = thread_safe
     agent = agent_in(World(field(), sight=sight), (0, 0), [(-10, 0)], pipeline="cover/standard")
     agent.retreat_to_hide_async()
+    agent.world._systems.scheduler.wait()
     until_done(agent)
     assert agent.current_hiding_spot.position[0] == pytest.approx(5.6)
     assert (sight.threads == {threading.get_ident()}) != thread_safe

@@ -118,5 +118,5 @@ def test_soak_of_fifty_agents_for_ten_minutes():
         if frame % 1000 == 999:
             gc.collect()
             live_objects.append(len(gc.get_objects()))
-    assert arrivals[0] > 100  # How many depends on the pace of the worker thread.
+    assert arrivals[0] > 100
     assert live_objects[2] - live_objects[0] < 2000

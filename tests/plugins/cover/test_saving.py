@@ -10,7 +10,6 @@ import os
 import pickle
 import re
 import sys
-import threading
 import typing
 import uuid
 from collections import Counter, OrderedDict, defaultdict, deque
@@ -134,25 +133,37 @@ def test_a_search_goes_on_from_the_step_that_it_had_reached(copy_of):
     assert twin.data["search"].result.position[1] < 4, "it hides from where the threat was"
 
 
-@attrs.frozen
-class Held(outwit.Scorer):
-    released = threading.Event()
+@pytest.mark.parametrize("preset", ["default", "fight", "flanker", "search"])
+def test_searches_arrive_in_the_same_frames_with_a_worker_without_one_and_after_a_load(preset):
+    def arrivals(world):
+        frames = {}
+        for frame in range(999):
+            world.update(1 / 60)
+            for agent in (each for each in world.agents if not each.is_searching):
+                frames.setdefault(agent.id, (frame, described(agent.current_hiding_spot)))
+            if len(frames) == len(world.agents):
+                break
+        assert len(frames) == len(world.agents)
+        return frames
 
-    def score(self, context, candidates):
-        assert self.released.wait(20)
-        return np.ones(len(candidates))
+    def start(threads):
+        world, threat = World(yard(), threads=threads), Actor((14, 1))
+        world.add(Hazard((8, 10), radius=2))
+        for x in range(2, 26, 4):
+            agent = TacticalAgent(world, Actor((x, 19.5)), f"cover/{preset}", senses=Senses())
+            agent.threats = [threat]
+            agent.inform(threat, threat.position)
+        for _ in range(8):
+            world.update(0.25)
+        for agent in world.agents:
+            agent.reposition_async(agent.pipeline)
+        world.update(1 / 60)
+        return world
 
-
-def test_a_search_on_a_worker_is_saved_without_waiting_for_it():
-    guard = guard_in(world := World(field()), scorers=[Held])
-    search = guard.retreat_to_hide_async()
-    twin = reloaded(world)
-    Held.released.set()
-    twins = [twin, pickled(world)]
-    spot = search.wait()
-    for each in twins:
-        each.update(0)
-        assert described(each.agents[0].current_hiding_spot) == described(spot)
+    expected, threaded = arrivals(start(False)), start(True)
+    assert len({frame for frame, _ in expected.values()}) > 2
+    twins = [reloaded(threaded), pickled(threaded)]
+    assert [arrivals(each) for each in (threaded, *twins)] == [expected] * 3
 
 
 @attrs.frozen

@@ -6,6 +6,7 @@ from typing import Protocol
 
 import numpy as np
 
+from outwit.plugins.agents.scheduling.meter import charged
 from outwit.plugins.cover.query.settings import CoverSettings
 from outwit.plugins.space.geometry.points import Bools, Floats, unit
 from outwit.plugins.space.geometry.tolerances import WELD
@@ -67,7 +68,7 @@ def with_detours(
         served = rows[(waypoint_of == waypoint).any(axis=0)]
         remaining = context.max_route - first_leg.length
         second_legs = context.navigation.router(waypoints[waypoint], remaining)
-        detours = through(first_leg, second_legs.to(targets[served]))
+        detours = through(first_leg, charged(second_legs.to(targets[served])))
         detour_exposure = context.exposure(detours, settings.detour_spacing)
         is_better = detours.reachable & (detour_exposure < exposure[served])
         if cost_map is not None:

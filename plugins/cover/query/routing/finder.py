@@ -9,6 +9,7 @@ from outwit.plugins.agents.actor import Actor
 from outwit.plugins.agents.costs import KnownThreats, cost_map_of, depends_on_threats
 from outwit.plugins.agents.markers import Surroundings
 from outwit.plugins.agents.scene import Mask, Services
+from outwit.plugins.agents.scheduling.meter import charged
 from outwit.plugins.cover.query.candidates import Candidates, cells_of, points_of
 from outwit.plugins.cover.query.routing.detours import DetourContext, with_detours
 from outwit.plugins.cover.query.settings import Stance, costs_in_force, longest_route
@@ -21,6 +22,8 @@ from outwit.plugins.space.sight import Sight
 _MAX_CACHED_SEARCHES = 32
 # The routes of this many batches are cached, which is enough to include the winner's.
 _MAX_CACHED_BATCHES = 4
+# About how many times the work of the shortest routes the cheapest take.
+_CHEAPEST_TO_SHORTEST = 10
 
 
 class RoutingContext(DetourContext, Protocol):
@@ -136,12 +139,14 @@ class RouteFinder:
             routes = located.routes_to(router, cells)
         else:
             routes = router.to(points_of(candidates))
+        charged(routes)
         if (cost_map := self.cost_map(context)) is not None:
             if (cheapest := self._cheapest) is None:
                 limits = context.max_route, _reach(context)
                 cheapest = CheapestRouter(self.navigation, cost_map, router, self.start, *limits)
                 self._cheapest = cheapest
             router, routes = cheapest, cheapest.improve(routes, points_of(candidates))
+            charged(routes, _CHEAPEST_TO_SHORTEST)
         if context.settings.routing == "detour":
             targets = self._world.level.ground(points_of(candidates))
             return with_detours(context, router, targets, routes, cost_map)
