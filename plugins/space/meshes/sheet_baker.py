@@ -29,6 +29,7 @@ from outwit.plugins.space.navigation.baking.clearance import strips_along
 from outwit.plugins.space.navigation.baking.disk_cache import Arrays, require
 from outwit.plugins.space.navigation.baking.doorways import Doors, cut_at_leaves
 from outwit.plugins.space.navigation.baking.relief import Relief, heights_on
+from outwit.plugins.space.navigation.baking.seams import edges_at, joints
 from outwit.plugins.space.navigation.baking.slivers import thick_parts, without_slivers
 from outwit.plugins.space.navigation.baking.stored_tiles import pack_tiles, unpack_tiles
 from outwit.plugins.space.navigation.baking.surfaces import Body, in_the_way
@@ -40,8 +41,9 @@ from outwit.plugins.space.navigation.baking.tiles import (
     seams_of,
 )
 
-# A tile is halved while it has more corners than this, and is longer than so many metres.
-_MOST_CORNERS = 200
+# A tile is halved while its sheets or its obstacles have more corners than this, and it is longer
+# than so many metres.
+_MOST_CORNERS, _MOST_OBSTACLE_CORNERS = 200, 60
 _SMALLEST_TILE = 4.0
 # The metres between the places at which an obstacle's height is compared with an uneven floor's.
 _PROBE_SPACING = 0.25
@@ -130,7 +132,7 @@ class SheetBaker:
                 return
             around = shapely.box(*grown_box(box, margin))
             rows = rows[shapely.intersects(layout.footprints[rows], around)]
-            if _is_simple(box, shapely.get_coordinates(layout.footprints[rows])):
+            if _is_simple(box, layout.footprints[rows], _MOST_OBSTACLE_CORNERS):
                 yield self._tile(box, list(self._clear_of(layout, rows, box, sheets, bare)))
             else:
                 for half in halves(box):
@@ -199,22 +201,27 @@ class SheetBaker:
         z = heights_on(self.planes[floors, None], self.relief, floors[:, None], flat)
         cells, doors = np.dstack((flat, z)), tuple(piece.doors for piece in pieces)
         in_pieces = any(p.was_cut or p.doors or p.floor != pieces[0].floor for p in pieces)
-        seams = seams_of(cells, box, self.step, in_pieces=in_pieces)
+        seams = seams_of(cells, box, self.step, in_pieces=False)
+        if in_pieces:
+            # Most loose edges are walls, which a change in the next tile need not look at again.
+            loose = np.flatnonzero(seams_of(cells, box, self.step, in_pieces=True))
+            seams.flat[loose[joints(edges_at(cells, loose), self.step)[0]]] = True
         return Tile(box, cells, floors, counts, doors, seams, EMPTY_TILE.walls)
 
 
 def _divided(box: Box, sheets: Sheets) -> Iterator[tuple[Box, Sheets]]:
-    if _is_simple(box, shapely.get_coordinates(sheets.shapes)):
+    if _is_simple(box, sheets.shapes, _MOST_CORNERS):
         yield box, sheets
     else:
         for half in halves(box):
             yield from _divided(half, sheets.within(half))
 
 
-def _is_simple(box: Box, corners: Floats) -> bool:
+def _is_simple(box: Box, shapes: Shapes, most_corners: int) -> bool:
+    corners = shapely.get_coordinates(shapes)
     is_within = ((corners >= box[:2]) & (corners <= box[2:])).all(axis=1)
     is_small = max(box[2] - box[0], box[3] - box[1]) <= _SMALLEST_TILE
-    return bool(is_small or is_within.sum() <= _MOST_CORNERS)
+    return bool(is_small or is_within.sum() <= most_corners)
 
 
 def _pieces_of(sheets: Sheets) -> list[_Piece]:

@@ -163,3 +163,18 @@ def test_a_spiral_ramp_has_no_wall_and_no_short_cut_where_it_passes_over_itself(
     edges = Outline.of(mesh_of(level.navigation())).edges.reshape(-1, 3)
     is_at_an_end = np.abs(edges[:, 2] - 1.5 * pitch) > 1.4 * pitch
     assert (is_at_an_end | (np.abs(np.hypot(*edges[:, :2].T) - 3.5) > 0.8)).all()
+
+
+def test_routes_past_fires_cost_on_hills_what_they_cost_on_a_plane(bare):
+    def cost(level, start, goal):
+        world = World(level, threads=False)
+        world.add(*(Hazard(at, 3) for at in level.ground(np.linspace(start, goal, 4)[1:3])))
+        agent = TacticalAgent(world, Actor(start))
+        agent.move_to(goal)
+        return agent.route.cost
+
+    flat = level_of(lambda x, y: 0 * x)
+    for y0, y1 in np.random.default_rng(0).uniform(4, 36, (12, 2)):
+        assert cost(bare, (2, y0), (38, y1)) == pytest.approx(
+            cost(flat, (2, y0), (38, y1)), rel=0.02
+        )

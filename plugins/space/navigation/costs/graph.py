@@ -14,7 +14,7 @@ import numpy as np
 
 from outwit.plugins.space.geometry.points import Floats, Ints
 from outwit.plugins.space.kernels import inlined
-from outwit.plugins.space.navigation.baking.mesh import NONE, Mesh, edge_from, height_in
+from outwit.plugins.space.navigation.baking.mesh import NONE, Mesh, edge_from, height_in, is_uneven
 from outwit.plugins.space.navigation.baking.seams import NO_TWIN
 from outwit.plugins.space.navigation.costs.field import Field, ground_length, surcharge
 from outwit.plugins.space.navigation.costs.view import Point
@@ -42,6 +42,8 @@ GOAL_X, GOAL_Y, GOAL_Z, LIMIT, BOUND, SPACING, NOW = range(7)
 
 # The metres between probes where the weight changes along a portal, and the most on one portal.
 _FINE_SPACING, _MOST_PROBES = 1.0, 48
+# On an uneven floor, a step touches the ground at least every so many metres.
+_STRIDE = 2.0
 
 
 class Graph(NamedTuple):
@@ -116,6 +118,22 @@ def populate(mesh: Mesh, field: Field, graph: Graph, cell: int) -> None:
 
 
 @inlined
+def surcharge_in(
+    mesh: Mesh, field: Field, cell: int, start: Point, end: Point, length: float
+) -> float:
+    """The surcharge of a step on a cell's floor. It goes over a hill there, and not through."""
+    if not is_uneven(mesh, cell):
+        return surcharge(field, start, end, length)
+    count, total, here = max(math.ceil(length / _STRIDE), 1), 0.0, start
+    dx, dy = (end[0] - start[0]) / count, (end[1] - start[1]) / count
+    for step in range(1, count):
+        x, y = start[0] + step * dx, start[1] + step * dy
+        there = (x, y, height_in(mesh, cell, x, y))
+        total, here = total + surcharge(field, here, there, length / count), there
+    return total + surcharge(field, here, end, length / count)
+
+
+@inlined
 def _is_on_portal(graph: Graph, node: int, edge: int, twin: int) -> bool:
     place = graph.ties[node, PLACE]
     return bool(graph.ties[node, KIND] == PROBE and (place == edge) | (place == twin))
@@ -130,13 +148,14 @@ def _add_probes(mesh: Mesh, field: Field, graph: Graph, cell: int, edge: int) ->
     if (
         length > _FINE_SPACING
         and not field.lattice.columns
-        and surcharge(field, start, end, length)
+        and surcharge_in(mesh, field, cell, start, end, length)
     ):
         spacing = _FINE_SPACING
     count = int(min(length / spacing + 1, _MOST_PROBES))
     for index in range(count):
         share = (index + 0.5) / count
-        point = (x + share * dx, y + share * dy, start[2] + share * (end[2] - start[2]))
+        at_x, at_y = x + share * dx, y + share * dy
+        point = (at_x, at_y, height_in(mesh, cell, at_x, at_y))
         _add_node(graph, PROBE, edge, point, (dx / count / 2, dy / count / 2))
 
 

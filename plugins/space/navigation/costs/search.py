@@ -17,7 +17,6 @@ from outwit.plugins.space.navigation.baking.mesh import (
     Turns,
     cell_of,
     edge_from,
-    height_in,
     is_uneven,
     previous_edge,
 )
@@ -62,6 +61,7 @@ from outwit.plugins.space.navigation.costs.graph import (
     VIA,
     Graph,
     populate,
+    surcharge_in,
 )
 from outwit.plugins.space.navigation.costs.view import Point
 from outwit.plugins.space.navigation.searching.frontier import OVERFLOWED, QUEUED, pop, push
@@ -74,8 +74,6 @@ Offer = tuple[float, int, float]
 _MARGIN = 1e-9
 # A straight step stays within this many metres, in z, of the ground at a portal that it crosses.
 _MOST_SAG = 0.25
-# On an uneven floor, a step touches the ground at least every so many metres.
-_STRIDE = 2.0
 # A step between rims is short up to this many radii, and a tangent within an angle of this sine.
 _SHORT_STEP, _TANGENT_SINE = 4.0, 0.25
 # It is not clear if any of up to so many points on it is in a sphere of this weight.
@@ -235,28 +233,11 @@ def _offer(
             return best
         if bend != so_far[1]:
             cost = graph.nodes[bend, COST] + length
-            if is_uneven(mesh, cell):
-                cost += _surcharge_on_ground(mesh, field, cell, start, point, length)
-            else:
-                cost += surcharge(field, start, point, length)
+            cost += surcharge_in(mesh, field, cell, start, point, length)
             best = (cost, int(bend), length) if cost < best[0] else best
         if bend == node or at_least >= best[0]:
             return best
         bend = node
-
-
-@inlined
-def _surcharge_on_ground(
-    mesh: Mesh, field: Field, cell: int, start: Point, end: Point, length: float
-) -> float:
-    """The surcharge of a step that follows a cell's uneven floor, rather than tunnel through it."""
-    count, total, here = max(math.ceil(length / _STRIDE), 1), 0.0, start
-    dx, dy = (end[0] - start[0]) / count, (end[1] - start[1]) / count
-    for step in range(1, count):
-        x, y = start[0] + step * dx, start[1] + step * dy
-        there = (x, y, height_in(mesh, cell, x, y))
-        total, here = total + surcharge(field, here, there, length / count), there
-    return total + surcharge(field, here, end, length / count)
 
 
 @inlined
