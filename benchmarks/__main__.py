@@ -26,6 +26,7 @@ NAMES = (
     "cards",
     "games",
     "contacts",
+    "battles",
     "hiding",
     "workers",
 )

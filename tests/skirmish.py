@@ -30,6 +30,7 @@ from outwit.plugins.cover import (
     Squad,
     Sun,
     TacticalAgent,
+    Weapon,
     World,
 )
 from tests.scenes import shared_toolkit
@@ -40,6 +41,11 @@ CALLBACKS = (
     *("search_started", "search_success", "search_failed", "route_changed", "arrived", "command"),
     *("door_reached", "spot_lost", "noticed", "lost", "heard"),
 )
+NEAREST = {
+    "domain": "utility",
+    "providers": [{"use": "option", "id": "attack", "targets": "threats"}],
+    "scorers": [{"use": "value", "of": "target.distance", "range": [30, 0]}],
+}
 PANIC = outwit.Profile(settings={"search_radius": 12}, scorers=[{"use": "distance", "weight": 4}])
 
 SENTRY = {
@@ -118,9 +124,11 @@ def pipelines():
 def muster(level, seed, **options):
     """A squad of three with senses, two more guards, and the player."""
     world = World(level, seed=seed, **{"threads": False, "avoidance": seed % 4 != 3, **options})
-    player = world.data["player"] = Actor((18, 8), footsteps=8)
+    player = world.data["player"] = Actor((18, 8), footsteps=8, team="raiders")
     world.data["enemies"], world.ambient_light = [player], 0.6
     world.add(player)
+    if seed % 3 == 2:  # So many that the guards take turns to look.
+        world.add(*(Actor((27, 1 + 0.9 * n), team="raiders") for n in range(16)))
     for row in range(5):
         enlist(world, row)
     world.data["squad"] = Squad(world.agents[:3])
@@ -136,6 +144,9 @@ def enlist(world, row):
         world, actor, pipelines()[row % 3], moves=row != 4, may_open=row % 2 == 0, senses=senses
     )
     agent.threats, agent.subjects["beat"] = world.data["enemies"], [(2, 2), (12, 20), (26, 6)]
+    if row % 5 in (0, 2, 4):
+        actor.team, actor.weapon, agent.threats = "guards", Weapon(15, 0.35), None
+        agent.fires_at_will, agent.targeting = True, NEAREST if row % 5 == 2 else None
     agent.behaviour = SENTRY if row % 5 in (1, 2, 3) else None
     return agent
 
@@ -195,6 +206,9 @@ class Skirmish:
             lambda: agent.move_to((26, 20, 3)),
             lambda: agent.patrol([place, anywhere(rng)]),
             lambda: agent.follow(player),
+            lambda: setattr(agent, "target", [player, None][rng.integers(2)]),
+            lambda: setattr(agent, "fires_at_will", not agent.fires_at_will),
+            lambda: setattr(agent.actor, "team", ["guards", "rebels", None][rng.integers(3)]),
             lambda: agent.look_at([player, place, None][rng.integers(3)]),
             lambda: world.data["squad"].move_to(place),
             lambda: world.data["squad"].move_to(place, ["line", "wedge"][rng.integers(2)]),
@@ -224,6 +238,9 @@ class Skirmish:
             lambda: world.noise(place, 20, world.data["player"]),
             lambda: world.remove(world.level.markers[rng.integers(3)]),
             lambda: setattr(world, "sun", Sun((1, 0, -1), 0.3)),
+            lambda: world.set_relation(
+                "guards", "rebels", ["friendly", "hostile"][rng.integers(2)]
+            ),
             lambda: world.data["enemies"].append(Actor(place)),
             lambda: self._relieve(world.agents[rng.integers(len(world.agents))]),
         ]
@@ -255,6 +272,7 @@ def state_of(agent, frame):
         *(agent.doing, agent.actor.speed, agent.facts["time_since_clue"]),
         *(agent.time_in_cover, len(agent.position_history), len(world.surroundings.threat_map)),
         described(agent.current_hiding_spot),
+        *(len(agent.threats), len(agent.allies), agent.facts["target_distance"]),
         described(getattr(world.data.get("search"), "result", None)),
     ]
     if agent.senses is not None:
