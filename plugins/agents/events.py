@@ -58,7 +58,10 @@ class EventQueue(System):
 
     def is_wanted(self, agent: Any, name: str) -> bool:
         """Whether anything would hear of an event, so that a frequent one is worth posting."""
-        return bool(getattr(agent, f"on_{name}") or self.listeners)
+        for listener in self.listeners:
+            if listener.wants_event(agent, name):
+                return True
+        return bool(getattr(agent, f"on_{name}"))
 
     def defer(self, events: Events) -> None:
         """Have events run once every system has answered to the change that is under way."""

@@ -45,6 +45,10 @@ class System:
     def agent_event(self, agent: Any, name: str, *arguments: Any) -> None:
         """An agent's callbacks are about to be called: `name` is "arrived" for `on_arrived`."""
 
+    def wants_event(self, agent: Any, name: str) -> bool:
+        """Return False to let the world skip an `agent_event` that the system has no use for."""
+        return True
+
     def actor_added(self, actor: Actor) -> None:
         """The game has added an actor that it moves itself, such as the player."""
 

@@ -62,6 +62,10 @@ class Heard(NamedTuple):
     positions: Floats
     errors: Floats
 
+    def noise(self, index: int, source: Actor | None, tag: str) -> Noise:
+        """The noise as one of the watchers heard it."""
+        return Noise(self.positions[index].copy(), self.errors.item(index), source, tag)
+
 
 _UNHEARD = Heard(np.empty(0, np.int32), np.empty((0, 3)), np.empty(0))
 

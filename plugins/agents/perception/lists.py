@@ -123,8 +123,10 @@ class ActorLists:
     def recount(self, actor: Actor) -> None:
         """Update the lists that have an actor which has been removed, or added again."""
         for actors in self._listing.get(actor, ()):
-            if (actor in actors.members) == (actor in self._removed):
-                self._set_members(actors, [actor] if actor in actors.members else [])
+            if actor in actors.members and actor in self._removed:
+                self._drop(actors, actor)
+            elif actor not in actors.members and actor not in self._removed:
+                self._update(actors)
 
     def as_given(self, actors: ActorList) -> Sequence[Actor]:
         """The game's own list; or, while that has removed actors, a view of it without them."""
@@ -141,22 +143,28 @@ class ActorLists:
             del self._listing[actor][actors]
             if not self._listing[actor]:
                 del self._listing[actor]
-        is_same = listed == tuple(actors.copy)
         # The copy has the source's type, so that the two compare equal.
         actors.copy = listed if isinstance(actors.source, tuple) else list(listed)
         self._copies[self._places[actors]] = actors.copy
-        if not is_same:
-            self._set_members(actors, [each for each in actors.actors if each not in new])
+        kept = [each for each in listed if each in actors.members or each not in self._removed]
+        if kept != actors.actors:
+            self._update(actors)
 
-    def _set_members(self, actors: ActorList, leaving: list[Actor]) -> None:
-        old = actors.members
-        lost = [old.pop(actor) for actor in leaving]
-        for actor in actors.copy:
-            if actor not in old and actor not in self._removed:
-                old[actor] = self._bodies.hold(actor)
-        actors.members = {actor: old[actor] for actor in actors.copy if actor in old}
+    def _update(self, actors: ActorList) -> None:
+        """Make the members those of the copy."""
+        old, hold = actors.members, self._bodies.hold
+        present = (each for each in dict.fromkeys(actors.copy) if each not in self._removed)
+        actors.members = {each: old.pop(each, None) or hold(each) for each in present}
+        actors.body_rows = np.array([body.row for body in actors.members.values()], np.int32)
+        self._publish(actors, list(old.values()))
+
+    def _drop(self, actors: ActorList, actor: Actor) -> None:
+        body = actors.members.pop(actor)
+        actors.body_rows = actors.body_rows[actors.body_rows != body.row]
+        self._publish(actors, [body])
+
+    def _publish(self, actors: ActorList, lost: list[Body]) -> None:
         actors.actors, actors.bodies = list(actors.members), list(actors.members.values())
-        actors.body_rows = np.array([body.row for body in actors.bodies], np.int32)
         vars(actors).pop("ranks", None)
         self._write(actors)
         self._on_changed(actors, np.array([body.row for body in lost], np.int32))

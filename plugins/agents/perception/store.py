@@ -113,13 +113,13 @@ class WatcherStore:
         """Read the edits to every list of threats and allies."""
 
         def age(actors: ActorList) -> tuple[int, bool]:
-            oldest = min((self.watchers[row] for row in actors.users), key=lambda each: each.id)
+            rows = np.fromiter(actors.users, np.intp, len(actors.users))
+            oldest = self.watchers[rows[self.watcher_table.column("id")[rows].argmin()]]
             return oldest.id, actors is not oldest.threats
 
-        # Only new members take rows, in an order that a loaded world must repeat.
+        # New members take rows in this order, which a loaded world must repeat.
         edited = self.lists.edited()
-        is_growing = sum(not each.members.keys() >= set(each.source) for each in edited) > 1
-        for actors in sorted(edited, key=age) if is_growing else edited:
+        for actors in sorted(edited, key=age) if len(edited) > 1 else edited:
             self.lists.read(actors)
 
     def find_pairs(self, rows: Ints, threats: Ints) -> Ints:

@@ -69,6 +69,8 @@ class Perception(System):
         self.exposure, self.proxies = Exposure(store), ThreatProxies(store)
         self._vision, self._hearing, self._tracking = Vision(store), Hearing(store), Tracking(store)
         self._threat_points: dict[Actor, ThreatPoint] = {}
+        # By watcher row, the latest noise that has not been taken, with its source, tag and time.
+        self._latest_noises: dict[int, tuple[Heard, Actor | None, str, float]] = {}
         # Caches for one revision of the store. The viewers are the watchers that have threats.
         self._cached_revision = -1
         self._viewer_rows = np.empty(0, np.int32)
@@ -82,6 +84,7 @@ class Perception(System):
     def agent_removed(self, agent: Any) -> None:
         watcher = self.watchers.pop(agent)
         self.proxies.forget(watcher)
+        self._latest_noises.pop(watcher.row, None)
         watcher.close()
 
     def markers_added(self, markers: Sequence[Marker]) -> None:
@@ -152,6 +155,13 @@ class Perception(System):
     def can_see(self, watcher: Watcher, other: Actor) -> bool:
         """Return whether an agent sees an actor now."""
         return can_see(self._bodies, watcher, other)
+
+    def take_latest_noise(self, watcher: Watcher) -> tuple[Noise, float] | None:
+        """Return the last noise that an agent has heard since the last call, and its time."""
+        if (latest := self._latest_noises.pop(watcher.row, None)) is None:
+            return None
+        heard, source, tag, time = latest
+        return heard.noise(heard.rows.tolist().index(watcher.row), source, tag), time
 
     def surroundings_of(self, watcher: Watcher) -> Surroundings:
         """Return the markers that an agent knows of. With senses, its sounds are those it heard."""
@@ -245,19 +255,19 @@ class Perception(System):
         if not len(heard.rows):
             return []
         queue, events = self._scene.events, Events()
-        watchers: list[Watcher] = [self.store.watchers[row] for row in heard.rows.tolist()]
+        rows = heard.rows.tolist()
+        self._latest_noises.update(dict.fromkeys(rows, (heard, source, tag, self._scene.time)))
+        watchers: list[Watcher] = list(map(self.store.watchers.__getitem__, rows))
         noticing: Collection[int] = ()
         if source is not None and any(is_foe := [source in w.threats.members for w in watchers]):
             foes = np.array(is_foe).nonzero()[0]
-            noticing = self._inform(
-                Heard(heard.rows[foes], heard.positions[foes], heard.errors[foes]), source
-            )
+            told = Heard(heard.rows[foes], heard.positions[foes], heard.errors[foes])
+            noticing = self._inform(told, source)
         for index, watcher in enumerate(watchers):
             if watcher.row in noticing and queue.is_wanted(watcher.agent, "noticed"):
                 events += queue.post(watcher.agent, "noticed", source)
             if queue.is_wanted(watcher.agent, "heard"):
-                noise = Noise(heard.positions[index].copy(), heard.errors.item(index), source, tag)
-                events += queue.post(watcher.agent, "heard", noise)
+                events += queue.post(watcher.agent, "heard", heard.noise(index, source, tag))
         return events
 
     def _inform(

@@ -96,6 +96,9 @@ class Behaviours(System):
             except Exception as error:
                 events.defer([_Raise(error)])
 
+    def wants_event(self, agent: TacticalAgent, name: str) -> bool:
+        return state_of(agent).mind is not None
+
     def agent_event(self, agent: TacticalAgent, name: str, *arguments: Any) -> None:
         if (mind := state_of(agent).mind) is not None:
             mind.hear_of(name, arguments)

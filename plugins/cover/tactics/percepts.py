@@ -49,7 +49,7 @@ class Percepts(Mapping[str, Any]):
     __eq__, __hash__ = object.__eq__, object.__hash__
 
     def __init__(self, controller: TacticalController, own_subjects: Callable[[], Any]) -> None:
-        self.memory = Memory()
+        self._memory = Memory()
         self._controller, self._watcher = controller, controller.watcher
         self._systems, self._scene = controller.systems, controller.systems.scene
         self._own_subjects = own_subjects
@@ -75,14 +75,23 @@ class Percepts(Mapping[str, Any]):
 
     # What the agent remembers.
 
-    def note(self, event: str, arguments: tuple[Any, ...]) -> None:
+    @property
+    def memory(self) -> Memory:
+        """What the agent remembers. It takes in the latest noise only when it is read."""
+        memory = self._memory
+        if (latest := self._systems.perception.take_latest_noise(self._watcher)) is not None:
+            memory.noise, memory.heard_at = latest
+            memory.clue, memory.clue_at = latest[0].position, latest[1]
+        return memory
+
+    @memory.setter
+    def memory(self, memory: Memory) -> None:
+        self._memory = memory
+
+    def note(self, event: str) -> None:
         """Remember one of the agent's events."""
-        memory, now = self.memory, self._scene.time
         if event == "lost":
-            memory.seen_at = now
-        elif event == "heard":
-            memory.noise, memory.heard_at = arguments[0], now
-            memory.clue, memory.clue_at = arguments[0].position, now
+            self._memory.seen_at = self._scene.time
 
     def note_glimpse(self) -> None:
         """Keep as a clue the place of a threat that is in view, but has not been noticed."""

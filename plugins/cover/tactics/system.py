@@ -98,9 +98,12 @@ class Tactics(System):
             agent.squad.remove(agent)
         self._systems.scene.events.defer(self._states.pop(agent).detach())
 
+    def wants_event(self, agent: TacticalAgent, name: str) -> bool:
+        return name == "lost"
+
     def agent_event(self, agent: TacticalAgent, name: str, *arguments: Any) -> None:
         if state := self._states.get(agent):
-            state.percepts.note(name, arguments)
+            state.percepts.note(name)
 
     def markers_added(self, markers: Sequence[Marker]) -> None:
         if self._states and (hazards := [each for each in markers if isinstance(each, Hazard)]):
