@@ -18,8 +18,8 @@ from outwit.plugins.space.level.level import Level
 
 # A body can be seen at its head, at its centre, and at its eyes while it leans out.
 _BODY_POINTS = 3
-# Testing one agent alone costs about as much as testing this many in a batch.
-_BATCH_SPEEDUP = 32
+# The overhead of testing one agent alone is about the cost of the rays from so many threats.
+_CALL_COST = 96
 
 
 class Exposure:
@@ -46,7 +46,11 @@ class Exposure:
             return self._answers[watcher.row]
         self._calls = calls + 1 if self._calls_revision == revision else 1
         self._calls_revision = revision
-        if calls <= len(store.watchers) / _BATCH_SPEEDUP + 1 or self._scene.has_game_sight:
+        rays = len(watcher.threats.actors) + 2
+        if (
+            calls <= len(store.watchers) * rays / (rays + _CALL_COST) + 1
+            or self._scene.has_game_sight
+        ):
             return bool(self._test(np.array([watcher.row], np.int32))[0])
         store.read_lists()
         store.bodies.read()

@@ -154,7 +154,7 @@ class ActorLists:
         """Make the members those of the copy."""
         old, hold = actors.members, self._bodies.hold
         present = (each for each in dict.fromkeys(actors.copy) if each not in self._removed)
-        actors.members = {each: old.pop(each, None) or hold(each) for each in present}
+        actors.members = {each: old.pop(each) if each in old else hold(each) for each in present}
         actors.body_rows = np.array([body.row for body in actors.members.values()], np.int32)
         self._publish(actors, list(old.values()))
 

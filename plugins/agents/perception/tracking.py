@@ -197,10 +197,13 @@ class Forecast:
         return 0 if is_current else SPREAD_WORK * self._track.replay_some(self._log)
 
     @functools.cached_property
+    def _track(self) -> Track:
+        track = Track(self._squad_id, _origin(self._sighting), _lowest_head(self._sighting.actor))
+        return self._tracks.setdefault(track.key, track)
+
+    @functools.cached_property
     def _current_map(self) -> OccupancyMap:
-        sighting, views = self._sighting, self._current_views
-        track = Track(self._squad_id, _origin(sighting), _lowest_head(sighting.actor))
-        track = self._tracks.setdefault(track.key, track)
+        track, views = self._track, self._current_views
         # The shared map is of no use if it has gone on past the end of this forecast's log.
         shared, end = track.map, self._log[-1].time if self._log else -math.inf
         start = shared if shared is not None and shared.time <= end else None
@@ -241,7 +244,8 @@ class Tracking:
 
     def resume(self, tracks: Sequence[Track]) -> None:
         """Keep these loaded maps up to date."""
-        self.tracks, self._stale_tracks = {each.key: each for each in tracks}, list(tracks)
+        self.tracks.update((each.key, each) for each in tracks)
+        self._stale_tracks = list(tracks)
 
     def step(self, dt: float) -> None:
         """Log a snapshot if one is due, and update this frame's share of the maps."""
@@ -263,7 +267,8 @@ class Tracking:
             times = pairs.column("sighting")["time"][rows[is_known]]
             in_use = set(zip(squad_ids.tolist(), times.tolist(), strict=True))
             # A search on another thread may add a track meanwhile.
-            self.tracks = {key: t for key, t in self.tracks.copy().items() if key[:2] in in_use}
+            for key in [key for key in list(self.tracks) if key[:2] not in in_use]:
+                del self.tracks[key]
         self._stale_tracks = [
             track for track in list(self.tracks.values()) if track.map is not None
         ]

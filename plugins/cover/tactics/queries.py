@@ -142,7 +142,6 @@ class QueryBuilder:
         else:
             knowledge = Knowledge.believed(systems.perception, watcher, eyes[0], agent)
         named = self._named([*side, *watcher.threats.bodies], copies) if self.subjects else {}
-
         if controller.targeting.is_fighter(watcher):
             chosen = controller.targeting.target_of(watcher)
             knowledge = knowledge.with_target(chosen and self._as_known(chosen, knowledge))
@@ -169,7 +168,7 @@ class QueryBuilder:
 
     def _prepare_whereabouts(self) -> int:
         perception, watcher = self._controller.systems.perception, self._controller.watcher
-        work = (perception.forecast(watcher, each).prepare() for each in watcher.beliefs())
+        work = (each.prepare() for each in perception.forecasts(watcher, watcher.beliefs()))
         return next(filter(None, work), 0)
 
     def _own_subjects(self) -> dict[str, Any]:
