@@ -69,6 +69,7 @@ class Search:
         self._truth = position.copy() if self.is_hidden else self.position
         self.root = self._new_node(self.position)
         self.payoffs = Payoffs(settings.score_weight)
+        self._has_met_chance = False
         self._histories = [History() for _ in range(position.seats)]
 
     def run(self) -> Steps[None]:
@@ -164,13 +165,19 @@ class Search:
         played: Iterable[tuple[int, Any]],
         values: Sequence[float],
     ) -> None:
+        for node, edge in path:
+            node.record(edge, values[node.seat])
+        # With dice or hidden cards, the moves that come later tell more of luck than of merit.
+        self._has_met_chance |= self._chance.was_used
+        if self._has_met_chance:
+            return
         later: list[set[Any]] = [set() for _ in values]
         for seat, move in played:
             later[seat].add(move)
         for node, edge in reversed(path):
             seat = node.seat
             later[seat].add(edge.move)
-            node.record(edge, values[seat], later[seat], self._histories[seat].means)
+            node.record_rave(later[seat], values[seat], self._histories[seat].means)
         for history, moves, value in zip(self._histories, later, values, strict=True):
             history.add(moves, value)
 

@@ -109,15 +109,16 @@ class Node:
                 best, highest = edge, bound
         return best
 
-    def record(
-        self, taken: Edge, value: float, later: set[Any], history: Mapping[Any, float]
-    ) -> None:
-        """Add a simulation that took one edge, and in which the seat made the moves `later`."""
+    def record(self, taken: Edge, value: float) -> None:
+        """Add a simulation that took this edge."""
         self.visits += 1
         taken.visits += 1
         taken.total += value
         if not taken.proof:
-            taken.spread = taken.visits**-0.5
+            taken.estimate, taken.spread = taken.total / taken.visits, taken.visits**-0.5
+
+    def record_rave(self, later: set[Any], value: float, history: Mapping[Any, float]) -> None:
+        """Credit a simulation to every move that the seat made in it, here or later."""
         for move in self.edges.keys() & later:
             if not (edge := self.edges[move]).proof:
                 edge.rave_visits += 1
