@@ -90,6 +90,8 @@ class _Cache(caching.FunctionCache):  # type: ignore[misc]
             super().save_overload(signature, compiled)
         except OSError:
             _warn_unwritable(self.cache_path)
+        except Exception:  # Saving reads the index, which another version may have just written.
+            _log.debug("A kernel was not saved in %s.", self.cache_path, exc_info=True)
 
 
 def _field_names(types: Any) -> tuple[Any, ...]:
