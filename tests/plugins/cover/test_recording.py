@@ -199,6 +199,7 @@ def test_all_that_leaves_the_window_is_released():
     for _ in range(2):
         for _ in range(20):
             churn()
+        gc.collect()  # The world holds removed actors weakly.
         sizes.append(len(pickle.dumps(recording._tape)))
     assert sizes[1] < 1.05 * sizes[0]
 
