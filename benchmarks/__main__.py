@@ -13,6 +13,7 @@ NAMES = (
     "native",
     "query",
     "routes",
+    "grids",
     "terrain",
     "stealth",
     "flagship",

@@ -133,3 +133,20 @@ def cheapest_on_grid(area, weigh, start, goals, pitch=0.25):
     source, *targets = map(tuple, np.rint(np.divide([start, *goals], pitch)).astype(int).tolist())
     found = nx.single_source_dijkstra_path_length(graph, source)
     return np.array([found.get(target, np.inf) for target in targets])
+
+
+# Whole numbers whose ratio is the root of 2, to 1 part in 3 billion.
+TCOD_STEP, TCOD_DIAGONAL = 33461, 47321
+
+
+def tcod_graph(is_free, way):
+    """python-tcod's graph of the free cells, in which no step cuts a corner."""
+    import tcod.path
+
+    graph, cost = tcod.path.CustomGraph(is_free.shape), is_free.astype(np.int8)
+    padded, (rows, columns) = np.pad(cost, 1), is_free.shape
+    graph.add_edges(edge_map=np.array([[0, 1, 0], [1, 0, 1], [0, 1, 0]]) * TCOD_STEP, cost=cost)
+    for dy, dx in [(1, 1), (1, -1), (-1, 1), (-1, -1)] if way == "8-way" else []:
+        sides = padded[1 + dy :, 1:][:rows, :columns] & padded[1:, 1 + dx :][:rows, :columns]
+        graph.add_edge((dy, dx), TCOD_DIAGONAL, cost=cost, condition=sides)
+    return graph

@@ -25,6 +25,7 @@ _WORLD_INTERNALS = ("_scene", "_systems")
 class _Options:
     threads: bool
     avoidance: bool
+    navigation: str | None = None
 
 
 @attrs.frozen
@@ -67,10 +68,13 @@ def save_world(world: Any, systems: Systems) -> dict[str, Any]:
     avoids = systems.crowd is not None and systems.crowd.avoids
     values = {f"the system {name!r}": system.save() for name, system in installed.items()}
     packed, objects = pack({"World": world, **values}, _kinds(world, systems))
+    options: dict[str, Any] = {"threads": systems.scheduler.is_threaded, "avoidance": avoids}
+    if (tile_steps := systems.scene.services.tile_steps) is not None:
+        options["navigation"] = tile_steps
     save = {
         "format": FORMAT,
         "level": digest_of(systems.scene.level),
-        "options": {"threads": systems.scheduler.is_threaded, "avoidance": avoids},
+        "options": options,
         "services": _services_of(systems),
         "world": packed["World"],
         "systems": {
@@ -125,6 +129,8 @@ def _check_setting(save: Envelope, systems: Systems) -> None:
     """Refuse a save whose level, services or systems the game has not supplied again."""
     if save.level != digest_of(systems.scene.level):
         raise InputError("it was made on another level, or before the level's file was changed")
+    if (had := save.options.navigation) != systems.scene.services.tile_steps:
+        raise InputError(f"its world had navigation={had!r}; leave `navigation` out")
     for name, is_given in _services_of(systems).items():
         if save.services.get(name, False) != is_given:
             fault = "none, so pass none" if is_given else "the game's own, so pass that again"

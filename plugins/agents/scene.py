@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 import attrs
 import shapely
 
-from outwit import InputError, convert, quote
+from outwit import InputError, convert, quote, unknown
 from outwit.plugins.agents.actor import Actor
 from outwit.plugins.agents.events import EventQueue
 from outwit.plugins.agents.level_saving import level_kinds
@@ -18,9 +18,10 @@ from outwit.plugins.agents.sections import Columns, as_columns, from_columns
 from outwit.plugins.agents.system import System
 from outwit.plugins.space.geometry.parts import Obstacle
 from outwit.plugins.space.geometry.points import Floats, number
-from outwit.plugins.space.level.level import Level, internals_of
+from outwit.plugins.space.level.level import Level, internals_of, tiles_of
 from outwit.plugins.space.level.markers import Marker, NavigationArea, Sun, as_obstacle
 from outwit.plugins.space.navigation import Navigation
+from outwit.plugins.space.navigation.waypoints import WaypointNavigation
 from outwit.plugins.space.sight import Sight
 from outwit.plugins.space.sight.adapters import GameSight, hazy, masked
 from outwit.saving import Kind, Record
@@ -30,23 +31,51 @@ _M = TypeVar("_M", bound=Marker)
 Mask = tuple[str, ...] | None
 MayOpen = bool | Collection[str]
 
+_STEPS = {"4-way": 4, "8-way": 8}
+
 
 @attrs.frozen(eq=False)
 class Services:
-    """A world's sight, its waypoint graph if it has one, and the doors that an agent may open."""
+    """A world's sight, what its agents walk on, and the doors that an agent may open.
+
+    Attributes:
+        waypoints: The game's own graph, if they walk on that.
+        tile_steps: "4-way" or "8-way", if they walk tile by tile.
+    """
 
     sight: Sight
-    waypoints: Navigation | None
+    waypoints: WaypointNavigation | None
+    tile_steps: str | None = None
     doors: frozenset[str] = frozenset()
+
+    @classmethod
+    def of(cls, level: Level, navigation: Any, sight: Sight | None) -> Services:
+        """Those of a new world, from its arguments."""
+        sight = level.sight if sight is None else GameSight(sight)
+        if not isinstance(navigation, str):
+            return cls(sight, None if navigation is None else WaypointNavigation(navigation, level))
+        if navigation not in _STEPS:
+            raise InputError(unknown("navigation", navigation, _STEPS))
+        tiles_of(level, f"navigation={navigation!r}").check_size()
+        return cls(sight, None, navigation)
+
+    @property
+    def is_on_floors(self) -> bool:
+        """Whether agents move freely, and so have room to step aside."""
+        return self.waypoints is None and self.tile_steps is None
 
     def navigation(
         self, actor: Actor, level: Level, closed: Sequence[NavigationArea] = ()
     ) -> Navigation:
         """The actor's paths, through those doors and round any closed areas."""
+        internals, blocked = internals_of(level), tuple(map(as_obstacle, closed))
         if self.waypoints is not None:
-            return self.waypoints
-        blocked = tuple(map(as_obstacle, closed))
-        navigations = internals_of(level).navigations
+            layout = internals.geometry.layout
+            return self.waypoints.in_level(level, layout, actor.radius, actor.height, self.doors)
+        if self.tile_steps is not None:
+            key = (_STEPS[self.tile_steps], actor.radius, actor.height, self.doors, blocked)
+            return internals.grids.get(level, tiles_of(level, "navigation").size, key)
+        navigations = internals.navigations
         return navigations.get(level, actor.radius, actor.height, self.doors, blocked, user=actor)
 
     def closed_areas(
@@ -142,8 +171,8 @@ class Scene(System):
         return attrs.evolve(self.services, doors=openable(level, may_open))
 
     def solids_among(self, obstacles: Sequence[Obstacle]) -> list[Obstacle]:
-        """The obstacles that block the agents. None blocks a game's own graph of waypoints."""
-        return [each for each in obstacles if each.is_solid and self.services.waypoints is None]
+        """The obstacles that block the agents."""
+        return [each for each in obstacles if each.is_solid]
 
     def step(self, dt: float) -> None:
         """Move the clock on, and drop the markers that expire."""
@@ -167,7 +196,7 @@ class Scene(System):
         for each in from_columns(section.markers, _SavedMarker):
             self._markers.add(each.marker, math.inf if each.expires_at is None else each.expires_at)
         self.light(section.ambient_light, section.sun)
-        self._use_level(section.level)
+        self.use_level(section.level)
 
     def light(self, ambient_light: float, sun: Sun | None) -> None:
         """Set the light."""
@@ -188,11 +217,8 @@ class Scene(System):
         self._changed()
         return self._markers.replace(marker, changes, self.time)
 
-    def change_level(self, added: Sequence[Obstacle], removed: Sequence[str]) -> None:
+    def use_level(self, level: Level) -> None:
         """Go on to a new version of the level. Searches in flight keep the one that they had."""
-        self._use_level(self.level.changed(added, removed))
-
-    def _use_level(self, level: Level) -> None:
         self.level = level
         self._markers.follow(self.level)
         if not self.has_game_sight:

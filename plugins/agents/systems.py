@@ -24,6 +24,7 @@ from outwit.plugins.agents.scheduling import Scheduler
 from outwit.plugins.agents.system import System
 from outwit.plugins.agents.teams import Teams
 from outwit.plugins.space.geometry.parts import Obstacle
+from outwit.plugins.space.level.level import Level
 from outwit.plugins.space.level.markers import Marker
 
 _S = TypeVar("_S", bound=System)
@@ -59,7 +60,7 @@ class Systems:
         self.roster = Roster(self.bodies, self._tell_built_ins)
         self.scheduler = Scheduler(self.roster.ids, threads and scene.services.sight.thread_safe)
         self.locomotion = Locomotion(self.bodies, self.roster, self.scheduler)
-        is_on_floors = scene.services.waypoints is None
+        is_on_floors = scene.services.is_on_floors
         self.crowd = Crowd(self.locomotion, self.roster, avoidance) if is_on_floors else None
         movement = Movement(
             self.locomotion, self.crowd, functools.partial(self.swing, is_open=True)
@@ -162,8 +163,12 @@ class Systems:
 
     def change_level(self, added: Sequence[Obstacle], removed: Sequence[str]) -> None:
         """Add and remove obstacles, and let the systems answer."""
+        self.use_level(self.scene.level.changed(added, removed), added)
+
+    def use_level(self, level: Level, added: Sequence[Obstacle]) -> None:
+        """Go on to another version of the level, in which only `added` can block more."""
         before = self.scene.level
-        self.scene.change_level(added, removed)
+        self.scene.use_level(level)
         self._tell(self._listening("level_changed"), "level_changed", before, added)
 
     def facts(self, agent: Any) -> dict[str, Any]:

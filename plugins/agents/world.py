@@ -15,6 +15,7 @@ from shapely import affinity
 from outwit import InputError, Toolkit, quote, reading
 from outwit.plugins.agents.actor import Actor
 from outwit.plugins.agents.bullets import BulletHits, Ignored, cast_bullets
+from outwit.plugins.agents.cover_levels import cover_levels
 from outwit.plugins.agents.markers import Surroundings
 from outwit.plugins.agents.pipelines import Pipelines
 from outwit.plugins.agents.saving import load_world, read_envelope, save_world
@@ -23,12 +24,10 @@ from outwit.plugins.agents.system import System
 from outwit.plugins.agents.systems import Systems
 from outwit.plugins.agents.teams import Relation
 from outwit.plugins.space.geometry.parts import Obstacle
-from outwit.plugins.space.geometry.points import Floats, as_number, as_point
-from outwit.plugins.space.level.level import Level, all_of
+from outwit.plugins.space.geometry.points import Floats, Ints, as_number, as_point
+from outwit.plugins.space.level.level import Level, all_of, cleared, tiles_of
 from outwit.plugins.space.level.markers import Marker, Sound, Sun
-from outwit.plugins.space.navigation.waypoints import WaypointNavigation
 from outwit.plugins.space.sight import Sight
-from outwit.plugins.space.sight.adapters import GameSight
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -44,7 +43,7 @@ class World:
         level: Level,
         *,
         seed: int = 0,
-        navigation: nx.Graph[Any] | None = None,
+        navigation: nx.Graph[Any] | str | None = None,
         sight: Sight | None = None,
         threads: bool = True,
         avoidance: bool | None = None,
@@ -60,14 +59,10 @@ class World:
         elif avoidance and navigation is not None:
             raise InputError(
                 "avoidance: agents need the level's floors to step aside on, so it cannot be used "
-                "with a graph of waypoints as `navigation`"
+                "with tiles or a graph of waypoints as `navigation`"
             )
         self.data: dict[str, Any] = {}
-        services = Services(
-            level.sight if sight is None else GameSight(sight),
-            None if navigation is None else WaypointNavigation(navigation, level),
-        )
-        self._scene: Scene = Scene(level, services, int(seed))
+        self._scene: Scene = Scene(level, Services.of(level, navigation, sight), int(seed))
         self._systems: Systems = Systems(
             self._scene, Pipelines(toolkit), self._domain_systems, threads, bool(avoidance)
         )
@@ -231,6 +226,36 @@ class World:
         ]
         self._systems.change_level(moved, [name])
 
+    def clear_area(self, shape: Any) -> None:
+        """Take an area, a shapely polygon or its corners, out of all obstacles and doors."""
+        if (level := cleared(self.level, shape)) is not self.level:
+            self._systems.use_level(level, ())
+
+    def set_tile(self, x: int, y: int, value: Any) -> None:
+        """Dig or build: clear one tile of a grid, and put there what a cell of this value has.
+
+        The value may also be the keywords of an `Obstacle`, such as `{"height": 3}`.
+        """
+        tiles = tiles_of(self.level, "set_tile")
+        square, kind = tiles.square(x, y), tiles.kind(value)
+        added = [] if kind is None else [attrs.evolve(kind, shape=square)]
+        if (level := cleared(self.level, square, added)) is not self.level:
+            self._systems.use_level(level, added)
+
+    def cover_at(
+        self, points: ArrayLike, threats: Iterable[Actor] | ArrayLike, actor: Actor | None = None
+    ) -> Ints:
+        """For each point: 0 in view, 1 hidden if crouching, or 2 hidden standing.
+
+        Smoke hides too, and the way that a threat faces makes no difference.
+
+        Args:
+            points: Where the body's feet would be.
+            threats: Actors, or the places where actors of the default height stand.
+            actor: The one who would hide; by default, one of the default heights.
+        """
+        return cover_levels(self.level, self._scene.sight(), points, threats, actor)
+
     def open_door(self, name: str) -> None:
         """Open a door, if it is shut."""
         self._systems.swing(name, True)
@@ -299,7 +324,7 @@ class World:
         level: Level,
         *,
         toolkit: Toolkit | None = None,
-        navigation: nx.Graph[Any] | None = None,
+        navigation: nx.Graph[Any] | str | None = None,
         sight: Sight | None = None,
         systems: Iterable[System | str] = (),
     ) -> Self:
@@ -309,15 +334,17 @@ class World:
             data: What `save` returned.
             level: The one that the saved world started with. Any other is refused.
             toolkit: The one that its pipelines are to have; by default, a new one.
-            navigation: The game's graph of waypoints, if the saved world had one.
+            navigation: The game's graph of waypoints, if the saved world had one. A save
+                knows whether its world was "4-way" or "8-way".
             sight: The game's own `Sight`, if the saved world had one.
             systems: New instances, or the names, of the systems that the saved world had.
         """
         world = cls.__new__(cls)
-        options: Any = {"navigation": navigation, "sight": sight, "toolkit": toolkit}
         with reading("the save"):
             save = read_envelope(cls._migrated(data, level))
-        World.__init__(world, level, systems=systems, **options, **attrs.asdict(save.options))
+        options: Any = attrs.asdict(save.options) | {"sight": sight, "toolkit": toolkit}
+        options |= {} if navigation is None else {"navigation": navigation}
+        World.__init__(world, level, systems=systems, **options)
         with reading("the save"):
             load_world(save, world, world._systems)
         return world

@@ -73,6 +73,7 @@ class Cover(Domain[CoverContext, Candidates]):
             "in a hazard": "it is in a hazard",
             "reserved": "it is too near a spot that a squadmate has reserved",
             "an ally's": "an ally has that spot",
+            "taken": "someone else stands on that tile, or is going to stop there",
         }
     )
 
@@ -98,9 +99,10 @@ class Cover(Domain[CoverContext, Candidates]):
         if context.area is not None:
             offsets = positions - context.centre
             filters["area"] = np.hypot(offsets[:, 0], offsets[:, 1]) <= context.search_radius + ON
-        if internals.services.doors and internals.services.waypoints is None:
+        if internals.services.doors:
             # The agent's routes lead through the doors that it may open, but it cannot stop in one.
-            standing = context.level.navigation(context.agent.radius, context.agent.height)
+            services = attrs.evolve(internals.services, doors=frozenset())
+            standing = services.navigation(context.agent, context.level)
             filters["in a shut door"] = standing.nearest(positions, WELD, WELD)[1]
         return filters
 

@@ -24,6 +24,7 @@ from outwit.plugins.space.geometry.tolerances import MAX_COORDINATE
 from outwit.plugins.space.kernels import FEW, first_calls, share_ready
 from outwit.plugins.space.level.acoustics import Acoustics
 from outwit.plugins.space.level.level import Level, internals_of
+from outwit.plugins.space.navigation.searching.dijkstra import Edges, Tree
 
 # The share of the reported progress that the kernels take. Baking the level takes the rest.
 _KERNELS_SHARE = 0.95
@@ -67,6 +68,8 @@ def warm_up(
 def _bake_level(level: Level, radius: float) -> None:
     if not level.floors:
         _use_mesh_kernels()
+    if level.tile_size is not None:
+        _use_grid_kernels()
     level.sight.clear((1.0, 1.0, 1.0), (8.0, 1.0, 1.0))
     # The height for a point that is off every floor comes from an index of its own.
     level.ground(np.subtract(level.bounds[:2], 1.0).clip(-MAX_COORDINATE))
@@ -93,7 +96,19 @@ def _bake_for_bodies(world: World) -> None:
 def use_every_kernel() -> None:
     """Call each kernel that a game can reach, so that an ahead-of-time build learns its types."""
     warm_up()
+    _use_grid_kernels()
     _use_mesh_kernels()
+
+
+def _use_grid_kernels() -> None:
+    """Call the kernels that walk tile by tile. `warm_up` needs them only for a grid."""
+    world = World(Level.from_grid(["...", ".#."], {"#": {}}), navigation="8-way", threads=False)
+    agent = TacticalAgent(world, Actor((0.5, 1.5)))
+    agent.threats, agent.costs = [Actor((2.5, 0.5))], {"in_view": 2}
+    agent.move_to((2.5, 1.5))
+    navigation = agent.context().navigation
+    navigation.border((1, 1), 2.0, 1.0)
+    navigation.run((0.5, 0.5), (1.0, 0.0, 0.0))
 
 
 def _use_mesh_kernels() -> None:
@@ -122,6 +137,8 @@ def _use_movement_kernels() -> None:
     _ = agent.is_threatened
     locomotion = systems_of(world).locomotion
     path_following.walk(locomotion.tables.arrays, locomotion.rows, 0.1)  # As on waypoints.
+    loop = Edges(np.array([0, 1], np.int32), np.zeros(1, np.int32), np.zeros(1))
+    Tree.of(loop, loop.lengths, [(0, 0.0, 0.0)], 1.0)
 
 
 def _use_query_kernels() -> None:

@@ -20,7 +20,8 @@ class World(world.World):
     Args:
         level: Where they are. The world starts with the level's markers.
         seed: The source of all their randomness.
-        navigation: A networkx graph of waypoints, to walk on in place of the level's floors.
+        navigation: "4-way" or "8-way" to walk tile by tile, on a level that is a grid; or a
+            networkx graph of waypoints to walk on. By default, agents move freely.
         sight: The game's own `Sight`, to cast rays with in place of the level's.
         threads: Whether a worker thread may take the steps of asynchronous searches early.
         avoidance: Whether agents steer round one another, and round the actors that are added.

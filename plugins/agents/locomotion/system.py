@@ -23,6 +23,7 @@ from outwit.plugins.agents.locomotion.records import (
     STALE,
 )
 from outwit.plugins.agents.locomotion.route import RouteTables, SavedRoute
+from outwit.plugins.agents.locomotion.tile_stops import TileStops
 from outwit.plugins.agents.locomotion.walker import ReplanQueue, SavedWalker, Walker
 from outwit.plugins.agents.roster import Roster
 from outwit.plugins.agents.scheduling import Budget, Scheduler
@@ -94,6 +95,8 @@ class Locomotion(System):
         self._bodies, self._scene = bodies, bodies.scene
         self._queue = ReplanQueue()
         self._obstructions = Obstructions(self.tables, self._queue)
+        size = self._scene.services.tile_steps and self._scene.level.tile_size
+        self._tile_stops = TileStops(self, roster, size) if size else None
         self._by_row: dict[int, Walker] = {}
         self._rows: Ints | None = None
         self._areas_checked: Sequence[NavigationArea] = self._scene.surroundings.areas
@@ -115,6 +118,7 @@ class Locomotion(System):
 
     def agent_added(self, agent: Any) -> None:
         walker = Walker(self.tables, self._queue, self._roster.bodies[agent], agent)
+        walker.tile_stops = self._tile_stops
         self.walkers[agent] = self._by_row[walker.row] = walker
         self._rows = None
 

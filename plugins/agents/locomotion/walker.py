@@ -17,6 +17,7 @@ from outwit.plugins.agents.locomotion.orders import Order
 from outwit.plugins.agents.locomotion.planning import Planner, escape_path, with_lead_in
 from outwit.plugins.agents.locomotion.records import FACE_BODY, FACE_HEADING, FACE_POINT, LINK
 from outwit.plugins.agents.locomotion.route import RouteProgress, RouteTables
+from outwit.plugins.agents.locomotion.tile_stops import TakenTiles, TileStops, path_to_vacant
 from outwit.plugins.agents.scene import Mask, MayOpen, openable
 from outwit.plugins.agents.sections import optional_xyz, saveable_collection
 from outwit.plugins.agents.tables import NO_ROW
@@ -26,6 +27,7 @@ from outwit.plugins.space.geometry.tolerances import FLUSH
 from outwit.plugins.space.level.level import Level
 from outwit.plugins.space.navigation import MeshNavigation, Navigation, Path
 from outwit.plugins.space.navigation.costs import CostMap
+from outwit.plugins.space.navigation.grids import GridNavigation
 from outwit.saving import Record
 
 
@@ -84,6 +86,7 @@ class Walker:
         destination: A place to reach and hold. The walker returns there if the game moves it.
         doors_planned: The doors that were treated as open when the route was planned.
         costs: Returns the cost map to plan with now, or None if every metre costs the same.
+        tile_stops: Says where it may stop, if it moves tile by tile.
     """
 
     def __init__(self, tables: RouteTables, queue: ReplanQueue, body: Body, agent: Any) -> None:
@@ -97,6 +100,7 @@ class Walker:
         self.may_open: MayOpen = False
         self.costs: Callable[[], CostMap | None] = _no_costs
         self.doors_planned: frozenset[str] = frozenset()
+        self.tile_stops: TileStops | None = None
         self._bodies, self._scene = tables.bodies, tables.bodies.scene
         self._tables, self._records, self._queue = tables, tables.walkers, queue
         self._leader: Body | None = None
@@ -166,6 +170,8 @@ class Walker:
     def set_destination(self, destination: Floats | None) -> None:
         """Set the destination. If the walker stands, it reports DISPLACED in the next frame."""
         self.destination = destination
+        if self.tile_stops is not None:
+            self.tile_stops.hold(self.row, destination)
         self._records.write(self.row, reports_displacement=destination is not None)
         if self.route.path is None and destination is not None:
             self._records.write(self.row, last_x=math.nan)
@@ -201,6 +207,7 @@ class Walker:
     def close(self) -> None:
         """Release the walker's rows and the bodies that it follows or faces."""
         self._set_order(None)
+        self.set_destination(None)
         self._swap_body(self._faced, None)
         self.route.release()
         self._queue.to_replan.pop(self, None)
@@ -236,8 +243,24 @@ class Walker:
     # Planning.
 
     def lead_in(self, feet: Floats | None = None) -> Floats:
-        """The points to walk before a new route can start: over a link, or out of a wall."""
-        return self.route.lead_in(self.body.feet() if feet is None else feet, self._standing_room)
+        """The points to walk before a new route can start: over a link, or out of a wall.
+
+        A step from one tile to the next is finished too.
+        """
+        points = self.route.lead_in(self.body.feet() if feet is None else feet, self._standing_room)
+        if self.tile_stops is None or len(points) > 1 or (waypoint := self.route.waypoint) is None:
+            return points
+        navigation = self._standing_room()
+        assert isinstance(navigation, GridNavigation)
+        end = navigation.end_of_step(points[0], waypoint)
+        is_there = end is None or math.dist(end, points[0]) <= FLUSH
+        return points if is_there else np.array([points[0], end])
+
+    def taken_tiles(self) -> TakenTiles | None:
+        """The tiles on which the walker may not stop, if it moves tile by tile."""
+        if self.tile_stops is None:
+            return None
+        return self.tile_stops.taken(self.row, self._leader.feet() if self._leader else None)
 
     def planner(self, mask: Mask) -> Planner:
         """A planner for paths from the walker's position, within the areas of `mask`."""
@@ -293,7 +316,7 @@ class Walker:
         else:
             next_route = None if goal is None else planner.path_to(goal)
         events = self.controller.diverted(keeps_destination=next_route is not None)
-        if next_route is not None:
+        if (next_route := next_route or self._to_vacant_tile(escape.points[-1])) is not None:
             return events + self._reroute(next_route)
         return events + self._route_event("route_changed", escape)
 
@@ -323,6 +346,10 @@ class Walker:
         is_stopping = path is None and len(lead_in) > 1
         if is_stopping:
             path = with_lead_in(lead_in, Path(lead_in[-1:], 0.0))
+        if self.tile_stops is not None and (path is not None or was_moving):
+            vacant = self._to_vacant_tile(lead_in[-1] if path is None else path.points[-1])
+            is_stopping |= path is None and vacant is not None
+            path = vacant or path
         self._route_serial += 1
         arrival: Events = []
         if path is None:
@@ -340,6 +367,13 @@ class Walker:
         if was_moving or self.route.path is not None:
             return self._route_event("route_changed", self.route.path) + arrival
         return arrival
+
+    def _to_vacant_tile(self, end: Floats) -> Path | None:
+        """If another has the tile at which a route would end, a route to the nearest vacant one."""
+        is_own = self.destination is not None and np.array_equal(end, self.destination)
+        if is_own or (taken := self.taken_tiles()) is None or taken.is_free(end[None])[0]:
+            return None
+        return path_to_vacant(self.planner(self.area_mask), taken, end)
 
     def _begin(self, path: Path, lead_in: Floats, *, is_escape: bool = False) -> None:
         scene, links = self._scene, None

@@ -8,6 +8,7 @@ import attrs
 import numpy as np
 
 from outwit.plugins.agents.actor import Actor
+from outwit.plugins.agents.locomotion.tile_stops import TakenTiles
 from outwit.plugins.space.geometry.points import Bools, Floats
 
 # The minimum distance between the spots of allies that are not squad mates, in metres.
@@ -21,10 +22,12 @@ class AllySpots:
     Attributes:
         spots: For each ally, the (x, y, z) of its spot, or None.
         reserved: The spots of the allies outside the agent's squad. A squad has its own spacing.
+        taken: Where agents move tile by tile, the tiles that anyone else has, ally or not.
     """
 
     spots: tuple[Floats | None, ...] = ()
     reserved: tuple[Floats, ...] = ()
+    taken: TakenTiles | None = None
 
     def is_free(self, points: Floats, radius: float) -> Bools:
         """Whether a body of this radius at each point keeps clear of the reserved spots."""
@@ -34,7 +37,7 @@ class AllySpots:
     def for_actors(self, actors: Sequence[Actor], allies: Sequence[Actor]) -> AllySpots:
         """The spots of other actors. An actor that is not among the allies has no spot."""
         spots = dict(zip(allies, self.spots, strict=False))
-        return AllySpots(tuple(map(spots.get, actors)), self.reserved)
+        return AllySpots(tuple(map(spots.get, actors)), self.reserved, self.taken)
 
     def posts(self, allies: Sequence[Actor]) -> list[Floats]:
         """Each ally's spot, or its position if it has no spot."""

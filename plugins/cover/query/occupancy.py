@@ -29,4 +29,6 @@ class Occupancy(NamedTuple):
             filters["reserved"] = self.squad.is_free(points)
         if self.ally_spots.reserved:
             filters["an ally's"] = self.ally_spots.is_free(points, self.radius)
+        if self.ally_spots.taken is not None:
+            filters["taken"] = self.ally_spots.taken.is_free(points)
         return filters

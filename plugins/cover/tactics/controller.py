@@ -92,19 +92,22 @@ class TacticalController:
             return False
         self.watcher.refresh_lists()
         held = self.ally_spots(self.watcher.allies.bodies)
+        if held.taken is not None and not held.taken.is_free(spot.position[None])[0]:
+            return False
         radius = self.walker.body.actor.radius
         return not held.reserved or bool(held.is_free(spot.position[None], radius)[0])
 
     def ally_spots(self, allies: Sequence[Body]) -> AllySpots:
         """The spots that the agents with these bodies hold."""
+        taken = self.walker.taken_tiles()
         if not allies:
-            return NO_ALLY_SPOTS
+            return NO_ALLY_SPOTS if taken is None else AllySpots(taken=taken)
         holders = list(map(self.systems.find(Spots).holder_of, allies))
         spots = [holder.spot.position if holder and holder.spot else None for holder in holders]
         squad = set(self.reservations.holders) if self.reservations else {self.holder}
         others = zip(holders, spots, strict=True)
         reserved = [spot for holder, spot in others if spot is not None and holder not in squad]
-        return AllySpots(tuple(spots), tuple(reserved))
+        return AllySpots(tuple(spots), tuple(reserved), taken)
 
     def set_actor(self, actor: Actor) -> None:
         """Give the agent another body."""

@@ -13,7 +13,6 @@ import shapely
 from numpy.typing import NDArray
 
 from outwit import InputError, read_table, reading, referenced_path, unknown
-from outwit.plugins.space.formats.cells import MAX_CELLS, rectangles_of
 from outwit.plugins.space.formats.fields import (
     Table,
     inner,
@@ -27,9 +26,10 @@ from outwit.plugins.space.formats.fields import (
 from outwit.plugins.space.formats.importing.importer import Importer, LabelledFormat
 from outwit.plugins.space.formats.importing.labels import Labels, says_solid
 from outwit.plugins.space.formats.sublevels import Sublevel
+from outwit.plugins.space.geometry.cells import MAX_CELLS, rectangles_of
 from outwit.plugins.space.geometry.frame import Frame
 from outwit.plugins.space.geometry.points import positive
-from outwit.plugins.space.level.level import Level
+from outwit.plugins.space.level.level import Level, as_grid
 
 _log = logging.getLogger("outwit")
 # How many cells apart we set the levels of a linear world, which gives them no position.
@@ -83,7 +83,8 @@ class LDtk(LabelledFormat):
                     with reading(f"layer {text(layer, '__identifier')!r}"):
                         _read_layer(importer, definitions, layer, origin, scale)
         floors = [each.floor for each in sublevels]
-        return importer.level(floors, Frame(scale=scale, y_down=True), sublevels)
+        frame = Frame(scale=scale, y_down=True)
+        return as_grid(importer.level(floors, frame, sublevels), self.tile_size)
 
     def _chosen(self, project: Table, importer: Importer) -> tuple[str, list[Table]]:
         """The world's layout, and the levels to read."""

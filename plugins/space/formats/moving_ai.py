@@ -11,12 +11,12 @@ import shapely
 from numpy.typing import NDArray
 
 from outwit import InputError, quote, read_text
-from outwit.plugins.space.formats.cells import MAX_CELLS, rectangles_of
 from outwit.plugins.space.formats.loading import LevelFormat
+from outwit.plugins.space.geometry.cells import MAX_CELLS, rectangles_of
 from outwit.plugins.space.geometry.frame import Frame
 from outwit.plugins.space.geometry.parts import BLOCKS, Floor, Obstacle
 from outwit.plugins.space.geometry.points import positive
-from outwit.plugins.space.level.level import Level, Reading
+from outwit.plugins.space.level.level import Level, Reading, as_grid
 
 _WALL_HEIGHT = 10.0
 _OPEN = ".GS"
@@ -58,7 +58,12 @@ class MovingAI(LevelFormat):
             for letter in letters
             if (count := int((cells == ord(letter)).sum()))
         )
-        return level
+        kinds = {
+            letter: {"height": _WALL_HEIGHT, "blocks": blocks, "layer": layer}
+            for layer, letters, blocks in _LAYERS
+            for letter in letters
+        }
+        return as_grid(level, self.tile_size, kinds)
 
 
 def _header(lines: list[str]) -> tuple[int, int, int]:

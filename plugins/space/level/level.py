@@ -15,17 +15,20 @@ from numpy.typing import ArrayLike
 from outwit import InputError, quote, unknown
 from outwit.plugins.space.geometry.caching import cached_property
 from outwit.plugins.space.geometry.frame import Frame
-from outwit.plugins.space.geometry.layout import Layout
-from outwit.plugins.space.geometry.parts import Door, Floor, Link, Obstacle
+from outwit.plugins.space.geometry.layout import Layout, usable
+from outwit.plugins.space.geometry.parts import Door, Floor, Link, Obstacle, as_area
 from outwit.plugins.space.geometry.points import Floats, as_number, as_point, as_points
-from outwit.plugins.space.geometry.shapes import Box, Rows
+from outwit.plugins.space.geometry.shapes import Box, Rows, as_shapes
 from outwit.plugins.space.geometry.tolerances import FLUSH, MAX_COORDINATE
 from outwit.plugins.space.level import plan
+from outwit.plugins.space.level.clearing import remains
 from outwit.plugins.space.level.doors import DoorIndex
 from outwit.plugins.space.level.geometry import LevelGeometry
 from outwit.plugins.space.level.markers import Marker
 from outwit.plugins.space.level.navigation_cache import NavigationCache
+from outwit.plugins.space.level.tiles import Cells, Kinds, Tiles, kinds_of, parts_of
 from outwit.plugins.space.navigation import MeshNavigation, Navigation
+from outwit.plugins.space.navigation.grids import GridCache
 from outwit.plugins.space.sight import LevelSight
 
 _T = TypeVar("_T")
@@ -48,12 +51,14 @@ class Lineage:
         file_name: The name of the file that the level was read from, if any.
         digest: Tells the first version from any other level, once a save has worked it out.
         acoustics: The latest `Acoustics` of any version, whose bakes the next one reuses.
+        tiles: Its tiles, if it is a grid.
     """
 
     obstacles: tuple[Obstacle, ...]
     file_name: str | None = None
     digest: str | None = None
     acoustics: Any = None
+    tiles: Tiles | None = None
 
 
 @attrs.frozen(eq=False)
@@ -64,6 +69,7 @@ class LevelInternals:
     doors: DoorIndex
     navigations: NavigationCache
     lineage: Lineage
+    grids: GridCache
 
 
 class Level:
@@ -119,6 +125,27 @@ class Level:
         layout = Layout.of(self.floors, self.obstacles, self.headroom)
         self._first_version(LevelGeometry(self.floors, self.obstacles, layout), MeshNavigation)
 
+    @staticmethod
+    def from_grid(
+        cells: Cells, kinds: Kinds, *, tile_size: float = 1.0, markers: Iterable[Marker] = ()
+    ) -> Level:
+        """A level of square tiles, with y down. Tile (x, y) starts at (x, y) * `tile_size`.
+
+        Args:
+            cells: An array that is indexed `[y, x]`, or rows of text.
+            kinds: For each value that is not floor, the keywords of its `Obstacle`.
+            tile_size: The side of a tile, in metres.
+            markers: As for any level.
+
+        >>> level = Level.from_grid(["..#", "o.#"], {"#": {"height": 3}, "o": {"height": 1.1}})
+        >>> [(each.shape.bounds, each.height) for each in level.obstacles]
+        [((2.0, 0.0, 3.0, 2.0), 3), ((0.0, 1.0, 1.0, 2.0), 1.1)]
+        """
+        size = as_number(tile_size, "tile_size", 0.01)
+        floor, obstacles = parts_of(cells, kinds_of(kinds), size)
+        level = Level([floor], obstacles, markers=markers, frame=Frame(scale=size, y_down=True))
+        return as_grid(level, size, kinds)
+
     def __repr__(self) -> str:
         return f"<Level with {len(self.floors)} floors and {len(self.obstacles)} obstacles>"
 
@@ -139,6 +166,12 @@ class Level:
     def bounds(self) -> Box:
         """The least x and y, and the greatest x and y, of its floors and obstacles."""
         return self._internals.geometry.layout.bounds
+
+    @property
+    def tile_size(self) -> float | None:
+        """The side of a tile in metres, or None if the level is not a grid of squares."""
+        tiles = self._internals.lineage.tiles
+        return None if tiles is None else tiles.size
 
     @cached_property
     def sight(self) -> LevelSight:
@@ -231,14 +264,19 @@ class Level:
     def _first_version(self, geometry: LevelGeometry, navigation: type[MeshNavigation]) -> None:
         doors = DoorIndex.of(geometry.obstacles)
         navigations = NavigationCache(navigation, geometry, doors.shut)
-        self._internals = LevelInternals(geometry, doors, navigations, Lineage(geometry.obstacles))
+        lineage, grids = Lineage(geometry.obstacles), GridCache(geometry.layout, {})
+        self._internals = LevelInternals(geometry, doors, navigations, lineage, grids)
         self.doors: Mapping[str, Door] = doors.by_name
 
     def _next_version(self, geometry: LevelGeometry, doors: DoorIndex) -> Level:
         level, members = object.__new__(type(self)), vars(self)
         vars(level).update({name: members[name] for name in self._unchanging})
         navigations = self._internals.navigations.next_version(geometry, doors.shut)
-        level._internals = LevelInternals(geometry, doors, navigations, self._internals.lineage)
+        lineage, grids = (
+            self._internals.lineage,
+            self._internals.grids.next_version(geometry.layout),
+        )
+        level._internals = LevelInternals(geometry, doors, navigations, lineage, grids)
         level.obstacles, level.doors = geometry.obstacles, doors.by_name
         return level
 
@@ -246,6 +284,37 @@ class Level:
 def internals_of(level: Level) -> LevelInternals:
     """The geometry, doors, navigation meshes and lineage behind a level."""
     return level._internals
+
+
+def as_grid(level: Level, size: float, kinds: Kinds | None = None) -> Level:
+    """Mark a new, flat level as a grid of tiles of this size, and return it."""
+    internals = internals_of(level)
+    internals.lineage.tiles = Tiles.of(internals.geometry.layout, size, kinds_of(kinds or {}))
+    return level
+
+
+def tiles_of(level: Level, purpose: str) -> Tiles:
+    """The tiles of a level, which must be a grid."""
+    if (tiles := level._internals.lineage.tiles) is None:
+        raise InputError(
+            f"{purpose} needs a level of square tiles: one from Level.from_grid, or from an LDtk, "
+            "Moving AI or Tiled map that is neither staggered nor hexagonal"
+        )
+    return tiles
+
+
+def cleared(level: Level, shape: Any, add: Sequence[Obstacle] = ()) -> Level:
+    """A version of a level with an area taken out of its obstacles, and then with some more."""
+    old, [area] = internals_of(level).geometry, usable(as_shapes([as_area(shape)]), "area")
+    left = remains(old.obstacles, old.layout.footprints, area)
+    if not (left or add):
+        return level
+    kept = np.delete(np.arange(len(old.obstacles)), list(left)).tolist()
+    geometry = old.changed(kept, [*(piece for pieces in left.values() for piece in pieces), *add])
+    # What is left of a wall closes no link that was made to cross that wall.
+    owners = [row for row, pieces in left.items() for _ in pieces]
+    geometry.layout.closes_links[len(kept) :][: len(owners)] = old.layout.closes_links[owners]
+    return level._next_version(geometry, DoorIndex.of(geometry.obstacles))
 
 
 def with_obstacles(level: Level, obstacles: Sequence[Obstacle], **past: Any) -> Level:

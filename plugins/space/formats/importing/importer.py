@@ -15,12 +15,12 @@ import numpy as np
 import shapely
 
 from outwit import InputError, quote
-from outwit.plugins.space.formats.cells import MAX_CELLS
 from outwit.plugins.space.formats.fields import real
 from outwit.plugins.space.formats.importing.labels import Labels, as_names
 from outwit.plugins.space.formats.importing.rules import Role, Rule, role_of, rules_of
 from outwit.plugins.space.formats.loading import LevelFormat
 from outwit.plugins.space.formats.sublevels import JoinedLevel, Sublevel
+from outwit.plugins.space.geometry.cells import MAX_CELLS
 from outwit.plugins.space.geometry.frame import Frame
 from outwit.plugins.space.geometry.parts import Door, Floor, Obstacle
 from outwit.plugins.space.geometry.shapes import as_shapes, polygonal, repaired

@@ -19,8 +19,8 @@ import shapely
 from shapely import affinity
 
 from outwit import InputError, unknown
-from outwit.plugins.space.formats.cells import MAX_CELLS, rectangles_of
 from outwit.plugins.space.formats.fields import Table, real, text, whole
+from outwit.plugins.space.geometry.cells import MAX_CELLS, rectangles_of
 from outwit.plugins.space.geometry.points import Bools, Floats
 from outwit.plugins.space.geometry.shapes import Rows, Shapes
 

@@ -12,12 +12,12 @@ from outwit.plugins.space.formats.fields import Table, json_keys, tables, whole
 from outwit.plugins.space.formats.importing.importer import Importer, LabelledFormat
 from outwit.plugins.space.formats.sublevels import Sublevel
 from outwit.plugins.space.formats.tiled import documents, worlds
-from outwit.plugins.space.formats.tiled.grids import Grid, grid_of
+from outwit.plugins.space.formats.tiled.grids import Grid, Staggered, grid_of
 from outwit.plugins.space.formats.tiled.layers import MapReader
 from outwit.plugins.space.formats.tiled.tilesets import Tilesets
 from outwit.plugins.space.geometry.frame import Frame
 from outwit.plugins.space.geometry.points import positive
-from outwit.plugins.space.level.level import Level
+from outwit.plugins.space.level.level import Level, as_grid
 
 
 @attrs.frozen
@@ -47,7 +47,8 @@ class Tiled(LabelledFormat):
         grid = grid_of(document)
         tilesets = Tilesets(tables(document, "tilesets"), path.parent, grid, {})
         reader = MapReader(importer, grid, tilesets, self.tile_size, _is_infinite(document))
-        return importer.level([reader.read(document, (0.0, 0.0))], self._frame(grid))
+        level = importer.level([reader.read(document, (0.0, 0.0))], self._frame(grid))
+        return self._with_tiles(level, grid)
 
     def _load_world(self, path: Path) -> Level:
         importer, first, sublevels = Importer(self), None, []
@@ -68,7 +69,12 @@ class Tiled(LabelledFormat):
                 origin = tuple(reader.origin(shift).tolist())
                 sublevels.append(Sublevel(name, origin, floor, (x, y)))
         assert first is not None
-        return importer.level([each.floor for each in sublevels], self._frame(first), sublevels)
+        level = importer.level([each.floor for each in sublevels], self._frame(first), sublevels)
+        return self._with_tiles(level, first)
+
+    def _with_tiles(self, level: Level, grid: Grid) -> Level:
+        """The cells of a staggered or hexagonal map are not squares in rows and columns."""
+        return level if isinstance(grid, Staggered) else as_grid(level, self.tile_size)
 
     def _frame(self, grid: Grid) -> Frame:
         across, down = (self.tile_size / each for each in grid.unit)

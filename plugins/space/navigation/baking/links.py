@@ -62,16 +62,24 @@ def links_across(links: Links, layout: Layout, body: Body) -> dict[int, Rows]:
         return {}
     ways = (links.landings[0::2], links.points[0::2], links.points[1::2], links.landings[1::2])
     legs = np.stack((np.stack(ways[:-1], axis=1), np.stack(ways[1:], axis=1)), axis=2)
-    legs, reach = legs.reshape(-1, 2, 3), max(body.radius - WELD, 0.0)
+    leg, row = legs_across(legs.reshape(-1, 2, 3), layout, rows, body.radius, body.height)
+    return {each: np.unique(leg[row == each] // 3) for each in set(row.tolist())}
+
+
+def legs_across(
+    legs: Floats, layout: Layout, rows: Rows, radius: float, height: float
+) -> tuple[Rows, Rows]:
+    """Each pair of one of (n, 2, 3) legs and one of some obstacles that a body on it touches."""
+    if not (len(legs) and len(rows)):
+        return rows[:0], rows[:0]
+    reach = max(radius - WELD, 0.0)
     near = boxes.grown(boxes.around_edges(legs), reach + WELD, 0.0)[..., :2].reshape(-1, 4)
     leg, row = shapely.STRtree(layout.footprints[rows]).query(shapely.box(*near.T))
     row = rows[row]
     # The part of each leg along which the body is level with the obstacle.
-    low, high = layout.bases[row] - body.height + FLUSH, layout.tops[row] - FLUSH
+    low, high = layout.bases[row] - height + FLUSH, layout.tops[row] - FLUSH
     above = legs[leg, :, 2] - (low + high)[:, None] / 2
     first, last = within(above[:, 0], above[:, 1], (high - low) / 2)
     level = shapely.convex_hull(shapely.multipoints(between(legs[leg], first, last)[..., :2]))
     touches = (first < last) & (shapely.distance(level, layout.footprints[row]) <= reach)
-    return {
-        each: np.unique(leg[touches & (row == each)] // 3) for each in set(row[touches].tolist())
-    }
+    return leg[touches], row[touches]

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
+from typing import Protocol, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -112,9 +113,16 @@ def _search(
     """A function from the shortest routes, and their targets, to the cheapest."""
     if isinstance(navigation, MeshNavigation):
         return _Search(navigation, cost_map, start, max_length, box, goal).improve
-    assert isinstance(navigation, WaypointNavigation)
-    router = navigation.priced_router(start, max_length, cost_map.costs)
-    return lambda _, targets: cost_map.priced(router.to(targets))
+    if isinstance(navigation, WaypointNavigation):
+        router = navigation.priced_router(start, max_length, cost_map.costs)
+        return lambda _, targets: cost_map.priced(router.to(targets))
+    return cast("_Grid", navigation).cheapest_search(cost_map, start, max_length, box, goal)
+
+
+class _Grid(Protocol):
+    def cheapest_search(
+        self, cost_map: CostMap, start: Floats, max_length: float, box: Box, goal: Floats | None
+    ) -> Callable[[Routes, ArrayLike], Routes]: ...
 
 
 class _Search:
