@@ -67,6 +67,7 @@ def outwit_scorers() -> list[type[outwit.Scorer]]:
         shelter.ExposureVolume,
         shelter.FatalFunnel,
         sight.Hidden,
+        sight.Protection,
         sight.Visibility,
         sight.PartialVisibility,
         sight.VolumetricCover,

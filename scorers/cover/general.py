@@ -143,7 +143,7 @@ class SeenBy(ThreatScorer):
         sight = context.sight if self.through_smoke else context.sight_through_smoke
         heights = (*context.heights(), _FEET) if self.feet else context.heights()
         if not self.facing:
-            return sight.seen(context.threat_eyes, points, heights)
+            return sight.seen(context.dangerous_eyes, points, heights)
         seen = np.zeros(len(points), np.bool_)
         for threat, eye in zip(context.threats, context.threat_eyes, strict=True):
             offsets = flat(points - eye)

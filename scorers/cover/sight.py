@@ -41,6 +41,24 @@ class Hidden(Unseen):
 
 
 @attrs.frozen
+class Protection(ThreatScorer):
+    """The share of the danger that has no line to the agent's head; 1 with no threats.
+
+    It weighs each threat by how dangerous it is, and so rates cover that is less than perfect. It
+    minds every threat, whatever the settings `threat_horizon` and `max_threats` say.
+    """
+
+    name = "protection"
+
+    def rate(self, context: CoverContext, candidates: Candidates) -> Floats:
+        eyes, heads = context.threat_eyes, raised(candidates.positions, context.heights()[0])
+        lines = eyes.repeat(len(heads), axis=0), np.tile(heads, (len(eyes), 1))
+        is_seen = context.sight_through_smoke.clear(*lines).reshape(len(eyes), len(heads))
+        scores: Floats = np.maximum(1.0 - context.dangers @ is_seen, 0.0)
+        return scores
+
+
+@attrs.frozen
 class Visibility(Unseen):
     """1 where the level's geometry hides the agent's head and centre from every threat, else 0.
 
@@ -67,7 +85,7 @@ class VolumetricCover(ThreatScorer):
 
     def rate(self, context: CoverContext, candidates: Candidates) -> Floats:
         points = candidates.positions
-        in_the_open = context.sight.seen(context.threat_eyes, points, context.heights())
+        in_the_open = context.sight.seen(context.dangerous_eyes, points, context.heights())
         return np.where(in_the_open, np.where(context.in_view(points), 0.0, 1.0), NEUTRAL)
 
 

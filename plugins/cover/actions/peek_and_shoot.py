@@ -45,7 +45,7 @@ class PeekAndShoot(Action[CoverContext]):
     aim_time: float = attrs.field(default=0.3, validator=ge(0))
 
     def is_available(self, context: CoverContext, choice: Choice | None) -> bool:
-        return isinstance(choice, HidingSpot) and _firing_lean(context, choice, "none") is not None
+        return isinstance(choice, HidingSpot) and firing_lean(context, choice, "none") is not None
 
     def perform(self, context: CoverContext, choice: Choice | None) -> Peeking:
         assert isinstance(choice, HidingSpot)
@@ -77,7 +77,7 @@ class Peeking(Progress):
         if self.spot is None:
             raise StopIteration
         context = agent.context()
-        if lean := _firing_lean(context, self.spot, "now"):
+        if lean := firing_lean(context, self.spot, "now"):
             self.shots_left, self.next = self.action.shots, "aim"
             return lean
         if not self.action.is_available(context, self.spot):
@@ -105,7 +105,7 @@ class Peeking(Progress):
         return shot
 
 
-def _firing_lean(context: CoverContext, spot: HidingSpot, allies: Allies) -> Lean | None:
+def firing_lean(context: CoverContext, spot: HidingSpot, allies: Allies) -> Lean | None:
     """The first of left, right and over from which the agent can fire at the target, if any."""
     eyes, works = context.firing_lines(spot.position[None], spot.stance, allies=allies)
     sides = zip(SIDES, eyes[:, 0], works[:, 0], strict=True)

@@ -12,6 +12,7 @@ from outwit.plugins.agents.sections import optional_xyz
 from outwit.plugins.behaviour import Brain
 from outwit.plugins.cover.tactics.agent import TacticalAgent, state_of
 from outwit.plugins.cover.tactics.controller import OrderKind
+from outwit.plugins.cover.tactics.hazard_response import leave_hazards
 from outwit.plugins.space.geometry.points import Floats, number
 from outwit.saving import Record
 
@@ -176,7 +177,10 @@ class Mind:
         if "route" in parts:
             self._state.retreats.cancel()
         if "route" in parts and (self.agent.is_moving or not controller.holder.is_in_cover):
-            run_events(controller.redirect(None, None, self._state.area_mask))
+            events = controller.redirect(None, None, self._state.area_mask)
+            if self._state.queries.pipeline.settings.avoid_hazards:
+                events += leave_hazards(controller) or []
+            run_events(events)
         elif "action" in parts:
             run_events(controller.interrupt())
 

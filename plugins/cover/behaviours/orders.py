@@ -230,7 +230,22 @@ class Perform(Task):
         return True
 
 
+@attrs.frozen
+class FireAtWill(Task):
+    """Sets the agent's `fires_at_will` to a `value`, which it keeps after the node has ended."""
+
+    value: bool = True
+
+    def start(self, tick: Tick) -> Status:
+        tick.character.fires_at_will = self.value
+        return SUCCESS
+
+    def step(self, tick: Tick, state: object) -> Status:
+        return SUCCESS
+
+
 BUILT_IN = {
+    "fire_at_will": FireAtWill,
     "move_to": MoveTo,
     "follow": Follow,
     "patrol": Patrol,

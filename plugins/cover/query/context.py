@@ -19,7 +19,7 @@ from outwit.plugins.agents.perception.tracking import SPREAD_WORK, combined_wher
 from outwit.plugins.agents.scene import Services
 from outwit.plugins.agents.scheduling.meter import MeteredSight, charge, charged
 from outwit.plugins.agents.subjects import Subject
-from outwit.plugins.cover.query import facts, firing, hazards, peeking
+from outwit.plugins.cover.query import danger, facts, firing, hazards, peeking
 from outwit.plugins.cover.query.allies import NO_ALLY_SPOTS, AllySpots
 from outwit.plugins.cover.query.candidates import Candidates
 from outwit.plugins.cover.query.formations import OpenGround
@@ -182,6 +182,48 @@ class CoverContext(Context):
         """(threats, 3): the position of each threat's eyes."""
         feet = zip(self.threat_positions.tolist(), self.threats, strict=True)
         return _as_array([(x, y, z + each.eye_height) for (x, y, z), each in feet])
+
+    @cached_property
+    def dangers(self) -> Floats:
+        """(threats,): each threat's share of the danger to the agent. They add up to 1.
+
+        A threat is more dangerous if it is near, was sensed lately, can see or shoot as far as the
+        agent, or is the agent's target.
+        """
+        here, target = self.start.tolist(), self.target
+        ages = self._knowledge.ages(self.time) or [0.0] * len(self.threats)
+        weights = [
+            danger.danger_of(each, math.dist(feet, here), age, is_target=each is target)
+            for each, feet, age in zip(
+                self.threats, self.threat_positions.tolist(), ages, strict=True
+            )
+        ]
+        return read_only(np.array(weights, np.float64) / sum(weights))
+
+    @cached_property
+    def dangerous_eyes(self) -> Floats:
+        """The `threat_eyes` that count under the settings `threat_horizon` and `max_threats`."""
+        if (root := self._internals.root) is not None:
+            is_about_threats = root._knowledge is self._knowledge
+            return root.dangerous_eyes if is_about_threats else self.threat_eyes
+        horizon, most = self.settings.threat_horizon, self.settings.max_threats
+        rows = list(range(len(self.threats)))
+        if horizon is not None and len(rows) > 1:
+            places = [self.start, self.centre]
+            for name in self.settings.destinations:
+                places += (
+                    list(self.subject(name).positions) if name in self.known_subjects() else []
+                )
+            circles = [(place.tolist(), self.search_radius) for place in places]
+            rows = [row for row in rows if danger.could_reach(self.threats[row], circles, horizon)]
+            rows = rows or [int(self.dangers.argmax())]
+        if most is not None and len(rows) > most:
+            rows = sorted(rows, key=lambda row: -self.dangers[row])[:most]
+        return (
+            self.threat_eyes
+            if len(rows) == len(self.threats)
+            else read_only(self.threat_eyes[rows])
+        )
 
     @cached_property
     def ally_positions(self) -> Floats:
@@ -404,11 +446,11 @@ class CoverContext(Context):
     def in_view(self, points: ArrayLike, heights: Sequence[float] | None = None) -> Bools:
         """Whether a threat would have line of sight to the agent at each point, ignoring cones.
 
-        Rays go to each of the `heights` above each (x, y, z): by default, to the agent's head and
-        centre.
+        Rays go from the `dangerous_eyes` to each of the `heights` above each (x, y, z): by default,
+        to the agent's head and centre.
         """
         ray_heights = self.heights() if heights is None or not len(heights) else heights
-        return self.sight_through_smoke.seen(self.threat_eyes, points, ray_heights)
+        return self.sight_through_smoke.seen(self.dangerous_eyes, points, ray_heights)
 
     def peeks(self, points: Floats, heads: Floats | float | None = None) -> tuple[Floats, Bools]:
         """Try three ways to peek from each point: leaning left, leaning right and standing up.
@@ -528,7 +570,8 @@ class CoverContext(Context):
 
         A route of zero length is as exposed as its one point. A missing route gets 0.
         """
-        return exposure(routes, spacing, self.sight_through_smoke, self.threat_eyes, self.heights())
+        eyes = self.dangerous_eyes
+        return exposure(routes, spacing, self.sight_through_smoke, eyes, self.heights())
 
     def clearance(self, routes: Routes, distance: float, places: ArrayLike | None = None) -> Floats:
         """Each route's closest approach to a threat, or to `places`, as a share of `distance`.

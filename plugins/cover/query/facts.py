@@ -111,7 +111,9 @@ _AGENT_FACTS: dict[str, Callable[[_Context], Any]] = {
     "time": lambda context: context.time,
     "time_in_cover": lambda context: context.time_in_cover,
     "has_spot": lambda context: context.held_spot is not None,
-    "is_threatened": lambda context: bool(context.in_view(context.start)[0]),
+    "is_threatened": lambda context: bool(
+        context.sight_through_smoke.seen(context.threat_eyes, context.start, context.heights())[0]
+    ),
     "has_target": lambda context: context.target is not None,
     "sees_target": lambda context: context.sees_target,
     "target_distance": lambda context: (

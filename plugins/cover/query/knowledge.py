@@ -81,6 +81,11 @@ class Knowledge:
         """The knowledge from the same eye of other threats, whose true positions are known."""
         return Knowledge(others, (None,) * len(others), self.eye, self.viewer)
 
+    def ages(self, now: float) -> list[float]:
+        """With senses, the seconds since each threat was sensed. Otherwise the list is empty."""
+        beliefs = filter(None, self.sightings if self.senses else ())
+        return [0.0 if each.is_in_sight else now - each.time for each in beliefs]
+
     def as_last_seen(self, sight: Sight) -> tuple[Actor, ...]:
         """Each threat that the agent sees or has seen, at the place where it was last seen."""
         known = zip(self.threats, self._in_sight(sight), self.sightings, strict=True)

@@ -40,6 +40,10 @@ class CoverSettings:
             is added to the longest route. By default, the subjects that providers are aimed at.
         nearby: Narrows the search to this many metres, and routes to twice that. A fallback that
             unsets it looks farther, but still within `search_radius` and `path_max_distance`.
+        threat_horizon: A threat counts only if it could see or shoot into the search within this
+            many seconds, at its `speed`. The most dangerous always counts. By default all do.
+        max_threats: Only this many threats count, the most dangerous first. A spot is hidden if it
+            is hidden from the threats that count.
         stance: Whether a spot must hide the agent "standing", or only "crouching".
         lean_distance: How far the agent leans sideways to peek, in metres.
         levels_of_detail: Tiers of `{ beyond, candidates_per_provider }`. A tier's count is used
@@ -70,6 +74,8 @@ class CoverSettings:
     path_max_distance: float = attrs.field(validator=number(0.01))
     destinations: tuple[str, ...] = ()
     nearby: float | None = attrs.field(default=None, validator=optional(number(0.01)))
+    threat_horizon: float | None = attrs.field(default=None, validator=optional(number(0)))
+    max_threats: int | None = attrs.field(default=None, validator=optional(number(1)))
     stance: Stance = "standing"
     lean_distance: float = attrs.field(default=0.6, validator=number(0, MAX_SEARCH_RADIUS))
     levels_of_detail: tuple[LevelOfDetail, ...] = ()

@@ -260,6 +260,7 @@ _PERCEIVED: dict[str, Callable[[Percepts], Any]] = {
     "sees_threat": Percepts._sees_threat,
     "glimpses_threat": lambda self: self._glimpsed() is not None,
     "is_weapon_ready": lambda self: not self._controller.weapons.wait(self._watcher),
+    "fires_at_will": lambda self: self._controller.weapons.fires_at_will(self._watcher),
     "time_since_seen": Percepts._time_since_seen,
     "noise": lambda self: self.memory.noise,
     "time_since_heard": lambda self: self._since(self.memory.heard_at),

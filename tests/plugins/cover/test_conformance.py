@@ -76,7 +76,7 @@ def situation(name, **keys):
 
 
 def test_the_catalogue_is_whole_and_documented():
-    assert (len(PROVIDERS), len(SCORERS)) == (19 + 8, 43 + 14)
+    assert (len(PROVIDERS), len(SCORERS)) == (19 + 8, 43 + 15)
     for cls in (*PROVIDERS, *SCORERS, *shared_toolkit().offered("actions", "cover")):
         described = documentation_of(cls)
         assert described["doc"], cls
