@@ -10,6 +10,7 @@ PAGE = Path(__file__).parents[1] / "docs/performance.md"
 NAMES = (
     "crowds",
     "saves",
+    "recording",
     "native",
     "query",
     "routes",

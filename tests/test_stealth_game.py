@@ -130,6 +130,8 @@ def test_the_window_takes_keys_and_clicks(tmp_path, monkeypatch):
     assert app.screen.get_at((3 * 16 - 4, 41 * 16 + 2)) == pygame.Color(module("view").PLAYER)
     calm = pygame.mask.from_threshold(app.screen, module("view").CALM_CIVILIAN, (1, 1, 1))
     assert calm.count() > 100 * 50  # pixels, of at least half the crowd
+    frame(pygame.K_F8)
+    assert (tmp_path / "night-market.html").read_text("utf-8").startswith("<!doctype html>")
     app.game.player.data["health"] = 0
     frame()
     assert app.message.startswith("They got you")

@@ -16,7 +16,7 @@ from view import View
 import outwit
 from outwit.plugins.cover import load_level, warm_up
 
-SAVE = Path("night-market.json")
+SAVE, REPLAY = Path("night-market.json"), Path("night-market.html")
 OUTCOMES = {"won": "You got away with it!", "lost": "They got you."}
 
 
@@ -33,9 +33,14 @@ class App:
         self.screen = pygame.display.set_mode(self.view.size, pygame.SCALED | pygame.RESIZABLE)
         pygame.display.set_caption("Night Market")
         warm_up(self.level, on_progress=self.show_progress)
-        self.game, self.is_running = Game.new(self.level), True
+        self.is_running = True
+        self.play(Game.new(self.level))
         self.tell("Steal the yellow ledger, and get out by any gate.")
         gc.freeze()  # Or Python would walk all that is loaded now and then, and drop frames.
+
+    def play(self, game):
+        self.game = game
+        game.world.record(seconds=60)
 
     def show_progress(self, share):
         pygame.event.pump()
@@ -78,11 +83,14 @@ class App:
                 case pygame.K_F5:
                     self.game.save(SAVE)
                     self.tell(f"Saved to {SAVE}")
+                case pygame.K_F8:
+                    self.game.world.recording.report(REPLAY)
+                    self.tell(f"Open {REPLAY} to scrub through the last minute")
                 case pygame.K_F9:
-                    self.game = Game.load(SAVE, self.level)
+                    self.play(Game.load(SAVE, self.level))
                     self.tell("Loaded")
                 case pygame.K_r:
-                    self.game = Game.new(self.level)
+                    self.play(Game.new(self.level))
                     self.tell("")
                 case pygame.K_ESCAPE:
                     self.is_running = False

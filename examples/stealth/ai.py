@@ -25,7 +25,8 @@ def add_guards(world):
         body = Actor(start, fov=90, view_range=13, turn_rate=300, acceleration=10)
         squad.add(guard := TacticalAgent(world, body, may_open=True, senses=senses))
         guard.threats, guard.subjects["beat"] = [world.data["player"]], beat
-        guard.behaviour, body.data["health"] = HERE / "guard.toml", 1.0
+        guard.behaviour = HERE / "guard.toml"
+        body.data.update(name=f"guard {guard.id}", health=1.0)
 
 
 def add_civilians(world, count):

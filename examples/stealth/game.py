@@ -39,6 +39,7 @@ class Game:
         world = World(level, seed=seed, threads=False, toolkit=TOOLKIT)
         start = ai.places(world, "start")[0].position
         data = {"health": 1.0, "has_ledger": False, "bombs": SMOKE_BOMBS, "fired_at": -RELOAD}
+        data["name"] = "player"
         world.data["player"] = Actor((*start, 0), speed=RUN, footsteps=5, data=data)
         world.add(world.data["player"])
         ai.add_guards(world)
@@ -82,6 +83,8 @@ class Game:
         targets = {body: is_low(guard) for body, guard in guards.items()}
         if body := self._shoot(player, (*player.position[:2], 1.4), (*point, 1.4), targets):
             body.data["health"] -= PLAYERS_DAMAGE
+            if recording := self.world.recording:
+                recording.note(body, f"was hit, and has {body.data['health']:.0%} health")
             guards[body].inform(player, player.position)
             if body.data["health"] <= 0:
                 self.world.remove(guards[body])

@@ -13,7 +13,7 @@ MOODS = {"patrol": CALM, "stare": WARY, "investigate": WARY, "search": WARY, "re
 CALM_CIVILIAN = "#6f7c92"
 KEYS = (
     "WASD move    Shift sneak    Click fire    Right click bottle    Space smoke    "
-    "Tab minds    F5 save    F9 load    R restart"
+    "Tab minds    F5 save    F8 replay    F9 load    R restart"
 )
 BAR = 28  # pixels, under the map
 

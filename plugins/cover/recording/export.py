@@ -17,6 +17,7 @@ from outwit.plugins.cover.recording.columns import belief_changes, pose_columns
 from outwit.plugins.cover.recording.history import Lifetime
 from outwit.plugins.cover.recording.tape import Tape
 from outwit.plugins.cover.recording.trees import TreeShapes
+from outwit.plugins.cover.recording.wording import short_name
 from outwit.plugins.space.level import plan
 from outwit.plugins.space.level.level import internals_of
 
@@ -27,12 +28,12 @@ _OPAQUE = ("tall cover", "shut door", "blocks sight only", "smoke", "foliage")
 
 
 def profile_of(who: Any, tape: Tape) -> dict[str, Any]:
-    """The name, the group and the build of an agent or an actor."""
+    """The name, the group and the view of an agent or an actor."""
     actor = who if isinstance(who, Actor) else who.actor
     return {
         "name": tape.words.name(who),
         "group": _group_of(who, actor),
-        "radius": float(actor.radius),
+        "is_agent": who is not actor,
         "fov": float(actor.fov),
         "range": float(actor.view_range) if actor.view_range < math.inf else None,
         "has_senses": who is not actor and who.senses is not None,
@@ -46,7 +47,7 @@ def _group_of(who: Any, actor: Actor) -> str:
     if who is actor:
         return "moved by the game"
     brain = who.world.system("behaviours").brain(who)
-    return str(brain.behaviour.name if brain else who.pipeline.name).rpartition("/")[2]
+    return short_name(brain.behaviour.name if brain else who.pipeline.name)
 
 
 def timeline_of(tape: Tape) -> Timeline:

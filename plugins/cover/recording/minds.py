@@ -68,12 +68,18 @@ class MindWatcher:
         """Keep the tree as it is. Its events go before those that the thought has caused."""
         tape, before = self._tape, watched.state
         state, switches = tree_state(watched.brain, agent.doing, before, tape.words)
+        is_new = (state.doing, state.running) != (before.doing, before.running)
+        state = (
+            state._replace(began=now)
+            if is_new
+            else state._replace(why=before.why, began=before.began)
+        )
         tape.tracks[agent].trees.set(now, state, tape.start)
         for decision in switches:
             if decision not in watched.switches and (best := decision.best) is not None:
                 text = f"chose {best.candidate!s:.80}, which scores {best.score:.3g}"
                 tape.log.add(Event(now, "decision", text, decision, agent), caused)
-        if state.doing and (state.doing, state.running) != (before.doing, before.running):
-            text = " > ".join(state.doing) + (f", since {state.why}" if state.why else "")
+        if state.doing and is_new:
+            text = " > ".join(state.doing) + (f", because {state.why}" if state.why else "")
             tape.log.add(Event(now, "behaviour", text, None, agent), caused)
         watched.state, watched.switches = state, switches

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from outwit import Decision
 from outwit.plugins.behaviour import Behaviour, Brain, NodeReport
 from outwit.plugins.behaviour.explaining import condition_text
-from outwit.plugins.cover.recording.wording import Words
+from outwit.plugins.cover.recording.wording import Words, short_name
 
 
 class Test(NamedTuple):
@@ -26,6 +26,8 @@ class TreeState(NamedTuple):
     Attributes:
         tests: By node: the last tests of its conditions.
         cooldowns: By node: the seconds until it may start again.
+        why: The conditions that held on the running branch, and any that ended the last.
+        began: When the running branch became so. `why` is of that time.
     """
 
     tree: Behaviour | None
@@ -34,6 +36,7 @@ class TreeState(NamedTuple):
     tests: dict[int, list[Test]] | None = None
     cooldowns: dict[int, float] | None = None
     why: str = ""
+    began: float = 0.0
 
 
 NO_TREE = TreeState(None, ())
@@ -106,5 +109,5 @@ class TreeShapes:
                 [depth, node.label, [condition_text(each.condition) for each in node.checks]]
                 for node, depth in walk(Brain(state.tree).explain())
             ]
-            self.shapes.append({"name": str(state.tree.name), "nodes": nodes})
+            self.shapes.append({"name": short_name(state.tree.name), "nodes": nodes})
         return state._asdict() | {"tree": self._numbers[state.tree]}

@@ -5,6 +5,7 @@ from __future__ import annotations
 import numbers
 import reprlib
 from collections.abc import Mapping, Sequence
+from pathlib import PurePath
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -34,6 +35,11 @@ def given_name(who: Any) -> str | None:
     actor = who if isinstance(who, Actor) else who.actor
     name = getattr(who, "name", None) or getattr(actor, "name", None) or actor.data.get("name")
     return None if name is None else str(name)
+
+
+def short_name(name: str) -> str:
+    """The name of a pipeline or a behaviour, without the folders of a file's."""
+    return PurePath(name).name if name.lower().endswith((".toml", ".json")) else name
 
 
 def point_text(point: Any) -> str:
@@ -138,13 +144,13 @@ class Words:
 
 def decision_text(decision: Decision) -> str:
     """What a cover decision chose, or why it chose nothing."""
-    by, best = decision.pipeline.name, decision.best
+    by, best = short_name(decision.pipeline.name), decision.best
     if best is None and decision.reason is not None:
-        return f"{by} found no spot: {decision.reason}"
+        return f"found no spot by {by}: {decision.reason}"
     place = f"{point_text(best.candidate.position)}, which scores {best.score:.3g}" if best else ""
     action = f"the action {decision.context.id_of(decision.action)}" if decision.action else ""
-    fallback = f", by its fallback {decision.fallback}" if decision.fallback else ""
-    return f"{by} chose {', and '.join(filter(None, (place, action)))}{fallback}"
+    fallback = f", with its fallback {decision.fallback!r}" if decision.fallback else ""
+    return f"chose {', and '.join(filter(None, (place, action)))}, by {by}{fallback}"
 
 
 def level_change_text(come: Sequence[Obstacle], gone: Sequence[Obstacle]) -> str:

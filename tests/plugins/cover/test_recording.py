@@ -123,9 +123,9 @@ def test_a_change_of_behaviour_gives_its_condition_before_the_orders_that_it_cau
         play(world, 0.5)
     assert [each for each in told(recording) if each[0] != "order"] == [
         ("behaviour", "rest"),
-        ("behaviour", "flee, since health < 0.3 (it is 0.25)"),
+        ("behaviour", "flee, because health < 0.3 (it is 0.25)"),
         ("route", "took a route of 8.0 m to (0.0, 3.0)"),
-        ("behaviour", "rest, since flee needs health < 0.3 (it is 0.5)"),
+        ("behaviour", "rest, because flee needs health < 0.3 (it is 0.5)"),
         ("route", "stopped short"),
     ]
     recording.stop()

@@ -21,7 +21,7 @@ from outwit.plugins.lab.report.saving import toml_template
 _SCRIPTS = ("recording", "cone", "stage", "card", "events", "decision", "player")
 # Decisions are compressed in bundles, since they have most of their words in common.
 _BUNDLE = 20
-_LIMITS = {"most_ranked": 30, "most_vetoed": 15, "digits": 6}
+_LIMITS = {"most_ranked": 40, "most_vetoed": 30, "digits": 6}
 
 
 def playback_page(timeline: Timeline) -> str:

@@ -16,15 +16,19 @@ class AgentCard {
     const where = pose ? `at ${recording.placeText(pose.at)}` : "not in the world at this time";
     parts.whereabouts.replaceChildren(isUnchosen ? element("b", `${body.name}, `) : "", body ? where : "");
     const [since, state] = body ? changeAt(body.trees, time) : [time, null];
+    if (body) this.showFacts(time, body, state);
     if (state !== this.state) this.showTree(state, since);
-    if (!body) return;
+  }
+
+  showFacts(time, body, state) {
+    const { parts, recording } = this;
     const past = body.events.slice(0, indexAt(body.events, time) + 1);
     const order = past.findLast((each) => each.kind === "order");
-    if (state?.doing.length && state.running.length) parts.doing.replaceChildren("Doing ", element("b", state.doing.join(" > ")), state.why ? `, since ${state.why}.` : ".");
+    if (state?.doing.length && state.running.length) parts.doing.replaceChildren("Doing ", ...doingText(state));
     else parts.doing.replaceChildren(...(order ? [`Last order, at ${inSeconds(order.time)}: `, element("b", order.text)] : []));
     this.decided = past.findLast((each) => each.decision !== null);
     parts.decided.hidden = !this.decided;
-    if (this.decided) parts["last-decision"].textContent = `At ${inSeconds(this.decided.time)}, ${this.decided.text}.`;
+    if (this.decided) parts["last-decision"].textContent = `At ${inSeconds(this.decided.time)} it ${this.decided.text}.`;
     parts.beliefs.textContent = body.has_senses ? this.beliefsText(recording.beliefsOf(body, time)) : "";
   }
 
@@ -43,16 +47,23 @@ class AgentCard {
     const { parts } = this;
     const tree = state && this.recording.trees[state.tree];
     this.state = state;
-    parts["tree-title"].textContent = tree ? `${tree.name.split(/[\\/]/).at(-1)} at ${inSeconds(since)}. Blue is running, and brackets hold the facts that it read:` : "";
-    parts.tree.replaceChildren(...(tree?.nodes ?? []).map(([depth, label, conditions], row) => {
+    parts["tree-title"].textContent = tree ? `${tree.name} at ${inSeconds(since)}. Blue is running; [facts] are as it read them.` : "";
+    // What lies under a node whose conditions failed, or were never tested, played no part.
+    let foldedAt = Infinity;
+    parts.tree.replaceChildren(...(tree?.nodes ?? []).flatMap(([depth, label, conditions], row) => {
+      if (depth > foldedAt) return [];
+      const isOpen = state.running.includes(row) || conditions.every((_, number) => state.tests[row]?.some(([tested, holds]) => tested === number && holds));
+      foldedAt = isOpen ? Infinity : depth;
+      const more = !isOpen && tree.nodes[row + 1]?.[0] > depth ? " … " : " ";
       const tests = conditions.map((text, number) => {
         const test = state.tests[row]?.find(([tested]) => tested === number);
-        if (!test) return styled("test", "span", `${number ? "and" : "when"} ${text}`);
+        if (!test) return styled("test untested", "span", `${number ? "and" : "when"} ${text}`);
         const [, holds, value, age] = test;
-        return styled(`test ${age ? "" : holds ? "green" : "red"}`, "span", `${holds ? "✓" : "✗"} ${text} [${value}${age ? `, ${inSeconds(age)} before` : ""}]`);
+        const read = [!text.endsWith(`= ${value}`) && value, age && `${inSeconds(age)} before`].filter(Boolean).join(", ");
+        return styled(`test ${age ? "" : holds ? "green" : "red"}`, "span", `${holds ? "✓" : "✗"} ${text}${read && ` [${read}]`}`);
       });
       const cooling = state.cooldowns[row] ? styled("test red", "span", `cooling down for ${inSeconds(state.cooldowns[row])}`) : "";
-      const line = styled(state.running.includes(row) ? "running" : "", "div", element("b", label), " ", ...tests, cooling);
+      const line = styled(state.running.includes(row) ? "running" : "", "div", element("b", label), more, ...tests, cooling);
       Object.assign(line.style, { paddingLeft: `${12 * depth + 16}px`, textIndent: "-12px" });
       return line;
     }));

@@ -68,7 +68,7 @@ class EventList {
     const first = Math.floor(list.scrollTop / ROW_HEIGHT);
     const rows = this.listed.slice(first, first + Math.ceil(list.clientHeight / ROW_HEIGHT) + 1).map((event, offset) => {
       const row = first + offset;
-      const cells = [["number", fixed(event.time, 1)], this.body ? ["kind", event.kind] : ["who", event.body?.name ?? ""], ["text", event.text], ["link", event.decision === null ? "" : "scores"]];
+      const cells = [["number", fixed(event.time, 1)], ["who", this.body ? "" : event.body?.name ?? "the world"], ["kind", event.kind], ["text", event.text], ["link", event.decision === null ? "" : "scores"]];
       const marks = sentences("event", row === now && "now", row > now && "later", PROBLEMS.includes(event.kind) && "problem");
       const line = styled(marks, "div", ...cells.map(([name, text]) => styled(name, "span", text)));
       Object.assign(line, { title: `${event.kind}: ${event.text}`, role: "option", ariaSelected: event === this.picked }).dataset.row = row;

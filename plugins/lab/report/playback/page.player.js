@@ -8,7 +8,7 @@ class Player {
     this.stage = new Stage(parts.stage, recording, (body) => this.choose(body));
     this.card = new AgentCard(parts, recording, (event) => { this.pause(); this.decision.open(event); });
     this.list = new EventList(parts, recording, { onPick: (event) => this.pick(event), onOpen });
-    this.decision = new DecisionView(parts, recording, decisions, bundle);
+    this.decision = new DecisionView(parts, recording, { decisions, bundle }, () => this.show());
     Object.assign(parts.time, { min: recording.start, max: recording.end });
     parts.agent.append(new Option("everyone", ""), ...recording.groups.map(({ label }) => {
       const options = recording.bodies.flatMap((body, row) => (body.group === label ? [new Option(body.name, row)] : []));
@@ -26,7 +26,7 @@ class Player {
       forward: () => this.step(1),
       previous: () => this.jump(-1),
       next: () => this.jump(1),
-      close: () => { this.decision.close(); this.show(); },
+      close: () => this.decision.close(),
     };
     for (const [name, act] of Object.entries(buttons)) parts[name].addEventListener("click", act);
     parts.time.addEventListener("input", () => this.seek(parts.time.valueAsNumber));
@@ -34,7 +34,7 @@ class Player {
     addEventListener("keydown", (press) => {
       const { key, target } = press;
       if (press.ctrlKey || press.metaKey || press.altKey) return;
-      if (this.decision.isOpen) return key === "Escape" && buttons.close();
+      if (this.decision.isOpen) return key === "Escape" && this.decision.escape();
       const keys = { ",": buttons.back, ".": buttons.forward, Escape: () => this.choose(null) };
       if (!target.matches("select")) Object.assign(keys, { n: buttons.next, N: buttons.next, p: buttons.previous, P: buttons.previous });
       if (!target.matches("button, select, [type=checkbox]")) keys[" "] = buttons.play;
@@ -42,7 +42,7 @@ class Player {
       if (!Object.hasOwn(keys, key)) return;
       press.preventDefault();
       keys[key]();
-    });
+    }, { capture: true });
   }
 
   // With null, no body is chosen, and the events are everyone's.

@@ -1,6 +1,8 @@
-// A recording's data, and what was so at any time. Nothing here touches the page.
+// A recording's data, and what was so at any time.
 
 const PROBLEMS = ["stall", "failure"];
+const TEAM_COLOURS = { blue: "#1565d8", red: "#d6332b", green: "#009e73", yellow: "#e69f00" };
+const CROWD = 60;
 const [UNKNOWN, REMEMBERED, IN_SIGHT] = [0, 1, 2];
 
 async function unpack(text) {
@@ -26,13 +28,11 @@ const inSeconds = (time) => `${fixed(time, 1)} s`;
 class Recording {
   constructor(data) {
     Object.assign(this, data);
-    const groups = [...new Set(data.bodies.map((each) => each.group))];
-    const colours = ["#1565d8", "#d6332b", "#009e73", "#e69f00", "#7a5195", ...COLOURS];
-    this.groups = groups.map((label, row) => ({ label, colour: namedColour(label) ?? colours[row % colours.length] }));
+    this.groups = groupsOf(data.bodies);
     for (const body of this.bodies) {
       const [first, ...differences] = body.poses;
       const [x, y, heading, storey] = differences.map((each) => { let sum = 0; return each.map((step) => (sum += step)); });
-      Object.assign(body, { first, x, y, heading, storey, events: [], colour: this.groups[groups.indexOf(body.group)].colour });
+      Object.assign(body, { first, x, y, heading, storey, events: [], style: this.groups.find((each) => each.label === body.group) });
     }
     this.events = data.events.map(([time, body, kind, text, decision, places], number) => {
       const event = { number, time, body: this.bodies[body] ?? null, kind: data.kinds[kind], text, decision, places: pairsOf(places) };
@@ -78,7 +78,20 @@ class Recording {
   }
 }
 
-// A team that is named after a colour has that colour.
-function namedColour(label) {
-  return { red: "#d6332b", blue: "#1565d8", green: "#009e73", yellow: "#e69f00" }[label.match(/^team (red|blue|green|yellow)$/i)?.[1].toLowerCase()];
+// Each group's colour. A team that is named after a colour has it, and a crowd is drawn small and grey.
+function groupsOf(bodies) {
+  const counts = new Map();
+  for (const { group } of bodies) counts.set(group, (counts.get(group) ?? 0) + 1);
+  const named = new Map(Object.entries(TEAM_COLOURS).map(([name, colour]) => [`team ${name}`, colour]));
+  const free = [...new Set([...named.values(), ...COLOURS])].filter((colour) => ![...counts.keys()].some((label) => named.get(label) === colour));
+  let taken = 0;
+  return [...counts].map(([label, count]) => {
+    const isCrowd = count > CROWD && counts.size > 1 && !label.startsWith("team ");
+    return { label, size: count > CROWD ? 0.7 : 1, colour: named.get(label) ?? (isCrowd ? "#8a7f72" : free[taken++ % free.length]) };
+  });
+}
+
+// What an agent is doing in a state of its tree, and why, as the end of a sentence.
+function doingText({ doing, began, why }) {
+  return [element("b", doing.join(" > ")), ` from ${inSeconds(began)}${why ? `, because ${why}` : ""}.`];
 }

@@ -36,14 +36,13 @@ class Stage {
     this.passing.setLegend([this.marks, ...recording.layers.map(([, , layer]) => layer)]);
     map.setLegend("bodies", recording.groups);
     map.setLegend("under", recording.shots.length ? [{ label: "shot", colour: "#e8590c" }] : []);
-    const size = recording.bodies.length > 60 ? 0.75 : 1;
     this.pins = recording.bodies.map((body) => {
-      const pin = map.pin("bodies", [0, 0], { class: "body", fill: body.colour });
-      svgElement(pin, "circle", { r: 10, fill: "transparent", stroke: "none" });
+      const pin = map.pin("bodies", [0, 0], { class: "body", fill: body.style.colour });
+      svgElement(pin, "circle", { r: 10 * body.style.size, fill: "transparent", stroke: "none" });
       const drop = svgElement(pin, "path", { d: "M11 0L3 5.2A6 6 0 1 1 3 -5.2Z" });
       svgElement(pin, "title").textContent = body.name;
       pin.addEventListener("pick", () => onPick(body));
-      return { pin, drop, size, shown: "" };
+      return { pin, drop, size: body.style.size, shown: "" };
     });
     const [cone, trail, route] = [["polygon", "cone"], ["polyline", "trail"], ["polyline", "route"]].map(([tag, name]) => svgElement(map.layers.under, tag, { class: name }));
     const [shots, sightlines] = ["shots", "sightlines"].map((name) => svgElement(map.layers.under, "path", { class: name }));
@@ -115,6 +114,6 @@ class Stage {
   ring(at, className, r, label) {
     const pin = this.map.pin("focus", at);
     svgElement(pin, "circle", { class: className, r });
-    if (label) svgElement(pin, "text", { y: className === "ring" ? -r - 4 : r + 13, "text-anchor": "middle" }).textContent = label;
+    if (label) svgElement(pin, "text", { y: className === "belief" ? r + 13 : -r - 4, "text-anchor": "middle" }).textContent = label;
   }
 }
