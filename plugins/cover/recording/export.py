@@ -33,7 +33,6 @@ def profile_of(who: Any, tape: Tape) -> dict[str, Any]:
     return {
         "name": tape.words.name(who),
         "group": _group_of(who, actor),
-        "is_agent": who is not actor,
         "fov": float(actor.fov),
         "range": float(actor.view_range) if actor.view_range < math.inf else None,
         "has_senses": who is not actor and who.senses is not None,
@@ -73,10 +72,13 @@ def timeline_of(tape: Tape) -> Timeline:
     for who, place in places.items():
         track = tape.tracks.get(who)
         body = (track and track.profile) or profile_of(who, tape)
-        body = body | {"poses": poses[place], "beliefs": beliefs[place], "routes": [], "trees": []}
+        body = body | {"poses": poses[place], "beliefs": beliefs[place], }
+        body |= {"routes": [], "trees": [], "targets": []}
         if track is not None:
             track.routes.trim(tape.start)
             track.trees.trim(tape.start)
+            track.targets.trim(tape.start)
+            body["targets"] = [[_ms(time), places.get(each)] for time, each in track.targets.changes]
             body["routes"] = [[_ms(time), flat(route)] for time, route in track.routes.changes]
             body["trees"] = [[_ms(time), shapes.data(each)] for time, each in track.trees.changes]
         bodies.append(body)

@@ -16,6 +16,7 @@ from outwit.plugins.cover.recording.export import profile_of, timeline_of
 from outwit.plugins.cover.recording.log import Event
 from outwit.plugins.cover.recording.minds import MindWatcher
 from outwit.plugins.cover.recording.tape import Tape, Track
+from outwit.plugins.cover.recording.targets import TargetWatcher
 from outwit.plugins.cover.recording.wording import decision_text, level_change_text
 from outwit.plugins.cover.tactics import TacticalAgent
 from outwit.plugins.space.geometry.parts import Obstacle
@@ -161,6 +162,7 @@ class Recording(System):
         """Begin with an empty tape, and the world as it is."""
         self._tape = Tape(self._systems, self._max_decisions)
         self._minds = MindWatcher(self._tape, self._systems.named("behaviours"))
+        self._targets = TargetWatcher(self._tape, self._systems)
         self._explained_failures: set[TacticalAgent] = set()
         for agent in self._systems.roster.ids:
             self._begin_track(agent)
@@ -188,6 +190,7 @@ class Recording(System):
         now, tape = self._now(), self._tape
         self._next_sample = now + _INTERVAL
         tape.add_sample()
+        self._targets.look(now)
         tape.follow_markers(self._scene.surroundings, now)
         tape.trim(now - self._seconds)
 

@@ -26,11 +26,13 @@ _DRAWN = (
 
 @attrs.define
 class Track:
-    """One agent's routes and behaviour. A removed agent keeps the name and group that it had."""
+    """One agent's routes, behaviour and targets. `profile` is set once it has left."""
 
     actor: Actor
     routes: History[Floats | None] = attrs.Factory(History)
     trees: History[TreeState] = attrs.Factory(History)
+    targets: History[Any] = attrs.Factory(History)
+    target: Actor | None = None
     left_at: float = math.inf
     profile: dict[str, Any] | None = None
 

@@ -117,6 +117,8 @@ class Words:
                 return Wording("failure", "lost its spot to a hazard or a change of the level")
             case ("stuck",):
                 return Wording("stall", "is stuck: it gets no nearer, and has no other way")
+            case ("exposed", *_):
+                return Wording("belief", "is exposed: a threat has a line to its spot")
             case "noticed", threat:
                 return Wording("belief", f"noticed {self.name(threat)}")
             case "lost", threat:

@@ -19,6 +19,7 @@ from outwit.plugins.cover import (
     Squad,
     System,
     TacticalAgent,
+    Weapon,
     World,
 )
 from outwit.plugins.utility import Chooser
@@ -153,6 +154,29 @@ def test_utility_decisions_keep_the_facts_that_they_were_made_on(tmp_path):
     assert [each.context.fact("hunger") for each in meals] == [0.2, 0.9]
     assert (pick.explain().verdicts[0].total, pick.context.inputs["food"][0]["size"]) == (0.7, 0.7)
     recording.report(tmp_path / "meals.html")
+
+
+def test_targets_and_shots_at_will_are_events_and_a_pipelines_choice_explains_itself(tmp_path):
+    world, _ = room()
+    near, far = (Actor((x, 4), team="red", data={"name": f"raider {x}"}) for x in (3, 9))
+    world.add(near, far)
+    body = Actor((0, 4), team="blue", weapon=Weapon(range=30, interval=0.5))
+    soldier, recording = TacticalAgent(world, body), world.record()
+    soldier.fires_at_will = True
+    play(world, 0.5)
+    soldier.targeting = {
+        "domain": "utility",
+        "providers": [{"use": "option", "id": "fight", "targets": "threats"}],
+        "scorers": [{"use": "value", "of": "target.distance", "range": [0, 10]}],
+    }
+    play(world, 0.5)
+    world.remove(near, far)
+    play(world, 0.2)
+    events = [each for each in recording.events(soldier) if each.kind == "target"]
+    assert [each.text for each in events] == ["targets raider 3", "targets raider 9", "has no target"]
+    assert [each.total for each in events[1].decision.explain().verdicts] == pytest.approx([0.9, 0.3])
+    assert any(text.startswith("shot at (3.0, 4.0") for _, text in told(recording, soldier))
+    recording.report(tmp_path / "fight.html")
 
 
 def test_a_system_adds_its_own_events_and_needs_no_recording():

@@ -1,6 +1,6 @@
 // The chosen agent in words: what it is doing and why, what it believes, and its tree.
 
-const MOST_BELIEFS = 4;
+const MOST_BELIEFS = 3;
 
 class AgentCard {
   constructor(parts, recording, onOpen) {
@@ -29,7 +29,8 @@ class AgentCard {
     this.decided = past.findLast((each) => each.decision !== null);
     parts.decided.hidden = !this.decided;
     if (this.decided) parts["last-decision"].textContent = `At ${inSeconds(this.decided.time)} it ${this.decided.text}.`;
-    parts.beliefs.textContent = body.has_senses ? this.beliefsText(recording.beliefsOf(body, time)) : "";
+    const target = recording.targetOf(body, time);
+    parts.beliefs.textContent = sentences(target && `Its target is ${target.name}.`, body.has_senses && this.beliefsText(recording.beliefsOf(body, time)));
   }
 
   beliefsText(beliefs) {

@@ -57,6 +57,10 @@ class Recording {
     return { at: [x, y], heading: body.heading[row] + share * turn, storey: body.storey[row] };
   }
 
+  targetOf(body, time) {
+    return this.bodies[changeAt(body.targets, time)[1]] ?? null;
+  }
+
   // What an agent makes of each threat that it is aware of.
   beliefsOf({ beliefs }, time) {
     const [sample, latest] = [this.sampleAt(time), new Map()];

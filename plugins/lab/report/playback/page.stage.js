@@ -105,6 +105,9 @@ class Stage {
         if (seen) sightlines += `M${pose.at}L${seen.at}`;
         if (state === REMEMBERED) this.ring(at, "belief", 7, beliefs.length <= 5 && `${threat.name}, ${inSeconds(age)} ago`);
       }
+      const target = recording.targetOf(body, time);
+      const targetPose = target && recording.poseOf(target, time);
+      if (targetPose) this.ring(targetPose.at, "target", 12, "target");
       this.ring(pose.at, "ring", 13, body.name);
     }
     for (const [name, each] of Object.entries(points)) lines[name].setAttribute("points", each.join(" "));
