@@ -14,7 +14,7 @@ from playwright.sync_api import sync_playwright
 from benchmarks.crowds import RATE, frame_times, populated, scene_called, set_off, step
 from benchmarks.report import run
 from benchmarks.timing import best, milliseconds
-from outwit.plugins.cover import Actor, Senses, Shot, Squad, TacticalAgent, World
+from outwit.plugins.cover import Actor, Senses, Shot, Squad, TacticalAgent, Weapon, World
 from tests.data import town
 from tests.heist import new_game, run_to, wait
 from tests.plugins.lab.pages import CHROMIUM, QUIET
@@ -77,13 +77,16 @@ def battle():
     """Two sides start 50 m apart. Nobody dies, so that all of them fight for the whole minute."""
     level, rng = town()[0], np.random.default_rng(0)
     world, middle = World(level, threads=False), np.reshape(level.bounds, (2, 2)).mean(axis=0)
-    camps, sides = [middle - (25, 0), middle + (25, 0)], [[], []]
-    for camp, side, enemies, objective in zip(camps, sides, sides[::-1], camps[::-1], strict=True):
+    camps, build = (
+        [middle - (25, 0), middle + (25, 0)],
+        {"view_range": 35, "fov": 140, "turn_rate": 540},
+    )
+    for team, camp, objective in zip(("blue", "red"), camps, camps[::-1], strict=True):
         places = level.navigation().nearest(camp + rng.uniform(-9, 9, (SOLDIERS // 2, 2)), 20)[0]
         for place in places:
-            side.append(body := Actor(place, view_range=35, fov=140, turn_rate=540))
+            body = Actor(place, team=team, weapon=Weapon(range=30, interval=0.5), **build)
             agent = TacticalAgent(world, body, senses=Senses(), behaviour=SOLDIER)
-            agent.threats, agent.subjects["objective"] = enemies, tuple(objective)
+            agent.fires_at_will, agent.subjects["objective"] = True, tuple(objective)
             agent.on_command.append(functools.partial(_bang, world, body))
     for first in range(0, SOLDIERS, 5):
         Squad(world.agents[first : first + 5])

@@ -72,13 +72,18 @@ def timeline_of(tape: Tape) -> Timeline:
     for who, place in places.items():
         track = tape.tracks.get(who)
         body = (track and track.profile) or profile_of(who, tape)
-        body = body | {"poses": poses[place], "beliefs": beliefs[place], }
+        body = body | {
+            "poses": poses[place],
+            "beliefs": beliefs[place],
+        }
         body |= {"routes": [], "trees": [], "targets": []}
         if track is not None:
             track.routes.trim(tape.start)
             track.trees.trim(tape.start)
             track.targets.trim(tape.start)
-            body["targets"] = [[_ms(time), places.get(each)] for time, each in track.targets.changes]
+            body["targets"] = [
+                [_ms(time), places.get(each)] for time, each in track.targets.changes
+            ]
             body["routes"] = [[_ms(time), flat(route)] for time, route in track.routes.changes]
             body["trees"] = [[_ms(time), shapes.data(each)] for time, each in track.trees.changes]
         bodies.append(body)

@@ -24,7 +24,9 @@ class TargetWatcher:
         """Note each agent whose target is not the one that its track has."""
         rows, tape = self._store.rows, self._tape
         ordered = self._targeting.table.column("ordered")[rows]
-        targets = np.where(ordered == NO_ROW, self._store.watcher_table.column("target")[rows], ordered)
+        targets = np.where(
+            ordered == NO_ROW, self._store.watcher_table.column("target")[rows], ordered
+        )
         # After a change of who is in the world, a row may be another's.
         is_comparable = self._revision == self._store.revision
         changed = rows[targets != self._targets] if is_comparable else rows
@@ -36,7 +38,13 @@ class TargetWatcher:
             if (track := tape.tracks.get(watcher.agent)) and target is not track.target:
                 track.target = target
                 track.targets.set(now, target and tape.agent_of.get(target, target), tape.start)
-                chooser = None if self._targeting.ordered(watcher) else self._targeting.choosers.get(watcher)
+                chooser = (
+                    None
+                    if self._targeting.ordered(watcher)
+                    else self._targeting.choosers.get(watcher)
+                )
                 decision = chooser.last_decision if chooser else None
                 text = "has no target" if target is None else f"targets {tape.words.name(target)}"
-                tape.log.add(Event(now, "target", text, decision and decision.frozen(), watcher.agent))
+                tape.log.add(
+                    Event(now, "target", text, decision and decision.frozen(), watcher.agent)
+                )

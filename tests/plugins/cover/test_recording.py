@@ -173,8 +173,14 @@ def test_targets_and_shots_at_will_are_events_and_a_pipelines_choice_explains_it
     world.remove(near, far)
     play(world, 0.2)
     events = [each for each in recording.events(soldier) if each.kind == "target"]
-    assert [each.text for each in events] == ["targets raider 3", "targets raider 9", "has no target"]
-    assert [each.total for each in events[1].decision.explain().verdicts] == pytest.approx([0.9, 0.3])
+    assert [each.text for each in events] == [
+        "targets raider 3",
+        "targets raider 9",
+        "has no target",
+    ]
+    assert [each.total for each in events[1].decision.explain().verdicts] == pytest.approx(
+        [0.9, 0.3]
+    )
     assert any(text.startswith("shot at (3.0, 4.0") for _, text in told(recording, soldier))
     recording.report(tmp_path / "fight.html")
 
