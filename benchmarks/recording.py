@@ -105,6 +105,29 @@ def fought(world):
     return recording
 
 
+def browsing(report, browser, path):
+    """By the clock; and the CPU time of the page's process, which says more on a busy machine."""
+    tab = browser.new_page(viewport={"width": 1280, "height": 720})
+    session = tab.context.new_cdp_session(tab)
+    session.send("Performance.enable")
+
+    def cpu():
+        metrics = session.send("Performance.getMetrics")["metrics"]
+        return next(each["value"] for each in metrics if each["name"] == "ProcessTime")
+
+    start = time.perf_counter()
+    tab.goto(path.as_uri())
+    tab.wait_for_selector("[data-ready]")
+    report.figure("Opening it in Chromium", time.perf_counter() - start, "s", at_most=2)
+    report.figure("The CPU time of opening it", cpu(), "s")
+    tab.select_option("[data-part=agent]", label="agent 1")
+    start = cpu()
+    times = tab.locator("[data-part=time]").evaluate(SCRUB)
+    slow = np.quantile(times, 0.95)
+    report.figure("A step of scrubbing it, at the 95th percentile", slow, "ms", at_most=34)
+    report.figure("The CPU time of a mean step", 1e3 * (cpu() - start) / len(times), "ms")
+
+
 def page(report):
     recording = fought(battle())
     events = recording.events()
@@ -115,20 +138,7 @@ def page(report):
         name = f"a minute of {SOLDIERS} fighting agents"
         report.figure(f"The page of {name}", path.stat().st_size / 1e6, "MB", at_most=10)
         report.figure("Writing that page", writing, "s")
-        browser = playwright.chromium.launch(executable_path=CHROMIUM, args=QUIET)
-        tab = browser.new_page(viewport={"width": 1280, "height": 720})
-        start = time.perf_counter()
-        tab.goto(path.as_uri())
-        tab.wait_for_selector("[data-ready]")
-        report.figure("Opening it in Chromium", time.perf_counter() - start, "s", at_most=2)
-        tab.select_option("[data-part=agent]", label="agent 1")
-        times = tab.locator("[data-part=time]").evaluate(SCRUB)
-        report.figure(
-            "A step of scrubbing it, at the 95th percentile",
-            np.quantile(times, 0.95),
-            "ms",
-            at_most=34,
-        )
+        browsing(report, playwright.chromium.launch(executable_path=CHROMIUM, args=QUIET), path)
     report.note(f"It has {len(events):,} events, and explains {decisions:,} decisions.")
 
 

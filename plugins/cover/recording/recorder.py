@@ -15,7 +15,7 @@ from outwit.plugins.agents.systems import Systems
 from outwit.plugins.cover.recording.export import profile_of, timeline_of
 from outwit.plugins.cover.recording.log import Event
 from outwit.plugins.cover.recording.minds import MindWatcher
-from outwit.plugins.cover.recording.tape import Tape, Track
+from outwit.plugins.cover.recording.tape import Noises, Tape, Track
 from outwit.plugins.cover.recording.targets import TargetWatcher
 from outwit.plugins.cover.recording.wording import decision_text, level_change_text
 from outwit.plugins.cover.tactics import TacticalAgent
@@ -26,6 +26,7 @@ from outwit.plugins.space.level.markers import Marker
 
 # The seconds between samples: a little under a tenth, which rounding would otherwise often miss.
 _INTERVAL = 0.099
+_NOISE_SECONDS = 1.0
 # A decision's own event says more than these.
 _UNRECORDED = frozenset(("search_started", "search_success"))
 
@@ -113,10 +114,14 @@ class Recording(System):
         if name == "search_failed" and agent in self._explained_failures:
             self._explained_failures.remove(agent)
             return
+        if name == "heard" and self._is_heard_again(agent, arguments[0].tag):
+            return
         kind, text, places = self._tape.words.event(name, arguments)
-        self._log(agent, kind, text, places)
+        event = self._log(agent, kind, text, places)
         if kind == "route":
             self._note_route(agent)
+        elif name == "heard" and (track := self._tape.tracks.get(agent)):
+            track.noises = Noises(arguments[0].tag, event, text)
 
     def markers_added(self, markers: Sequence[Marker]) -> None:
         now = self._now()
@@ -201,9 +206,21 @@ class Recording(System):
         text: str,
         places: Sequence[Any] = (),
         decision: Decision | None = None,
-    ) -> None:
+    ) -> Event:
         event = Event(self._now(), kind, text, decision, agent, places)
         self._tape.log.add(event)
+        return event
+
+    def _is_heard_again(self, agent: TacticalAgent, tag: str) -> bool:
+        """Count a noise with the last, if that was alike and recent. A battle has very many."""
+        track = self._tape.tracks.get(agent)
+        if track is None or (last := track.noises) is None or last.tag != tag:
+            return False
+        if not 0 <= self._scene.time - last.event.time < _NOISE_SECONDS:
+            return False
+        last.more += 1
+        last.event.text = f"{last.first}, and {last.more} more within a second"
+        return True
 
     def _trimmed(self) -> Tape:
         if self._is_running:

@@ -11,7 +11,7 @@ from outwit.plugins.agents.actor import Actor
 from outwit.plugins.agents.markers import Surroundings
 from outwit.plugins.agents.systems import Systems
 from outwit.plugins.cover.recording.history import History, Lifetimes
-from outwit.plugins.cover.recording.log import EventLog
+from outwit.plugins.cover.recording.log import Event, EventLog
 from outwit.plugins.cover.recording.samples import Sampler
 from outwit.plugins.cover.recording.trees import TreeState
 from outwit.plugins.cover.recording.wording import Words
@@ -25,6 +25,16 @@ _DRAWN = (
 
 
 @attrs.define
+class Noises:
+    """The event of a noise, its text at first, and how many more of one tag it stands for."""
+
+    tag: str
+    event: Event
+    first: str
+    more: int = 0
+
+
+@attrs.define
 class Track:
     """One agent's routes, behaviour and targets. `profile` is set once it has left."""
 
@@ -33,6 +43,7 @@ class Track:
     trees: History[TreeState] = attrs.Factory(History)
     targets: History[Any] = attrs.Factory(History)
     target: Actor | None = None
+    noises: Noises | None = None
     left_at: float = math.inf
     profile: dict[str, Any] | None = None
 

@@ -78,7 +78,16 @@ def tree_state(
         ]
 
     ended = set(was_running).difference(running)
-    why = " and ".join(reasons(set(running), True) + reasons(ended, False)) if running else ""
+    cooling = [
+        f"{nodes[row].id or nodes[row].kind} is cooling down"
+        for row in sorted(ended)
+        if row in cooldowns and row < max(running, default=0)
+    ]
+    why = (
+        " and ".join(reasons(set(running), True) + (reasons(ended, False) or cooling))
+        if running
+        else ""
+    )
     switches = [node.switch for node in nodes if node.is_running and node.switch]
     return TreeState(brain.behaviour, doing, running, tests, cooldowns, why), switches
 

@@ -16,6 +16,7 @@ from outwit.plugins.cover import (
     Hazard,
     Level,
     Obstacle,
+    Senses,
     Squad,
     System,
     TacticalAgent,
@@ -185,6 +186,19 @@ def test_targets_and_shots_at_will_are_events_and_a_pipelines_choice_explains_it
     recording.report(tmp_path / "fight.html")
 
 
+def test_noises_that_are_alike_and_close_in_time_are_counted_together():
+    world, agent = room()
+    agent.senses, recording = Senses(hearing_error=0), world.record()
+    for tag, pause in [("shot", 0.2), ("shot", 0.2), ("shot", 1), ("shot", 0), ("bottle", 0)]:
+        world.noise((10, 3), tag=tag)
+        play(world, pause)
+    assert [text for _, text in told(recording)] == [
+        "heard shot near (10.0, 3.0), and 2 more within a second",
+        "heard shot near (10.0, 3.0)",
+        "heard bottle near (10.0, 3.0)",
+    ]
+
+
 def test_a_system_adds_its_own_events_and_needs_no_recording():
     class Morale(System):
         name = "morale"
@@ -230,6 +244,7 @@ def test_all_that_leaves_the_window_is_released():
         for _ in range(20):
             churn()
         gc.collect()  # The world holds removed actors weakly.
+        gc.collect()
         sizes.append(len(pickle.dumps(recording._tape)))
     assert sizes[1] < 1.05 * sizes[0]
 
