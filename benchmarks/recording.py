@@ -3,9 +3,9 @@
 import functools
 import gc
 import itertools
+import sys
 import tempfile
 import time
-import tracemalloc
 from pathlib import Path
 
 import numpy as np
@@ -105,6 +105,23 @@ def fought(world):
     return recording
 
 
+def bytes_held(recording):
+    """The size of all that the stopped recording leads to, and its world does not."""
+    seen = {}
+
+    def walk(root):
+        waiting, size = [root], 0
+        while waiting:
+            if id(each := waiting.pop()) not in seen:
+                seen[id(each)], size = each, size + sys.getsizeof(each)
+                waiting += [each.base] if isinstance(each, np.ndarray) else gc.get_referents(each)
+        return size
+
+    recording.stop()
+    walk(recording.world)
+    return walk(recording)
+
+
 def browsing(report, browser, path):
     """By the clock; and the CPU time of the page's process, which says more on a busy machine."""
     tab = browser.new_page(viewport={"width": 1280, "height": 720})
@@ -138,25 +155,10 @@ def page(report):
         name = f"a minute of {SOLDIERS} fighting agents"
         report.figure(f"The page of {name}", path.stat().st_size / 1e6, "MB", at_most=10)
         report.figure("Writing that page", writing, "s")
+        report.figure("The memory that its recording holds", bytes_held(recording) / 1e6, "MB")
         browsing(report, playwright.chromium.launch(executable_path=CHROMIUM, args=QUIET), path)
     report.note(f"It has {len(events):,} events, and explains {decisions:,} decisions.")
 
 
-def memory(report):
-    world = battle()
-    tracemalloc.start()
-    recording = fought(world)
-    gc.collect()
-    held = tracemalloc.get_traced_memory()[0]
-    recording.stop()
-    del recording
-    gc.collect()
-    freed = held - tracemalloc.get_traced_memory()[0]
-    tracemalloc.stop()
-    report.figure(
-        f"What a recording holds of a minute of {SOLDIERS} fighting agents", freed / 1e6, "MB"
-    )
-
-
 if __name__ == "__main__":
-    run((frames, page, memory))
+    run((frames, page))

@@ -68,28 +68,25 @@ def tree_state(
                 tests.setdefault(row, []).append(test)
     cooldowns = {row: node.cooldown_left for row, node in enumerate(nodes) if node.cooldown_left}
     was_running = before.running if before.tree is brain.behaviour else ()
-
-    def reasons(rows: set[int], holds: bool) -> list[str]:
-        return [
-            _reason(nodes[row], test)
-            for row in sorted(rows)
-            for test in tests.get(row, ())
-            if test.holds == holds
-        ]
-
-    ended = set(was_running).difference(running)
-    cooling = [
-        f"{nodes[row].id or nodes[row].kind} is cooling down"
-        for row in sorted(ended)
-        if row in cooldowns and row < max(running, default=0)
-    ]
-    why = (
-        " and ".join(reasons(set(running), True) + (reasons(ended, False) or cooling))
-        if running
-        else ""
-    )
+    why = " and ".join(_reasons(nodes, tests, running, was_running)) if running else ""
     switches = [node.switch for node in nodes if node.is_running and node.switch]
     return TreeState(brain.behaviour, doing, running, tests, cooldowns, why), switches
+
+
+def _reasons(
+    nodes: list[NodeReport],
+    tests: dict[int, list[Test]],
+    running: tuple[int, ...],
+    was_running: tuple[int, ...],
+) -> Iterator[str]:
+    """What holds on the running branch, and what keeps the last one from going on."""
+    for row in running:
+        yield from (_reason(nodes[row], test) for test in tests.get(row, ()) if test.holds)
+    for row in (row for row in was_running if row not in running):
+        if failed := [test for test in tests.get(row, ()) if not test.holds]:
+            yield _reason(nodes[row], failed[0])
+        elif nodes[row].cooldown_left and row < running[-1]:
+            yield f"{nodes[row].id or nodes[row].kind} is cooling down"
 
 
 def _reason(node: NodeReport, test: Test) -> str:
