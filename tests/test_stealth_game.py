@@ -111,6 +111,7 @@ def test_the_window_takes_keys_and_clicks(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     pygame.display.init()
     pygame.font.init()
+    module("ai")
     app = runpy.run_path(FOLDER / "__main__.py")["App"]()
 
     def frame(*keys, button=None):
