@@ -244,7 +244,6 @@ def test_all_that_leaves_the_window_is_released():
         for _ in range(20):
             churn()
         gc.collect()  # The world holds removed actors weakly.
-        gc.collect()
         sizes.append(len(pickle.dumps(recording._tape)))
     assert sizes[1] < 1.05 * sizes[0]
 
