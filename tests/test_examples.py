@@ -53,3 +53,22 @@ def test_a_game_with_its_own_engine_plays_to_the_end():
     assert runpy.run_path(file)["play"](seed=0).name == "enhanced"
     imports = re.findall(r"^(?:from|import) outwit.*", file.read_text(), re.M)
     assert imports == ["import outwit", "from outwit.plugins.cards import CardPool"]
+
+
+def test_the_tactics_game_is_played_by_action_points_and_its_soldiers_take_cover():
+    import tcod
+
+    names = runpy.run_path(ROOT / "examples/tactics.py")
+    game, tile_of = names["Game"](), names["tile_of"]
+    game.click(9, 1)
+    assert (tile_of(game.player), game.points) == ((2, 6), 6)
+    for tile in ((4, 6), (5, 6), (6, 6)):  # Walk 2 steps, dig, and walk 2 more through the gap.
+        game.click(*tile)
+    assert (tile_of(game.player), game.points) == ((6, 6), 0)
+    before = list(map(tile_of, game.soldiers))
+    game.end_turn()
+    for (x, y), soldier in zip(before, game.soldiers, strict=True):
+        assert abs(tile_of(soldier)[0] - x) + abs(tile_of(soldier)[1] - y) <= 3
+        assert game.world.cover_at(soldier.actor.position, [game.player.actor])[0] > 0
+    game.draw(console := tcod.console.Console(24, 14))
+    assert str(console).splitlines()[6][1:9] == "#.....@."

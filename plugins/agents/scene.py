@@ -51,6 +51,8 @@ class Services:
     @classmethod
     def of(cls, level: Level, navigation: Any, sight: Sight | None) -> Services:
         """Those of a new world, from its arguments."""
+        if sight is None:
+            level.sight.clear([], [])  # Bake it now, and not in the first frame.
         sight = level.sight if sight is None else GameSight(sight)
         if not isinstance(navigation, str):
             return cls(sight, None if navigation is None else WaypointNavigation(navigation, level))

@@ -176,8 +176,7 @@ class Level:
     @cached_property
     def sight(self) -> LevelSight:
         """Line-of-sight queries, in 3D and in batches."""
-        geometry = self._internals.geometry
-        return LevelSight(self, geometry.layout, geometry.prisms)
+        return LevelSight(self, self._internals.geometry)
 
     def navigation(self, radius: float = 0.4, height: float | None = None) -> Navigation:
         """Paths for a body of this size. The first call for a new size bakes a mesh.
@@ -314,7 +313,8 @@ def cleared(level: Level, shape: Any, add: Sequence[Obstacle] = ()) -> Level:
     # What is left of a wall closes no link that was made to cross that wall.
     owners = [row for row, pieces in left.items() for _ in pieces]
     geometry.layout.closes_links[len(kept) :][: len(owners)] = old.layout.closes_links[owners]
-    return level._next_version(geometry, DoorIndex.of(geometry.obstacles))
+    has_doors = level.doors or any(isinstance(each, Door) for each in add)
+    return level._next_version(geometry, DoorIndex.of(geometry.obstacles if has_doors else ()))
 
 
 def with_obstacles(level: Level, obstacles: Sequence[Obstacle], **past: Any) -> Level:

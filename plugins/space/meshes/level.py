@@ -119,9 +119,7 @@ class MeshLevel(Level):
     @cached_property
     def sight(self) -> MeshSight:
         """Line-of-sight queries, in 3D and in batches."""
-        geometry = self._internals.geometry
-        prisms = geometry.prisms if self.obstacles else None
-        return MeshSight(self, geometry.layout, self.terrain, prisms)
+        return MeshSight(self, self._internals.geometry, self.terrain)
 
     def obstacles_near(
         self, points: ArrayLike, radius: float, layers: Collection[str] | None = None

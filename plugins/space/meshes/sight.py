@@ -9,13 +9,12 @@ import numpy as np
 import shapely
 from numpy.typing import ArrayLike
 
-from outwit.plugins.space.geometry.layout import Layout
 from outwit.plugins.space.geometry.parts import Area, LevelLike
 from outwit.plugins.space.geometry.points import Bools, Floats, as_points, unit
 from outwit.plugins.space.geometry.shapes import polygonal
 from outwit.plugins.space.meshes.terrain import Terrain
 from outwit.plugins.space.sight import Hits, LevelSight, Sight
-from outwit.plugins.space.sight.prisms import Prisms
+from outwit.plugins.space.sight.level_sight import Geometry
 from outwit.plugins.space.sight.service import Names, as_segments
 from outwit.plugins.space.sight.view import Viewer, cone_of
 
@@ -28,16 +27,10 @@ class MeshSight(LevelSight):
     A mesh has no inside: a segment that meets no triangle is clear.
     """
 
-    def __init__(
-        self,
-        level: LevelLike,
-        layout: Layout,
-        terrain: Terrain,
-        prisms: tuple[Prisms, Floats] | None,
-    ) -> None:
-        """`prisms` are those of the level's obstacles, if it has any."""
-        self._level, self._layout, self._terrain, self._rays = level, layout, terrain, terrain.rays
-        self._on_top = LevelSight(level, layout, prisms) if prisms else None
+    def __init__(self, level: LevelLike, geometry: Geometry, terrain: Terrain) -> None:
+        self._level, self._layout = level, geometry.layout
+        self._terrain, self._rays = terrain, terrain.rays
+        self._on_top = LevelSight(level, geometry) if level.obstacles else None
 
     def clear(
         self,

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from outwit import InputError, unknown
+from outwit.plugins.space.geometry.caching import cached_property
 from outwit.plugins.space.geometry.layout import BLOCKED, Layout
 from outwit.plugins.space.geometry.parts import Area, LevelLike, as_blocks
 from outwit.plugins.space.geometry.points import Bools, Floats, as_number, as_points
@@ -17,6 +18,15 @@ from outwit.plugins.space.sight import rays
 from outwit.plugins.space.sight.prisms import Prisms
 from outwit.plugins.space.sight.service import Hits, Names, Sight, as_heights, as_segments
 from outwit.plugins.space.sight.view import Viewer, visible_area
+
+
+class Geometry(Protocol):
+    """A level's layout, and what `build_prisms` gives for it."""
+
+    layout: Layout
+
+    @property
+    def prisms(self) -> tuple[Prisms, Floats]: ...
 
 
 class LevelSight(Sight):
@@ -29,11 +39,14 @@ class LevelSight(Sight):
 
     thread_safe = True
 
-    def __init__(self, level: LevelLike, layout: Layout, prisms: tuple[Prisms, Floats]) -> None:
-        """`prisms` are what `build_prisms` gives for the layout."""
-        self._level, self._layout = level, layout
-        self._prisms, self._corners = prisms
+    def __init__(self, level: LevelLike, geometry: Geometry) -> None:
+        self._level, self._layout, self._geometry = level, geometry.layout, geometry
         self._masks: dict[Any, tuple[Bools, Bools]] = {}
+
+    @cached_property
+    def _prisms(self) -> Prisms:
+        """They are built for the first ray, so a run of changes to a level builds them once."""
+        return self._geometry.prisms[0]
 
     def clear(
         self,
@@ -104,7 +117,7 @@ class LevelSight(Sight):
         feet = self._level.ground(actor.position)[0]
         eye = feet + (0.0, 0.0, actor.eye_height)
         z = eye[2] if height is None else feet[2] + as_number(height, "height")
-        solids = self._prisms, self._corners, self._active("sight", layers)
+        solids = *self._geometry.prisms, self._active("sight", layers)
         area: Area = visible_area(actor, eye, float(z), self._layout.bounds, solids)
         return area
 
