@@ -200,3 +200,24 @@ def test_an_obstacle_across_an_edge_of_a_games_graph_closes_it():
     world.remove_obstacle("cart")
     assert agent.move_to((0.5, 0.5))
     assert agent.route.length == 8
+
+
+def test_lengths_on_a_directed_graph_are_networkxs_without_the_closed_edges():
+    rng = np.random.default_rng(5)
+    places = [tuple(at) for at in rng.uniform(0, (9, 5), (30, 2)).tolist()]
+    graph, crate = nx.DiGraph(), shapely.box(4, 2, 5, 3)
+    graph.add_weighted_edges_from(
+        (places[a], places[b], rng.uniform(1, 9)) for a, b in rng.integers(30, size=(150, 2))
+    )
+    world = World(FIELD, navigation=graph)
+    world.add_obstacle(Obstacle(crate))
+    clear = graph.edge_subgraph(
+        e for e in graph.edges if shapely.LineString(e).distance(crate) > 0.4
+    )
+    assert len(clear.edges) < len(graph.edges)
+    start, *others = clear
+    navigation = TacticalAgent(world, Actor(start)).context().navigation
+    expected = nx.single_source_dijkstra_path_length(clear, start, cutoff=9)
+    routes = navigation.router(start, 9).to(others)
+    assert routes.lengths == pytest.approx([expected.get(each, np.inf) for each in others])
+    assert 3 < routes.reachable.sum() < len(others)

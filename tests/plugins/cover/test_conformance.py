@@ -19,6 +19,7 @@ from tests.scenes import agent_in, ramp, random_level, shared_toolkit, slab, wal
 PROVIDERS, SCORERS = (shared_toolkit().offered(kind, "cover") for kind in ("providers", "scorers"))
 SCORERS = [cls for cls in SCORERS if cls.name != "value"]  # It needs a fact, and has its own tests.
 SITUATIONS = ["crowded", "no threats", "no allies", "bare", "all on one point", "waypoints", "mesh"]
+SITUATIONS += ["tiles"]
 
 
 def names(cls):
@@ -54,6 +55,16 @@ def mesh_level():
     return level
 
 
+@functools.cache
+def grid_level():
+    cells = np.zeros((30, 46), int)
+    for index, each in enumerate(furnished_level().obstacles):
+        left, top, right, bottom = map(round, each.shape.bounds)
+        cells[top:bottom, left:right] = 1 + index % 2
+    kinds = {1: {"height": 1.3}, 2: {"height": 3}}
+    return Level.from_grid(cells, kinds, markers=furnished_level().markers)
+
+
 def situation(name, **keys):
     """An agent, and some candidates, among them its own place and its threats'."""
     level = Level([slab(0, 0, 30, 30)]) if name == "bare" else furnished_level()
@@ -61,8 +72,11 @@ def situation(name, **keys):
     if name == "mesh":
         level = mesh_level()
         points = level.navigation(0.4).nearest(points, 9.0, 0.5)[0]
-    graph = nx.path_graph(map(tuple, points)) if name == "waypoints" else None
-    world = World(level, seed=3, navigation=graph)
+    navigation = nx.path_graph(map(tuple, points)) if name == "waypoints" else None
+    if name == "tiles":
+        level, navigation = grid_level(), "8-way"
+        points = level.navigation(0.4).nearest(points * (1, 1, 0), 9.0)[0]
+    world = World(level, seed=3, navigation=navigation)
     world.sun = None if name == "bare" else cover.Sun((1, 1, -1), 0.2)
     places = [points[0]] * 5 if name == "all on one point" else points[:5]
     threats = [] if name in ("no threats", "bare") else [Actor(at, (0, 1)) for at in places[1:3]]
