@@ -590,6 +590,7 @@ class TacticalAgent(Agent):
         )
         return True
 
+    @traced_order
     def stop_action(self) -> None:
         """End its combat action, if it has one. It keeps its spot, and any route there."""
         run_events(self._state.controller.interrupt())

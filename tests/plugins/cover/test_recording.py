@@ -63,6 +63,12 @@ def told(recording, agent=None):
 def test_a_recording_changes_nothing_in_the_game_or_in_its_save(seed, tmp_path):
     level = yard()
     plain, watched = (Skirmish(muster(level, seed)) for _ in range(2))
+    restless = [
+        {"use": "wait", "scorers": [{"use": "value", "of": "time", "range": [0, 4]}]},
+        {"use": "patrol", "subject": "beat", "scorers": [{"use": "constant", "value": 0.5}]},
+    ]
+    for game in (plain, watched):
+        game.world.agents[0].behaviour = {"utility": restless}
     assert watched.play(5) == plain.play(5)
     recording = watched.world.record(seconds=3)
     for _ in range(2):

@@ -49,6 +49,9 @@ class Stage {
     this.lines = { cone, trail, route, shots, sightlines };
     const extent = [0, 1].map((axis) => map.outline.reduce(([low, high], at) => [Math.min(low, at[axis]), Math.max(high, at[axis])], [Infinity, -Infinity]));
     this.across = map.outline.length ? Math.hypot(...extent.map(([low, high]) => high - low)) : 100;
+    // A view cone ends at the level's edge.
+    const [[left, right], [top, bottom]] = extent;
+    this.edge = map.outline.length ? [{ rings: [[[left, top], [right, top], [right, bottom], [left, bottom]]], storeys: [0, Infinity] }] : [];
     const visited = recording.bodies.flatMap(({ x, y, storey }) => x.flatMap((_, row) => (row % 10 || storey[row] < 0 ? [] : [[x[row] / 100, y[row] / 100]])));
     // In a large level, the map starts at the part where anything happens.
     map.fit(this.across > 120 && visited.length ? visited.flatMap(([x, y]) => [[x - 15, y - 15], [x + 15, y + 15]]) : map.outline);
@@ -95,7 +98,7 @@ class Stage {
     let sightlines = "";
     if (pose) {
       const opaque = [recording.level, ...layers].flatMap((each) => each.shapes).filter((each) => recording.opaque.includes(each.label));
-      points.cone = viewCone(pose, body.fov, body.range ?? this.across, opaque);
+      points.cone = viewCone(pose, body.fov, body.range ?? this.across, [...opaque, ...this.edge]);
       const past = recording.times.slice(recording.sampleAt(time - TRAIL_SECONDS), recording.sampleAt(time) + 1);
       points.trail = [...past.flatMap((each) => { const then = recording.poseOf(body, each); return then ? [then.at] : []; }), pose.at];
       points.route = pairsOf(changeAt(body.routes, time)[1] ?? []);
