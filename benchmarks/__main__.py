@@ -31,6 +31,7 @@ NAMES = (
     "battles",
     "hiding",
     "workers",
+    "breadth",
 )
 
 
