@@ -44,7 +44,7 @@ Brain.to_save CardAI.decide CardPool.including Chooser.context Chooser.to_save D
 GameAI.decide GameAI.think MemoryAI.context MemoryAI.save Pipeline.run_all Pipeline.select
 Senses.load Timeline attributes_of build_kernels checked_context choose_lands convert deal
 from_open_spiel import_set lawful_blocks pack random_move read_bytes read_table read_text read_when
-run_to_end set_attributes write_atomically
+run_to_end set_attributes unpack write_atomically
 """
 """Timed as a part of another call, or by another benchmark."""
 

@@ -10,7 +10,6 @@ from outwit.plugins.behaviour import Brain
 from outwit.plugins.games import Game, GameAI
 from outwit.plugins.lab import simulate
 from outwit.plugins.utility import Chooser, choose_all
-from outwit.saving import pack, unpack
 
 SIZES = {"small": 1, "large": 10}
 
@@ -50,7 +49,6 @@ def deciding(size):
         "Brain.tick": lambda: brain.tick(state, 0.1),
         "Brain.explain": brain.explain,
         "Brain.from_save": lambda: brain.from_save(brain.to_save()),
-        "unpack, with `pack`": lambda: unpack(pack(state)),
     }
 
 
@@ -86,7 +84,7 @@ def match_after(moves):
 
 
 def card_games(size):
-    pool, match, rng = match_after(8 * size)
+    pool, match, rng = match_after(3 * size)
     return {
         "Match.view": lambda: match.view(0),
         "Match.answer": lambda: match.answer(cards.random_move(match.question, rng)),
@@ -96,7 +94,7 @@ def card_games(size):
 
 def long_thoughts(size):
     """A turn-based game can wait for these, or run them in slices."""
-    pool, match, _ = match_after(8 * size)
+    pool, match, _ = match_after(3 * size)
     view, hard = match.view(match.question.seat), TOOLKIT.pipeline("set/hard")
     player, nim = cards.CardAI(TOOLKIT.pipeline("cards/enhanced"), pool), Nim(None, 20 * size)
     default = TOOLKIT.pipeline("cover/default")

@@ -5,12 +5,14 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
+import shapely
 
 from benchmarks.town import TOOLKIT
 from outwit import Profile, run_to_end
 from outwit.plugins.cover import (
     Actor,
     Hazard,
+    Level,
     TacticalAgent,
     World,
     bake_cover,
@@ -23,6 +25,7 @@ from outwit.plugins.cover import (
 )
 
 FOLDER = Path(tempfile.mkdtemp(prefix="outwit-breadth-"))
+WALLS = np.random.default_rng(0).random((64, 64)) < 0.1
 AROUND = np.array([(5.0, 0, 0), (0, 5, 0), (-5, 0, 0), (0, -5, 0)])
 
 
@@ -93,6 +96,11 @@ IN_PLAY = {
     "World.add_obstacle": lambda s: s.world.add_obstacle(s.crate),
     "World.remove_obstacle": lambda s: s.world.remove_obstacle("crate"),
     "World.move_obstacle": lambda s: s.world.move_obstacle("crate", (0.3, 0)),
+    "World.set_tile": lambda s: (
+        s.setting.navigation and s.world.set_tile(*map(int, s.near[:2]), "@")
+    ),
+    "World.clear_area": lambda s: s.world.clear_area(shapely.Point(s.near[:2]).buffer(3)),
+    "World.cover_at": lambda s: s.world.cover_at(s.points, s.foes),
     "World.open_door": lambda s: s.world.open_door("door"),
     "World.shut_door": lambda s: (s.world.open_door("door"), s.world.shut_door("door")),
     "World.noise": lambda s: s.world.noise(s.near, loudness=3),
@@ -143,6 +151,7 @@ IN_PLAY = {
 
 BETWEEN_PLAY = {
     "load_level": loaded,
+    "Level.from_grid": lambda s: Level.from_grid(WALLS, {True: {"height": 3}}).navigation(),
     "warm_up": lambda s: warm_up(loaded(s)),
     "World.save": lambda s: json.dumps(s.world.save()),
     "World.load, with a save": lambda s: World.load(s.world.save(), s.first_level),

@@ -95,10 +95,11 @@ def _profile_fields(profile: Profile) -> Fields:
 
 def _label(cls: Any) -> str:
     """The public name of one of outwit's own classes. Another's may be only its `__qualname__`."""
-    name = getattr(cls, "shape" if issubclass(cls, Curve) else "name", cls.__name__)
+    # `issubclass` would search every subclass of an abstract class, for each of a hundred classes.
+    name = getattr(cls, "shape" if Curve in cls.__mro__ else "name", cls.__name__)
     if cls.__module__.partition(".")[0] != PROJECT:
         return f"{cls.__qualname__} {name}"
-    kinds = [kind for kind, base in KINDS.items() if issubclass(cls, base)]
+    kinds = [kind for kind, base in KINDS.items() if base in cls.__mro__]
     # A subclass that inherits its name is not the component of that name.
     is_named = "name" in vars(cls) or "shape" in vars(cls)
     return " ".join([*domains_of(cls)[:1], *kinds, name if is_named else cls.__name__])
