@@ -113,9 +113,6 @@ def test_the_cards_and_the_scenario_in_the_docs_load(toolkit, tmp_path):
     assert pipeline.run(context).action.name == "play"
 
 
-def test_the_api_reference_has_every_public_name_and_method():
-    def headings(text):
-        return re.findall("^#+ .+", text, re.M)
-
+def test_the_api_reference_has_the_current_names_signatures_and_docstrings():
     for path, text in runpy.run_path(ROOT / "docs/reference.py")["pages"]().items():
-        assert headings(path.read_text("utf-8")) == headings(text), "run docs/reference.py"
+        assert path.read_text("utf-8").splitlines() == text.splitlines(), "run docs/reference.py"

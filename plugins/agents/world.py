@@ -85,7 +85,7 @@ class World:
 
     @property
     def systems(self) -> tuple[System, ...]:
-        """Its systems, the built-in ones too, in the order in which they step."""
+        """The world's systems, built-in ones included, in the order in which they step."""
         return self._systems.in_frame_order
 
     def system(self, name: str) -> Any:
@@ -133,7 +133,7 @@ class World:
 
     @property
     def agents(self) -> tuple[Any, ...]:
-        """Its `TacticalAgent`s, oldest first."""
+        """The world's `TacticalAgent`s, oldest first."""
         return tuple(self._systems.roster.ids)
 
     @property
@@ -148,7 +148,7 @@ class World:
 
     @property
     def surroundings(self) -> Surroundings:
-        """What is in it now: `hazards`, `smoke`, `sounds` and the other markers, by kind."""
+        """The world's present markers, by kind: `hazards`, `smoke`, `sounds` and so on."""
         return self._scene.surroundings
 
     def add(self, *markers: Marker | Actor) -> None:
@@ -184,7 +184,7 @@ class World:
                 )
 
     def replace(self, marker: _M, **changes: Any) -> _M:
-        """Put in a marker's place a copy with some fields changed, and return that."""
+        """Replace a marker by a copy with some fields changed, and return the copy."""
         changed = self._scene.replace(marker, changes)
         self._systems.markers_added([changed])
         return changed
@@ -194,7 +194,7 @@ class World:
         self._systems.teams.set_relation(team, other, relation)
 
     def relation(self, team: str | None, other: str | None) -> Relation:
-        """How two teams stand: unless it was set, "friendly" to itself and "hostile" to another."""
+        """How two teams stand. By default a team is "friendly" to itself, "hostile" to others."""
         return self._systems.teams.relation(team, other)
 
     def cast(self, origins: ArrayLike, targets: ArrayLike, *, ignore: Ignored = None) -> BulletHits:
@@ -275,10 +275,10 @@ class World:
         """Add a `Sound`, which agents with senses hear at once.
 
         Args:
-            position: Where it is.
-            loudness: How many metres it carries, round walls and through doors.
-            source: Who made it. Those whose threat that is learn roughly where it is.
-            tag: What it is, such as "shot", for listeners to tell noises apart.
+            position: Where the noise is made.
+            loudness: How many metres the noise carries, round walls and through doors.
+            source: Who made it. A listener that counts this actor a threat learns roughly where.
+            tag: The kind of noise, such as "shot", for listeners to tell noises apart.
         """
         if not isinstance(source, Actor | None):
             raise InputError(f"source: expected an Actor or None, got {quote(source)}")
@@ -301,7 +301,7 @@ class World:
             dt: The seconds of game time.
             budget_ms: How long asynchronous searches and replanning may run in this frame, on this
                 thread. They go on in the next. After such a frame, new searches get no worker.
-            budget_work: The same in units of work, which makes it repeatable. With neither, a frame
+            budget_work: The same in units of work, so that a game repeats. With neither, a frame
                 of 1/60 s gets enough for about one search, and more if there are many agents.
         """
         seconds, dt = _limit(budget_ms, "budget_ms"), as_number(dt, "dt", 0)
@@ -311,9 +311,9 @@ class World:
         self._systems.update(dt)
 
     def save(self) -> dict[str, Any]:
-        """The world and its agents as they are now, as plain JSON data. It changes nothing.
+        """The world and its agents as they are now, as plain JSON data. Saving changes nothing.
 
-        It holds no callback. Anything else that it cannot hold raises `InputError`, by name.
+        Callbacks are left out. Anything else that cannot be saved is named in an `InputError`.
         """
         return save_world(self, self._systems)
 
@@ -332,8 +332,8 @@ class World:
 
         Args:
             data: What `save` returned.
-            level: The one that the saved world started with. Any other is refused.
-            toolkit: The one that its pipelines are to have; by default, a new one.
+            level: The level that the saved world started with. Any other is refused.
+            toolkit: Where the loaded world finds presets and components; by default, a new one.
             navigation: The game's graph of waypoints, if the saved world had one. A save
                 knows whether its world was "4-way" or "8-way".
             sight: The game's own `Sight`, if the saved world had one.

@@ -15,11 +15,13 @@ from outwit.plugins.space.level.level import Level
 
 
 class World(world.World):
-    """What agents share. Use it, and its agents, from one thread: the game's.
+    """A level in play, with its agents, its markers and a clock.
+
+    Call `update` once a frame. Use a world and its agents from one thread only.
 
     Args:
-        level: Where they are. The world starts with the level's markers.
-        seed: The source of all their randomness.
+        level: The geometry. The world starts with the level's markers.
+        seed: The source of all the agents' randomness.
         navigation: "4-way" or "8-way" to walk tile by tile, on a level that is a grid; or a
             networkx graph of waypoints to walk on. By default, agents move freely.
         sight: The game's own `Sight`, to cast rays with in place of the level's.
@@ -41,7 +43,7 @@ class World(world.World):
     def record(self, seconds: float = 60.0, *, decisions: int = 1000) -> Recording:
         """Keep the last `seconds` of the game, from now on. Any earlier recording stops.
 
-        Only the latest `decisions` keep their snapshots, and with those all their scores.
+        Only the latest `decisions` keep their snapshots, and so can still show their scores.
         """
         return start_recording(self, self._systems, seconds, decisions)
 

@@ -54,33 +54,34 @@ _CALLBACKS = tuple(f"on_{name}" for name in _EVENTS)
 
 
 class TacticalAgent(Agent):
-    """An actor that walks, looks for cover, and fights from it.
+    """The AI of one actor, which takes orders, finds routes and cover, and fights.
 
     Args:
-        world: The world that it is in, until `world.remove(agent)`.
-        actor: Its body.
-        pipeline: How it decides: a pipeline, a preset's name or a file; by default `cover/default`.
-        moves: Whether `world.update` moves its actor. If not, the game moves the actor, at
+        world: The agent's world, until `world.remove(agent)`.
+        actor: The agent's body.
+        pipeline: What chooses the agent's spots: a pipeline, a preset's name or a file. The default
+            is `cover/default`.
+        moves: Whether `world.update` moves the actor. If not, the game moves the actor, at
             `desired_velocity` or towards `next_waypoint`, and `world.update` notices.
-        allow_desperate_retreat: Whether fallbacks whose ids start with "desperate" may serve.
-        may_open: The names of the doors that it opens on its way, or True for all.
-        senses: With these it knows only what it has seen, heard and been told of its threats.
-        behaviour: The tree that gives it its orders: a preset's name, a file or a table.
+        allow_desperate_retreat: Whether a search may use fallbacks whose ids begin "desperate".
+        may_open: The names of the doors that the agent may open, or True for all.
+        senses: With senses, the agent knows only what it has seen, heard and been told.
+        behaviour: The tree that gives the agent its orders: a preset's name, a file or a table.
 
     Attributes:
-        id: A whole number that no other agent of its world has had. A save keeps it.
-        unsaved: In a subclass, the names of its attributes that a save is to leave out.
+        id: A whole number that no other agent of this world has had. A save keeps the id.
+        unsaved: In a subclass, the names of the attributes that a save is to leave out.
         on_search_started: Callbacks for when a retreat begins.
         on_search_success: Callbacks that take the spot that a retreat found.
-        on_search_failed: Callbacks that take the reason why it found none.
-        on_route_changed: Callbacks that take its new path, or None if it has stopped short.
-        on_arrived: Callbacks for when it reaches the end of a route.
-        on_command: Callbacks that take each command of its action, such as a `Shot`.
-        on_door_reached: Callbacks that take a shut door that it has come to, and will open.
-        on_spot_lost: Callbacks for when a hazard or a change of the level has spoilt its spot.
-        on_noticed: Callbacks that take a threat that it has learnt of, or has in sight again.
-        on_lost: Callbacks that take a threat that it has lost sight of.
-        on_heard: Callbacks that take each `Noise` that it hears.
+        on_search_failed: Callbacks that take the reason why a retreat found no spot.
+        on_route_changed: Callbacks that take the new path, or None if the agent stopped short.
+        on_arrived: Callbacks for when the agent reaches the end of a route.
+        on_command: Callbacks that take each command of a combat action, such as a `Shot`.
+        on_door_reached: Callbacks that take the shut door that the agent is about to open.
+        on_spot_lost: Callbacks for when a hazard or a change of the level has spoilt the spot.
+        on_noticed: Callbacks that take a threat that the agent has learnt of, or sees again.
+        on_lost: Callbacks that take a threat that the agent has lost sight of.
+        on_heard: Callbacks that take each `Noise` that the agent hears.
     """
 
     unsaved: ClassVar[Collection[str]] = ()
@@ -132,7 +133,7 @@ class TacticalAgent(Agent):
 
     @property
     def actor(self) -> Actor:
-        """Its body."""
+        """The agent's body."""
         return self._state.walker.body.actor
 
     @actor.setter
@@ -141,7 +142,7 @@ class TacticalAgent(Agent):
 
     @property
     def pipeline(self) -> Pipeline:
-        """How it decides. A new one counts from the next search."""
+        """The pipeline that chooses the agent's spots. A new one applies from the next search."""
         return self._state.queries.pipeline
 
     @pipeline.setter
@@ -154,7 +155,7 @@ class TacticalAgent(Agent):
 
     @property
     def behaviour(self) -> BehaviourSource | None:
-        """The tree that gives it its orders. Setting another, or None, stops the old one's."""
+        """The tree that gives the agent its orders. Replacing the tree cancels those orders."""
         return self._state.mind.source if self._state.mind else None
 
     @behaviour.setter
@@ -165,9 +166,9 @@ class TacticalAgent(Agent):
 
     @property
     def threats(self) -> Sequence[Actor]:
-        """The actors that it hides from and fights: those of hostile teams, until the game sets it.
+        """The actors that the agent hides from and fights; by default, those of hostile teams.
 
-        The game may keep the list that it sets, and change it. None goes back to the teams.
+        The game may set a list of its own, and change that list later. None restores the default.
         """
         return self._state.systems.teams.actors(self, "threats")
 
@@ -177,7 +178,7 @@ class TacticalAgent(Agent):
 
     @property
     def allies(self) -> Sequence[Actor]:
-        """The actors on its side, besides its squad: those of friendly teams, or as `threats`."""
+        """The agent's friends besides its squad; by default, friendly teams. Set like `threats`."""
         return self._state.systems.teams.actors(self, "allies")
 
     @allies.setter
@@ -186,7 +187,7 @@ class TacticalAgent(Agent):
 
     @property
     def target(self) -> Actor | None:
-        """Whom it fights, or None. The game may set it; None gives the choice back."""
+        """The actor that the agent fights, or None. Set one, or set None to let the agent pick."""
         return self._state.controller.targeting.target_of(self._state.watcher)
 
     @target.setter
@@ -195,7 +196,7 @@ class TacticalAgent(Agent):
 
     @property
     def targeting(self) -> Pipeline | None:
-        """The utility pipeline that chooses its target, or None for the built-in rule."""
+        """The utility pipeline that chooses the agent's target, or None for the built-in rule."""
         chooser = self._state.controller.targeting.choosers.get(self._state.watcher)
         return None if chooser is None else chooser.pipeline
 
@@ -211,7 +212,7 @@ class TacticalAgent(Agent):
 
     @property
     def fires_at_will(self) -> bool:
-        """Whether it turns to its target and fires whenever it has a line, walking or not."""
+        """Whether the agent fires whenever it has a line of fire to its target, walking or not."""
         return self._state.controller.weapons.fires_at_will(self._state.watcher)
 
     @fires_at_will.setter
@@ -220,7 +221,7 @@ class TacticalAgent(Agent):
 
     @property
     def senses(self) -> Senses | None:
-        """How it sees, hears and remembers. With None it needs none of that to know its threats."""
+        """How the agent sees, hears and remembers. With None, it knows where every threat is."""
         return self._state.watcher.senses
 
     @senses.setter
@@ -230,7 +231,7 @@ class TacticalAgent(Agent):
 
     @property
     def subjects(self) -> MutableMapping[str, Any]:
-        """Names for what its pipelines may be about: each an actor, a place, a list or None."""
+        """The actors and places that the agent's pipelines and behaviour can refer to, by name."""
         return self._state.queries.subjects
 
     @subjects.setter
@@ -241,7 +242,7 @@ class TacticalAgent(Agent):
 
     @property
     def moves(self) -> bool:
-        """Whether `world.update` moves its actor."""
+        """Whether `world.update` moves the agent's actor."""
         return self._state.walker.moves
 
     @moves.setter
@@ -250,7 +251,7 @@ class TacticalAgent(Agent):
 
     @property
     def may_open(self) -> MayOpen:
-        """The names of the doors that it opens on its way, or True for all."""
+        """The names of the doors that the agent may open, or True for all."""
         return self._state.walker.may_open
 
     @may_open.setter
@@ -264,10 +265,10 @@ class TacticalAgent(Agent):
 
     @property
     def costs(self) -> dict[str, float]:
-        """What a metre of its routes counts as, by place. These beat its pipeline's `costs`.
+        """What a metre of route costs in each kind of place. These override the pipeline's `costs`.
 
-        A key is the name of a `NavigationArea`, "hazards", "in_view" or "near_threats". Setting it
-        has a route that is under way planned again; an edit in place counts from the next route.
+        A key is the name of a `NavigationArea`, "hazards", "in_view" or "near_threats". Assigning
+        new costs replans the current route; an edit in place applies from the next route.
         """
         return self._state.queries.costs
 
@@ -280,7 +281,7 @@ class TacticalAgent(Agent):
 
     @property
     def allow_desperate_retreat(self) -> bool:
-        """Whether fallbacks whose ids start with "desperate" may serve."""
+        """Whether a search may use the fallbacks whose ids start with "desperate"."""
         return self._state.queries.allows_desperate_retreat
 
     @allow_desperate_retreat.setter
@@ -289,7 +290,7 @@ class TacticalAgent(Agent):
 
     @property
     def eye_height(self) -> float:
-        """Its actor's eye height, which may be set here too."""
+        """The actor's eye height, which may be set here too."""
         return self.actor.eye_height
 
     @eye_height.setter
@@ -300,18 +301,18 @@ class TacticalAgent(Agent):
 
     @property
     def squad(self) -> Any:
-        """The `Squad` that it is in, or None."""
+        """The agent's `Squad`, or None."""
         reservations = self._state.controller.reservations
         return reservations and reservations.squad
 
     @property
     def doing(self) -> tuple[str, ...]:
-        """The ids from its behaviour's root to what is running; ("ordered",) on a game's order."""
+        """The ids of the behaviour's running nodes, root first; ("ordered",) on a game's order."""
         return self._state.mind.doing if self._state.mind else ()
 
     @property
     def facts(self) -> Mapping[str, Any]:
-        """A live view of the facts that its behaviour's `when` reads."""
+        """A live view of the facts that a behaviour's `when` can test."""
         return self._state.percepts
 
     @property
@@ -321,12 +322,12 @@ class TacticalAgent(Agent):
 
     @property
     def is_moving(self) -> bool:
-        """Whether it has a route that it has not finished."""
+        """Whether the agent has an unfinished route."""
         return self._state.walker.route.path is not None
 
     @property
     def is_on_link(self) -> bool:
-        """Whether it is on a ladder, a drop or a jump, which it finishes whatever its orders."""
+        """Whether the agent is on a ladder, a drop or a jump. New orders wait until it is off."""
         return self._state.walker.is_on_link
 
     @property
@@ -341,37 +342,37 @@ class TacticalAgent(Agent):
 
     @property
     def is_in_cover(self) -> bool:
-        """Whether it has reached its spot and is still there. The spot may no longer hide it."""
+        """Whether the agent has reached its spot and is still there, hidden or not."""
         return self._state.controller.holder.is_in_cover
 
     @property
     def has_valid_hiding_spot(self) -> bool:
-        """Whether it has a spot, reached or not."""
+        """Whether the agent has a spot, reached or not."""
         return self._state.controller.holder.spot is not None
 
     @property
     def current_hiding_spot(self) -> HidingSpot | None:
-        """The spot that it is in, or on its way to."""
+        """The spot that the agent is in, or on its way to."""
         return self._state.controller.holder.spot
 
     @property
     def time_in_cover(self) -> float:
-        """The seconds since it reached its spot; 0 if it is not in cover."""
+        """The seconds since the agent reached its spot, or 0 out of cover."""
         return self._state.controller.holder.time_in_cover
 
     @property
     def stance(self) -> Stance:
-        """It is "crouching" while in a spot that needs that, and "standing" at other times."""
+        """The agent's stance: "crouching" in a spot that needs a crouch, otherwise "standing"."""
         return self._state.controller.holder.stance
 
     @property
     def position_history(self) -> tuple[Floats, ...]:
-        """The last five spots that it reached, oldest first."""
+        """The last five spots that the agent reached, oldest first."""
         return tuple(self._state.controller.holder.history)
 
     @property
     def last_known_threat_position(self) -> Floats | None:
-        """Where it last saw a threat, as of the last update or retreat."""
+        """Where the agent last saw a threat, as of the last update or retreat."""
         sightings = list(
             filter(None, self._state.watcher.sightings(self._state.watcher.threats.actors))
         )
@@ -379,39 +380,39 @@ class TacticalAgent(Agent):
 
     @property
     def last_decision(self) -> Decision | None:
-        """The decision that it last acted on, which can `explain()` why it is where it is."""
+        """The decision that the agent last acted on. Its `explain()` says why that spot won."""
         return self._state.retreats.last_decision
 
     @property
     def route(self) -> Path | None:
-        """The path that it is following."""
+        """The path that the agent is following."""
         return self._state.walker.route.path
 
     @property
     def next_waypoint(self) -> Floats | None:
-        """The (x, y, z) to move towards, while it has a route."""
+        """The (x, y, z) to move towards, while the agent has a route."""
         return self._state.walker.route.waypoint
 
     @property
     def desired_velocity(self) -> Floats:
-        """The (x, y, z) metres a second at which the game should move it, avoidance included."""
+        """The velocity at which the game should move the actor, in m/s, avoidance included."""
         return self._state.walker.desired_velocity
 
     # Questions. None of them changes anything.
 
     def can_see(self, actor: Actor) -> bool:
-        """Whether it has a line to an actor's head or centre, within its view cone and range."""
+        """Whether an actor's head or centre is in the agent's view cone, range and sight."""
         return self._state.systems.perception.can_see(
             self._state.watcher, _checked_actor(actor, "can_see")
         )
 
     def belief(self, threat: Actor) -> Belief:
-        """What it makes of one of its threats, by its senses."""
+        """What the agent believes about one of its threats. The agent must have senses."""
         self._sensing()
         return Belief(self._state, _checked_actor(threat, "belief"))
 
     def re_evaluate_current_spot(self) -> bool:
-        """Whether it has a spot that still hides it from every threat. It costs a few rays."""
+        """Whether the agent's spot still hides it from every threat. This costs a few rays."""
         if (spot := self.current_hiding_spot) is None:
             return False
         context = self.context()
@@ -480,7 +481,7 @@ class TacticalAgent(Agent):
     def retreat_to_hide(
         self, profile: Profile | None = None, *, area: SearchArea | None = None
     ) -> HidingSpot | None:
-        """Search now, and set off for the best spot. With none, it keeps its spot and its route."""
+        """Search now, and set off for the best spot. If there is none, the last order stands."""
         return self._state.retreats.now(self._retreat(profile, area))
 
     def retreat_to_hide_in_area(
@@ -492,7 +493,7 @@ class TacticalAgent(Agent):
     def retreat_to_hide_async(
         self, profile: Profile | None = None, *, area: SearchArea | None = None
     ) -> Search[HidingSpot]:
-        """`retreat_to_hide` while the game goes on. It takes the place of any search in flight."""
+        """`retreat_to_hide` while the game goes on. This replaces any search in flight."""
         return self._state.retreats.later(self._retreat(profile, area))
 
     def reposition(
@@ -502,7 +503,7 @@ class TacticalAgent(Agent):
         profile: Profile | None = None,
         area: SearchArea | None = None,
     ) -> HidingSpot | None:
-        """As `retreat_to_hide`, by any pipeline, preset or file. It keeps its own `pipeline`."""
+        """As `retreat_to_hide`, by any pipeline, preset or file. `self.pipeline` is unchanged."""
         return self._state.retreats.now(
             self._retreat(profile, area, self._state.queries.find(pipeline))
         )
@@ -514,14 +515,14 @@ class TacticalAgent(Agent):
         profile: Profile | None = None,
         area: SearchArea | None = None,
     ) -> Search[HidingSpot]:
-        """`reposition` while the game goes on. It takes the place of any search in flight."""
+        """`reposition` while the game goes on. This replaces any search in flight."""
         return self._state.retreats.later(
             self._retreat(profile, area, self._state.queries.find(pipeline))
         )
 
     @traced_order
     def move_to_spot(self, spot: HidingSpot) -> bool:
-        """Set off for a spot, whoever found it. False if it has no route, or an ally holds it."""
+        """Set off for a spot, whoever found it. False if there is no route, or an ally has it."""
         if not isinstance(spot, HidingSpot):
             raise InputError(f"expected a HidingSpot, got {quote(spot)}; move_to takes a point")
         self._check_present()
@@ -532,9 +533,9 @@ class TacticalAgent(Agent):
 
     @traced_order
     def move_to(self, point: ArrayLike, *, nearest: bool = False) -> bool:
-        """Give up its spot and set off for a point. False, and no change, if there is no route.
+        """Give up any spot and set off for a point. False, and no change, if there is no route.
 
-        With `nearest`, it goes as near as it can to a point that it cannot reach.
+        With `nearest`, the agent goes as near as it can to a point that is out of reach.
         """
         self._check_present()
         goal = as_point(point, "the goal")
@@ -544,7 +545,7 @@ class TacticalAgent(Agent):
 
     @traced_order
     def follow(self, actor: Actor, distance: float = 2.0) -> None:
-        """Keep within `distance` metres' walk of an actor, or as near to it as it can get."""
+        """Keep within `distance` metres' walk of an actor, or as near as the agent can get."""
         self._check_present()
         leader = self._state.as_known(_checked_actor(actor, "follow"))
         order = Follow(leader, as_number(distance, "distance", 0))
@@ -561,7 +562,7 @@ class TacticalAgent(Agent):
 
     @traced_order
     def look_at(self, target: Actor | ArrayLike | None) -> None:
-        """Face an actor or a point, except to aim. With None it faces its way, or its target."""
+        """Face an actor or a point, except to aim. With None, face the way ahead or the target."""
         if target is not None and not isinstance(target, Actor):
             target = self.world.level.ground(as_point(target, "look_at"))[0]
         self._state.controller.announce("gaze")
@@ -571,7 +572,7 @@ class TacticalAgent(Agent):
 
     @traced_order
     def perform(self, action: Action | str) -> bool:
-        """Start a combat action, or one by name, at its spot. False if that is not available."""
+        """Start a combat action, or one by name, at the agent's spot. False if unavailable."""
         self._check_present()
         if isinstance(action, str):
             action = self.pipeline.action(action)
@@ -592,22 +593,22 @@ class TacticalAgent(Agent):
 
     @traced_order
     def stop_action(self) -> None:
-        """End its combat action, if it has one. It keeps its spot, and any route there."""
+        """End any combat action. The agent keeps its spot, and its route there."""
         run_events(self._state.controller.interrupt())
 
     def cancel_search(self) -> None:
-        """Drop the search in flight, if there is one. It keeps moving."""
+        """Drop the search in flight, if there is one. The agent keeps moving."""
         self._state.retreats.cancel()
 
     @traced_order
     def stop_and_clear(self) -> None:
-        """Drop its search, its action, its route and its spot."""
+        """Drop the agent's search, action, route and spot."""
         self._set_off(None)
 
     def inform(
         self, threat: Actor, position: ArrayLike, *, velocity: ArrayLike = (0, 0), age: float = 0.0
     ) -> None:
-        """Tell it where a threat was `age` seconds ago, as an alarm or a hit would."""
+        """Tell the agent where a threat was `age` seconds ago, as an alarm or a hit would."""
         watcher, place = self._sensing(), self.world.level.ground(as_point(position, "position"))[0]
         if _checked_actor(threat, "inform") in self._state.systems.roster.removed:
             return  # A bullet may outlive whoever fired it.
@@ -617,7 +618,7 @@ class TacticalAgent(Agent):
         run_events(self._state.systems.perception.inform(watcher, threat, place, motion, age))
 
     def forget_threat_location(self) -> None:
-        """Forget where it last saw each threat."""
+        """Forget where each threat was last seen."""
         self._state.watcher.forget()
 
     def _set_up(self, world: World) -> None:

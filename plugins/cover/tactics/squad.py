@@ -29,12 +29,12 @@ from outwit.saving import Kind, attributes_of, set_attributes
 class Squad:
     """Agents of one world that count as allies and never share a spot, whatever their pipelines.
 
-    A member holds its spot from when it is chosen until the member takes another, stops, moves
-    elsewhere or leaves.
+    A member holds a spot from the moment of choosing it. The spot is freed when the member takes
+    another, stops, moves elsewhere or leaves the squad.
 
     Args:
         members: The agents, in the order of their formation slots.
-        leader: One of them; by default the first, as it is when the leader leaves.
+        leader: One of the members; by default the first. If the leader leaves, the next one leads.
         spacing: The least distance between two members' spots, in metres; a body's width if
             that is more.
     """
@@ -66,12 +66,12 @@ class Squad:
 
     @property
     def members(self) -> tuple[TacticalAgent, ...]:
-        """The members by formation slot, so the leader first."""
+        """The members in the order of their formation slots, with the leader first."""
         return tuple(self._members)
 
     @property
     def leader(self) -> TacticalAgent | None:
-        """The member that formations form on."""
+        """The member around whom the squad's formations are laid out."""
         return self._members[0] if self._members else None
 
     @leader.setter
@@ -80,7 +80,7 @@ class Squad:
         self._line_up(sorted(self._members, key=lambda member: member is not agent))
 
     def add(self, *agents: TacticalAgent) -> None:
-        """Take agents in, out of any other squad. One whose spot a member holds gives it up."""
+        """Move agents into this squad. A newcomer gives up a spot that a member already holds."""
         for agent in agents:
             is_agent = isinstance(agent, TacticalAgent)
             is_present = is_agent and state_of(agent).is_present
@@ -109,7 +109,7 @@ class Squad:
     def take_cover(
         self, profile: Profile | None = None
     ) -> Mapping[TacticalAgent, HidingSpot | None]:
-        """Send each member to a spot of its own, the leader first; None if it finds none."""
+        """Send each member to its own spot, leader first. Returns each member's spot, or None."""
         states = list(map(state_of, self._members))
         for state in states:
             state.retreats.owed = SpotRequest(state, is_retreat=True, profile=profile)
@@ -123,9 +123,9 @@ class Squad:
     def move_to(
         self, point: ArrayLike, formation: Formation | None = None
     ) -> Mapping[TacticalAgent, bool]:
-        """Send the leader to a point, and each other member to a place of its own about that.
+        """Send the leader to a point, and each other member to a place of its own nearby.
 
-        Returns whether each has set off. One that has no route there keeps its last command.
+        Returns whether each member has set off. A member with no route keeps its last order.
 
         Args:
             point: The leader's goal.
@@ -155,7 +155,7 @@ class Squad:
     def follow(self, actor: Actor, distance: float = 2.0) -> None:
         """Have each member keep within `distance` metres' walk of an actor, or as near as it can.
 
-        If the actor is a member's own, that member keeps its last command.
+        If the actor is a member's own, that member keeps its last order.
         """
         for member in self.members:
             if member.squad is self and member.actor is not actor:

@@ -73,7 +73,9 @@ class LevelInternals:
 
 
 class Level:
-    """A place to hide in. It never changes, so any number of searches can read it at once.
+    """The geometry of a game: floors, obstacles and links, with paths and sight among them.
+
+    A level never changes, so any number of searches can read it at once.
 
     Shapes may overlap and cross themselves.
 
@@ -81,7 +83,7 @@ class Level:
         floors: Surfaces to walk on.
         obstacles: Upright solids, and doors, which `doors` also gives by name.
         links: Ladders and drops.
-        markers: Cover nodes, zones, lights and the like, which each world of it starts with.
+        markers: Cover nodes, zones, lights and the like, which each new world starts with.
         step_height: The greatest difference in height that a body walks over between two floors.
         headroom: The room that a body needs above a floor, unless it has a height of its own.
         frame: How the level's metres relate to its file.
@@ -94,7 +96,7 @@ class Level:
     """
 
     readings: tuple[Reading, ...] = ()
-    """What its file's things were read as, for `outwit cover inspect`. A format may set it."""
+    """How the things in the level's file were read, for `cover inspect`. A format may set this."""
     _unchanging: ClassVar[tuple[str, ...]] = (
         "floors",
         "links",
@@ -164,7 +166,7 @@ class Level:
 
     @property
     def bounds(self) -> Box:
-        """The least x and y, and the greatest x and y, of its floors and obstacles."""
+        """The least x and y, and the greatest x and y, of the floors and obstacles."""
         return self._internals.geometry.layout.bounds
 
     @property
@@ -188,7 +190,7 @@ class Level:
     def ground(self, points: ArrayLike) -> Floats:
         """Points as (n, 3). An (x, y) gets the z of the lowest floor there with room to stand.
 
-        Where there is no floor, it gets the z of the nearest one. An (x, y, z) stays as it is.
+        Where there is no floor, a point gets the nearest floor's z. An (x, y, z) stays as it is.
         """
         try:
             given = as_points(points, widths=(2, 3))
@@ -233,7 +235,7 @@ class Level:
         return tuple(o for o in self.obstacles if "sight" in o.blocking and not o.is_solid)
 
     def named(self, name: str) -> tuple[Obstacle, ...]:
-        """The obstacles that have this name, of which there must be some."""
+        """The obstacles that have this name. An unknown name is an error."""
         if not (found := tuple(each for each in self.obstacles if each.name == name)) or not name:
             raise InputError(
                 unknown("obstacle", name, filter(None, (o.name for o in self.obstacles)))
@@ -241,9 +243,9 @@ class Level:
         return found
 
     def changed(self, add: Iterable[Obstacle] = (), remove: Iterable[str] = ()) -> Level:
-        """A new version, less the obstacles of some names and then with some more.
+        """A new version of the level: without the obstacles named in `remove`, and with `add`.
 
-        It shares all that is baked and unchanged with this one, which stays as it is.
+        This level stays as it is. The two versions share every bake that the change leaves alone.
         """
         added = all_of(Obstacle, add, "add")
         removed = [remove] if isinstance(remove, str) else list(remove)
