@@ -59,6 +59,12 @@ def test_links_lead_somewhere(page):
             assert part in [re.sub(r"[^\w -]", "", h).replace(" ", "-").lower() for h in headings]
 
 
+@pytest.mark.parametrize("index", ["README.md", "docs/README.md"])
+def test_an_index_links_to_every_page(index):
+    linked = re.findall(r"([\w-]+\.md)\)", (ROOT / index).read_text("utf-8"))
+    assert {page.name for page in PAGES} <= set(linked)
+
+
 def test_the_rules_in_the_docs_load(tmp_path):
     (tmp_path / "rules.toml").write_text(blocks(ROOT / "docs/levels.md", "toml")[0])
     grass = objects('<object id="1" name="Long Grass" width="9" height="9"/>', name="Events")
