@@ -2,66 +2,39 @@
 
 import argparse
 import functools
-import json
 import sys
-from typing import NamedTuple
 
 import numpy as np
 import shapely
 
 from benchmarks import tracks
+from benchmarks.crowd_scenes import (
+    CELLS,
+    LIKE_THE_PEER,
+    RADIUS,
+    RATE,
+    SPEED,
+    TIMED_FRAMES,
+    Scene,
+    detour_frame,
+    most_arrived,
+    populated,
+    scene_called,
+    set_off,
+    step,
+    track_of,
+)
+from benchmarks.hordes import chase, corner_scene, flow, one_goal, two_doors_scene
 from benchmarks.native import query
 from benchmarks.peer import Peer
 from benchmarks.report import run, shown
 from benchmarks.timing import best, mean_time, milliseconds, peak_bytes
 from benchmarks.town import long_trips, querying
-from outwit.plugins.cover import Actor, Door, Floor, Level, Obstacle, TacticalAgent, World
-from tests.data import DATA, town
+from outwit.plugins.cover import Actor, Door, Level, TacticalAgent, World
+from tests.data import town
 
-RATE, RADIUS, SPEED = 60, 0.4, 3.5
-TIMED_FRAMES = 8 * RATE
-LIKE_THE_PEER = {"radius": RADIUS, "speed": SPEED, "acceleration": 8}
-CELLS = {"doorway": 0.1, "corridor": 0.1, "circle": 0.1, "lane": 0.1, "streets": 0.2}
-"""Each scene, and the metres of Recast's cells in it."""
+MADE_SCENES = {"corner": corner_scene, "two_doors": two_doors_scene}
 WALKS = ("Scene", "Arrive", "95% by", "That, to the peer's", "Overlap", "Wall", "Top speed")
-
-
-class Scene(NamedTuple):
-    level: Level
-    starts: np.ndarray
-    goals: np.ndarray
-    frames: int
-
-    @property
-    def walls(self):
-        return [obstacle.shape for obstacle in self.level.obstacles]
-
-
-@functools.cache
-def scene_called(name):
-    scene = json.loads((DATA / "bench/crowds.json").read_text())[name]
-    floor = Floor(shapely.box(0, 0, scene["size"], scene["size"]))
-    level = Level([floor], [Obstacle(o["polygon"], o["height"]) for o in scene["obstacles"]])
-    return Scene(level, *map(np.array, (scene["starts"], scene["goals"])), RATE * scene["seconds"])
-
-
-def populated(scene, body=LIKE_THE_PEER):
-    """A world with an idle agent at each of the scene's starts."""
-    world = World(scene.level, threads=False)
-    for start in scene.starts:
-        TacticalAgent(world, Actor(start, **body))
-    return world
-
-
-def set_off(world, scene):
-    for agent, goal in zip(world.agents, scene.goals, strict=True):
-        agent.move_to(goal)
-    return world
-
-
-def step(world):
-    world.update(1 / RATE)
-    return world.positions
 
 
 def frame_times(frame):
@@ -87,17 +60,6 @@ def watching(scene):
         return step(world), [agent.is_threatened for agent in agents]
 
     return frame_times(frame)
-
-
-@functools.cache
-def _streets_peer():
-    return Peer(scene_called("streets").level, CELLS["streets"])
-
-
-def detour_frame():
-    """The unit of many targets: the milliseconds of DetourCrowd's mean frame in `streets`."""
-    scene = scene_called("streets")
-    return _streets_peer().crowd(scene.starts, scene.goals, TIMED_FRAMES)[0]
 
 
 def frames(report):
@@ -153,16 +115,6 @@ def scale(report):
     report.ratio("10,000 walkers in ten times the town, to 1,000", many, few, at_most=12)
     many, few = (peak_bytes(functools.partial(a_second_of, each)) / 1e6 for each in (large, small))
     report.ratio("Their memory, to that of 1,000", many, few, "MB", at_most=12)
-
-
-def track_of(scene, body):
-    world = set_off(populated(scene, body), scene)
-    return np.array([scene.starts, *(step(world)[:, :2].copy() for _ in range(scene.frames))])
-
-
-def most_arrived(track, scene):
-    """The seconds until 95% have arrived, or infinity."""
-    return np.quantile(tracks.arrival_frames(track, scene.goals), 0.95, method="higher") / RATE
 
 
 def walk_row(report, name, track, scene, peer_seconds=None):
@@ -255,8 +207,8 @@ def walk_called(name):
 
 
 def animate(name, path):
-    scene = scene_called(name)
-    track = track_of(scene, LIKE_THE_PEER)
+    scene = MADE_SCENES[name]() if name in MADE_SCENES else scene_called(name)
+    track = track_of(scene)
     last = min(tracks.arrival_frames(track, scene.goals).max() + 2 * RATE, scene.frames)
     tracks.draw(path, track[: int(last)], scene.walls, RADIUS, RATE)
     print(f"Wrote {shown(last / RATE, 's')} of {name} to {path}.")
@@ -264,10 +216,21 @@ def animate(name, path):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, add_help=False)
-    parser.add_argument("--gif", choices=CELLS, help="only draw a scene, to SCENE.gif")
+    parser.add_argument("--gif", choices=[*CELLS, *MADE_SCENES], help="only draw SCENE.gif")
     if name := parser.parse_known_args()[0].gif:
         return animate(name, f"{name}.gif")
-    parts = (frames, scale, can_see, view, door, query, *map(walk_called, CELLS))
+    parts = (
+        frames,
+        flow,
+        one_goal,
+        chase,
+        scale,
+        can_see,
+        view,
+        door,
+        query,
+        *map(walk_called, CELLS),
+    )
     return run(parts, argparse.ArgumentParser(description=__doc__, parents=[parser]))
 
 

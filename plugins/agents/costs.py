@@ -62,6 +62,12 @@ def depends_on_threats(costs: Mapping[str, float]) -> bool:
     return costs.get(IN_VIEW, 1) != 1 or costs.get(NEAR_THREATS, 1) != 1
 
 
+def hazards_in(cost_map: CostMap | None) -> Floats:
+    """(n, 4): the centre and the radius of each sphere that is about as costly as a hazard."""
+    spheres = _NO_SPHERES if cost_map is None else cost_map.spheres
+    return spheres.compress(spheres[:, -1] >= HAZARD_COST / 2, 0)[:, :4].copy()
+
+
 def cost_map_of(
     costs: Mapping[str, float], world: Surroundings, height: float, threats: KnownThreats | None
 ) -> CostMap | None:

@@ -12,11 +12,12 @@ from outwit.plugins.agents.actor import Actor
 from outwit.plugins.agents.hazards import in_spheres
 from outwit.plugins.agents.locomotion import path_following
 from outwit.plugins.agents.locomotion.matching import match
+from outwit.plugins.agents.locomotion.shared_searches import MIN_SHARERS
 from outwit.plugins.agents.perception import Senses
 from outwit.plugins.agents.weapon import Weapon
 from outwit.plugins.agents.world import systems_of
 from outwit.plugins.cover.query.candidates import Candidates
-from outwit.plugins.cover.tactics import TacticalAgent
+from outwit.plugins.cover.tactics import Squad, TacticalAgent
 from outwit.plugins.cover.world import World
 from outwit.plugins.space.geometry.frame import Frame
 from outwit.plugins.space.geometry.parts import Door, Floor, Link, Obstacle
@@ -24,6 +25,7 @@ from outwit.plugins.space.geometry.tolerances import MAX_COORDINATE
 from outwit.plugins.space.kernels import FEW, first_calls, share_ready
 from outwit.plugins.space.level.acoustics import Acoustics
 from outwit.plugins.space.level.level import Level, internals_of
+from outwit.plugins.space.level.markers import Hazard
 from outwit.plugins.space.navigation.searching.dijkstra import Edges, Tree
 
 # The share of the reported progress that the kernels take. Baking the level takes the rest.
@@ -57,6 +59,7 @@ def warm_up(
     with first_calls(lambda *_: report(_KERNELS_SHARE * share_ready())):
         _use_query_kernels()
         _use_movement_kernels()
+        _use_group_kernels()
         if isinstance(level, World):
             _bake_level(level.level, radius)
             _bake_for_bodies(level)
@@ -139,6 +142,21 @@ def _use_movement_kernels() -> None:
     path_following.walk(locomotion.tables.arrays, locomotion.rows, 0.1)  # As on waypoints.
     loop = Edges(np.array([0, 1], np.int32), np.zeros(1, np.int32), np.zeros(1))
     Tree.of(loop, loop.lengths, [(0, 0.0, 0.0)], 1.0)
+
+
+def _use_group_kernels() -> None:
+    """Have a squad gather and give chase beside a fire, in a level with a link."""
+    world = World(
+        Level([Floor(shapely.box(0, 0, 9, 9))], links=[Link((1, 8), (2, 8))]), threads=False
+    )
+    world.add(Hazard((8, 8), radius=1))
+    squad = Squad(TacticalAgent(world, Actor((x + 1, 1))) for x in range(MIN_SHARERS))
+    squad.move_to((4, 4))
+    squad.follow(quarry := Actor((4, 7)))
+    world.agents[0].follow(quarry)
+    world.update(0.3)
+    route = systems_of(world).locomotion.walkers[world.agents[0]].route
+    route.load(*route.save())
 
 
 def _use_query_kernels() -> None:

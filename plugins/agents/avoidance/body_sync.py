@@ -5,9 +5,11 @@ from __future__ import annotations
 import math
 
 from outwit.plugins.agents.avoidance.neighbours import NeighbourGrid
+from outwit.plugins.agents.avoidance.progress import restart_progress, track_progress
 from outwit.plugins.agents.avoidance.records import (
     FIXED,
     IDLE,
+    NO_REQUEST,
     WALKING,
     MemberRecord,
     Members,
@@ -36,7 +38,7 @@ def read_walkers(members: Members, rows: Ints, tables: Tables, out: tuple[Ints, 
         me = members[row]
         walker = walkers[me.walker]
         me.body, me.has_moved, me.reached = walker.body, False, walker.next - walker.first
-        body = bodies[me.body]
+        body, me.leader = bodies[me.body], walker.leader
         is_displaced = (body.x, body.y, body.z) != (me.last_x, me.last_y, me.last_z)
         if is_displaced or me.route_revision != walker.route_revision or me.radius != body.radius:
             _apply_change(me, walker, body, tables, is_displaced)
@@ -60,30 +62,39 @@ def _apply_change(
     me: MemberRecord, walker: WalkerRecord, body: BodyRecord, tables: Tables, is_displaced: bool
 ) -> None:
     """Reset a member's state after the game has moved its body, or its route has changed."""
-    me.is_awake, me.is_stranded, me.wall_check_in = True, False, 0.0
+    me.is_awake, me.wall_check_in = True, 0.0
     if is_displaced:
         has_obeyed = not walker.moves and norm(body.x - me.x, body.y - me.y) < body.radius + 0.1
         if not (has_obeyed and (me.waits_for > 0 or walker.desired_x or walker.desired_y)):
             walker.rest_x, walker.rest_y, walker.rest_z = body.x, body.y, body.z
+            me.host, me.is_guided = NO_ROW, False
         me.cell = NONE
     if me.route_revision != walker.route_revision:
         me.is_in_traffic, me.right_bias, me.corner_x = False, 0.0, math.nan
+        me.host, me.is_guided, me.is_stranded, me.request = NO_ROW, False, False, NO_REQUEST
         best, me.best_distance = me.best_distance, math.inf
         blocked_for, me.blocked_for = me.blocked_for, 0.0
         me.route_revision, me.stuck_for = walker.route_revision, 0.0
         if walker.is_moving:
             goal = tables[1][walker.end - 1]
             shift = ground_distance(goal.x - me.goal_x, goal.y - me.goal_y, goal.z - me.goal_z)
+            remaining = metres_left(walker, tables[1], (body.x, body.y, body.z))
+            is_alike = abs(remaining - me.remaining) <= MAX_DEVIATION
+            me.least_remaining = remaining - is_alike * (me.remaining - me.least_remaining)
+            if not shift < me.radius and walker.leader == NO_ROW:
+                me.least_remaining = remaining
+                restart_progress(me, walker)
             if shift < me.radius:
                 # A new route to the same goal does not count as progress.
-                remaining = metres_left(walker, tables[1], (body.x, body.y, body.z))
                 me.best_distance = remaining if abs(remaining - best) > MAX_DEVIATION else best
                 me.blocked_for = blocked_for
             else:
                 me.deferrals = 0
             me.goal_x, me.goal_y, me.goal_z = goal.x, goal.y, goal.z
         else:
-            me.velocity_x = me.velocity_y = me.stalled_for = 0.0
+            me.velocity_x = me.velocity_y = me.stalled_for = me.lane = 0.0
+            me.remaining = me.least_remaining = 0.0
+            restart_progress(me, walker)
 
 
 @brief
@@ -138,7 +149,7 @@ def wake_near_actors(members: Members, rows: Ints, grid: NeighbourGrid) -> None:
 @brief
 def write_walkers(members: Members, rows: Ints, tables: Tables, dt: float) -> None:
     """Move each body to its member's position, or set the velocity for the game to apply."""
-    walkers, _, bodies = tables
+    walkers, waypoints, bodies = tables
     for row in rows:
         me = members[row]
         if me.walker == NO_ROW:
@@ -155,3 +166,6 @@ def write_walkers(members: Members, rows: Ints, tables: Tables, dt: float) -> No
         if walker.is_moving and not walker.moves:
             walker.next = min(walker.first + me.reached, walker.end - 1)
         me.last_x, me.last_y, me.last_z = body.x, body.y, body.z
+        if walker.is_moving:
+            me.remaining = metres_left(walker, waypoints, (body.x, body.y, body.z))
+            track_progress(members, me, walker, body, dt)

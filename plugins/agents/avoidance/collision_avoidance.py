@@ -9,8 +9,11 @@ from __future__ import annotations
 
 import math
 
+from outwit.plugins.agents.avoidance.crowded_goals import same_goal
+from outwit.plugins.agents.avoidance.hazards import clear_share, first_circle
 from outwit.plugins.agents.avoidance.records import (
     WALKING,
+    GroupNav,
     MemberRecord,
     Members,
     Motion,
@@ -22,19 +25,21 @@ from outwit.plugins.agents.avoidance.traffic import are_opposed, is_ahead_of
 from outwit.plugins.agents.tables import NO_ROW
 from outwit.plugins.space.geometry.points import Ints
 from outwit.plugins.space.kernels import inlined
-from outwit.plugins.space.navigation.baking.mesh import NONE, Mesh
+from outwit.plugins.space.navigation.baking.mesh import NONE
 from outwit.plugins.space.navigation.searching.surface import cast, edge_from
 
 HORIZON = 0.9
 """How far ahead a member looks, in seconds at its own speed."""
 
-# Margins between bodies, as fractions of their summed radii: the target when passing, the minimum,
-# and the minimum in a queue. Last, the gap in metres within which a member avoids one behind it.
-_MARGIN, _MIN_MARGIN, _QUEUE_MARGIN, _FOLLOWER_GAP = 0.15, 0.04, 0.1, 0.15
+# Margins between bodies, as fractions of their summed radii: the target when passing, and the
+# minimum. Last, the gap in metres within which a member avoids one behind it.
+_MARGIN, _MIN_MARGIN, _FOLLOWER_GAP = 0.15, 0.04, 0.15
 # A member slows down to stay this many seconds away from whatever is in its way.
 _HEADWAY = 0.2
 # Turn limits: from the preferred direction, the same in a queue, and to the left in traffic.
 _MAX_TURN_COS, _QUEUE_TURN_COS, _MAX_LEFT_SIN = -0.2, 0.5, 0.2
+# Farther than this many radii from a shared goal, walkers do not queue for it.
+_GATHERING = 8.0
 # Score bonuses for passing on the right, and for keeping the current direction.
 _RIGHT_BONUS, _INERTIA_BONUS = 0.03, 0.06
 
@@ -61,13 +66,10 @@ def free_distance(
         closing = x * dx + y * dy
         if closing <= 1e-6:
             continue
-        margin = _MIN_MARGIN
-        if _in_same_stream(me, other):
-            if not is_ahead_of(me, other):
-                margin = _QUEUE_MARGIN
-            elif gap_between(me, other) > _FOLLOWER_GAP:
-                continue
-        room = x * x + y * y - ((me.radius + other.radius) * (1 + margin)) ** 2
+        is_follower = _in_same_stream(me, other) and is_ahead_of(me, other)
+        if is_follower and gap_between(me, other) > _FOLLOWER_GAP:
+            continue
+        room = x * x + y * y - ((me.radius + other.radius) * (1 + _MIN_MARGIN)) ** 2
         square = closing * closing - (dx * dx + dy * dy) * max(room, 0.0)
         if square > 0:
             time = max(room, 0.0) / (closing + math.sqrt(square))
@@ -107,7 +109,7 @@ def _direction_weight(me: MemberRecord, pref: Motion, x: float, y: float) -> flo
 
 @inlined
 def steer(
-    mesh: Mesh, members: Members, me: MemberRecord, near: Ints, pref: Motion, is_on_route: bool
+    nav: GroupNav, members: Members, me: MemberRecord, near: Ints, pref: Motion, is_on_route: bool
 ) -> tuple[Motion, float]:
     """Return the best motion, and the free distance in the preferred direction.
 
@@ -115,15 +117,20 @@ def steer(
     """
     pref = Motion(pref.x, pref.y, pref.speed, min(pref.reach, pref.speed * HORIZON))
     ahead, me.blocker = free_distance(members, me, near, pref, pref)
-    free, wall = ahead, NONE
+    mesh, free, wall, circle = nav.mesh, ahead, NONE, -1
     if not is_on_route:
+        fraction, circle = first_circle(nav, me, pref.x * free, pref.y * free)
+        free *= fraction
         fraction, wall, _ = cast(mesh, (me.cell, me.x, me.y), pref.x * free, pref.y * free)
         free *= fraction
     best = Motion(pref.x, pref.y, pref.speed, free)
-    if me.blocker == NO_ROW and wall == NONE:
+    if me.blocker == NO_ROW and wall == NONE and circle < 0:
         return Motion(pref.x, pref.y, pref.speed, math.inf), ahead
     best_score = _direction_weight(me, pref, pref.x, pref.y) * free
     is_queueing = is_on_route and _in_same_stream(me, members[me.blocker])
+    # Those who gather at one goal flow round the group instead, or they would pile up on one side.
+    is_far_from_end = me.exit_x == 0 and me.exit_y == 0 and me.remaining > _GATHERING * me.radius
+    is_queueing = is_queueing and not (is_far_from_end and same_goal(me, members[me.blocker]))
     for option in range(2 * len(near) + 2):
         side = 1 - 2 * (option & 1)
         if option < 2 * len(near):
@@ -131,6 +138,9 @@ def steer(
         elif wall != NONE:
             _, _, along_x, along_y = edge_from(mesh, wall, 0.0, 0.0)
             x, y = unit(side * along_x, side * along_y)
+        elif circle >= 0:
+            circles = nav.hazards.circles
+            x, y = unit(side * (circles[circle, 1] - me.y), side * (me.x - circles[circle, 0]))
         else:
             break
         weight = _direction_weight(me, pref, x, y)
@@ -146,7 +156,7 @@ def steer(
         if not is_on_route and lacks_blocker and option >= 2 * len(near):
             me.blocker, ahead = blocker, free
         if weight * free > best_score:
-            free *= cast(mesh, (me.cell, me.x, me.y), x * free, y * free)[0]
+            free *= clear_share(nav, me, x * free, y * free)
             if weight * free > best_score:
                 best, best_score = Motion(x, y, pref.speed, free), weight * free
     return best, ahead

@@ -13,8 +13,11 @@ from outwit.plugins.agents.avoidance.records import (
     norm,
 )
 from outwit.plugins.agents.bodies.records import ground_distance
+from outwit.plugins.agents.tables import NO_ROW
 from outwit.plugins.space.geometry.points import Ints
 from outwit.plugins.space.kernels import inlined
+from outwit.plugins.space.navigation.baking.mesh import Mesh
+from outwit.plugins.space.navigation.searching.surface import cast
 
 # Bodies with a smaller gap, in metres, are adjacent. A stalled walker allows up to three times it.
 _ADJACENT_GAP = 0.2
@@ -32,6 +35,8 @@ def has_goal_at(me: MemberRecord, x: float, y: float, z: float, other: MemberRec
 @inlined
 def same_goal(me: MemberRecord, other: MemberRecord) -> bool:
     """Whether two members' latest goals are too close together for both to stand on them."""
+    if me.leader != NO_ROW and me.leader == other.leader:
+        return True
     return has_goal_at(me, other.goal_x, other.goal_y, other.goal_z, other)
 
 
@@ -48,14 +53,19 @@ def occupies_goal(me: MemberRecord, other: MemberRecord, must_reach: bool) -> bo
 
 
 @inlined
-def is_beside_group(members: Members, me: MemberRecord, near: Ints, must_reach: bool) -> bool:
+def is_beside_group(
+    mesh: Mesh, members: Members, me: MemberRecord, near: Ints, must_reach: bool
+) -> bool:
     """Whether the member is next to one of the group that occupies its goal."""
     within = _ADJACENT_GAP * min(1 + me.stalled_for / _STUCK_TIME, 3.0)
     for index in near:
         if gap_between(me, members[index]) >= within:
             break
         if occupies_goal(me, members[index], must_reach):
-            return True
+            x, y = members[index].x - me.x, members[index].y - me.y
+            # A wall or a shut door between the two would stop a step within its first half.
+            if cast(mesh, (me.cell, me.x, me.y), x / 2, y / 2)[0] >= 1:
+                return True
     return False
 
 

@@ -39,9 +39,9 @@ def accelerated_step(
 def move(
     members: Members, nav: GroupNav, me: MemberRecord, near: Ints, dx: float, dy: float, dt: float
 ) -> None:
-    """Move the member by as much of (dx, dy) as enters no other body and stays on the mesh."""
+    """Move the member by as much of (dx, dy) as enters no body or hazard, and stays on the mesh."""
     me.velocity_x = me.velocity_y = 0.0
-    mesh, size = nav.mesh, norm(dx, dy)
+    mesh, circles, size = nav.mesh, nav.hazards.circles, norm(dx, dy)
     if size == 0:
         return
     climb = climb_in(mesh, me.cell, me.x, me.y, dx, dy) / size
@@ -57,6 +57,11 @@ def move(
             excess = x * dx + y * dy - max(room, 0.0)
             if excess > 0 and room >= -OVERLAP:
                 dx, dy = dx - excess * x, dy - excess * y
+        for row in range(me.circles):
+            x, y = circles[row, 0] - me.x, circles[row, 1] - me.y
+            room, (x, y) = norm(x, y) - circles[row, 2], unit(x, y)
+            excess = max(x * dx + y * dy - max(room, 0.0), 0.0)
+            dx, dy = dx - excess * x, dy - excess * y
         cell, x, y = slide(mesh, (me.cell, me.x, me.y), dx, dy, nav.visited)
         dx, dy, is_free = x - me.x, y - me.y, True
         for index in near[:touchable]:
@@ -64,6 +69,10 @@ def move(
             before = gap_between(me, other)
             after = norm(other.x - x, other.y - y) - me.radius - other.radius
             is_free &= after >= min(before, -OVERLAP / 4) or before < -OVERLAP
+        for row in range(me.circles):
+            before = norm(circles[row, 0] - me.x, circles[row, 1] - me.y)
+            after = norm(circles[row, 0] - x, circles[row, 1] - y)
+            is_free &= after >= min(before, circles[row, 2] - OVERLAP / 4)
         if is_free and norm(dx, dy) <= 1.05 * size:
             me.cell, me.x, me.y, me.z = cell, x, y, height_in(mesh, cell, x, y)
             me.velocity_x = dx / cos_slope / dt

@@ -6,6 +6,7 @@ import math
 
 from outwit.plugins.agents.avoidance.collision_avoidance import HORIZON
 from outwit.plugins.agents.avoidance.crowded_goals import has_arrived, is_beside_group, same_goal
+from outwit.plugins.agents.avoidance.lanes import along_lane, update_lane
 from outwit.plugins.agents.avoidance.records import (
     FIXED,
     IDLE,
@@ -25,7 +26,7 @@ from outwit.plugins.agents.avoidance.waypoints import (
     steering_target,
 )
 from outwit.plugins.agents.avoidance.yielding import give_way, update_priority
-from outwit.plugins.agents.bodies.records import BodyRecord, ground_distance
+from outwit.plugins.agents.bodies.records import BodyRecord, Point, ground_distance
 from outwit.plugins.agents.locomotion.path_following import DOOR_REACH, top_speed
 from outwit.plugins.agents.locomotion.records import REACHED, STALE, Tables, metres_left
 from outwit.plugins.agents.tables import NO_ROW
@@ -37,6 +38,8 @@ ARRIVED = 0.01
 
 # A member returns to its rest position at this fraction of its speed.
 _RETURN_SPEED = 0.5
+# A member goes to a passing place at this fraction of its speed.
+_BAY_SPEED = 0.8
 # In seconds: until a stuck walker replans; until an idle member gives up returning; for overlapping
 # bodies to separate; and between checks for walls.
 _STUCK_TIME, _RETURN_TIMEOUT, _SEPARATION_TIME, _WALL_CHECK_INTERVAL = 1.0, 3.0, 0.06, 0.1
@@ -62,7 +65,7 @@ def along_route(
     """The preferred motion of a member that follows a route. This also sets the walker's event."""
     me, (walkers, waypoints, bodies) = members[my_row], tables
     walker, body = walkers[me.walker], bodies[me.body]
-    advance_waypoint(nav.mesh, me, walker, waypoints)
+    advance_waypoint(nav, members, me, near, tables)
     target, is_exact = steering_target(walker, waypoints)
     remaining = metres_left(walker, waypoints, (me.x, me.y, me.z))
     distance = ground_distance(target[0] - me.x, target[1] - me.y, target[2] - me.z)
@@ -81,7 +84,7 @@ def along_route(
         walker.event = REACHED if walker.moves else walker.event
         return Motion(0.0, 0.0, 0.0, 0.0)
     must_reach = walker.reports_displacement
-    is_circling = walker.wait_at == 0 and is_beside_group(members, me, near, must_reach)
+    is_circling = walker.wait_at == 0 and is_beside_group(nav.mesh, members, me, near, must_reach)
     me.blocked_for += dt * (is_circling or me.blocked_for > 0)
     if is_circling and has_arrived(members, all_rows, me, remaining, must_reach):
         walker.event, me.state = REACHED, FIXED
@@ -89,11 +92,17 @@ def along_route(
     update_corner(me, walker, waypoints)
     (x, y), is_straight = unit(target[0] - me.x, target[1] - me.y), True
     me.wall_check_in -= dt
-    if me.wall_check_in <= 0 or me.blocker != NO_ROW or me.right_bias > 0:
-        x, y, is_straight = direction_to(nav.mesh, nav.turns, me, target)
+    if me.wall_check_in <= 0 or me.blocker != NO_ROW or me.right_bias > 0 or me.circles:
+        x, y, is_straight = direction_to(nav, me, target)
         me.wall_check_in = _WALL_CHECK_INTERVAL if is_straight else 0.0
+    if me.turn and not (is_exact or walker.keeps_lane or me.is_in_traffic):
+        update_lane(nav.mesh, members, me, near, dt)
+        x, y = along_lane(nav, me) if me.lane > 0 and is_straight else (x, y)
+    else:
+        me.lane = 0.0
     me.stuck_for = min(me.stuck_for + dt, me.stalled_for)
-    if me.stuck_for > _STUCK_TIME and (me.blocker == NO_ROW or not is_straight):
+    is_lost = me.blocker == NO_ROW or not (is_straight or walker.detour_until)
+    if me.stuck_for > _STUCK_TIME and is_lost:
         walker.event, me.stuck_for = STALE, 0.0
     room, me.course_x, me.course_y = max(remaining - walker.wait_at, distance), x, y
     if room > body.speed * HORIZON:
@@ -113,28 +122,51 @@ def along_route(
 def back_to_rest(
     members: Members, nav: GroupNav, me: MemberRecord, tables: Tables, dt: float
 ) -> Motion:
-    """The preferred motion of an idle member: back to its rest position, after it has yielded."""
+    """The preferred motion of an idle member: to its passing place, or back to its rest."""
     walker, body = tables[0][me.walker], tables[2][me.body]
     me.waits_for = max(me.waits_for - dt, 0.0)
-    if me.waits_for > 0 and same_goal(me, members[me.yield_origin]):
+    if me.host != NO_ROW:
+        return _towards(nav, me, (me.bay_x, me.bay_y, me.bay_z), _BAY_SPEED, body, dt)
+    if me.yields_for > 0 and same_goal(me, members[me.yield_origin]):
         # Members that share a goal have no fixed places, so each stays where it made room.
+        me.is_settling = True
+    if me.is_settling:
         walker.rest_x, walker.rest_y, walker.rest_z = me.x, me.y, me.z
+        me.is_settling = me.waits_for > 0
     if me.yields_for > 0 and members[me.yield_origin].state != IDLE:
         me.blocked_for = 0.0
     elif me.blocker != NO_ROW or me.waits_for > 0:
         me.blocked_for += dt
     distance = norm(walker.rest_x - me.x, walker.rest_y - me.y)
-    update_priority(me, distance, dt)
-    if me.waits_for > 0 or distance <= 1e-6:
-        me.best_distance, me.stalled_for = distance, 0.0
+    if distance <= 1e-6 or (not walker.moves and distance <= 5 * ARRIVED and me.waits_for == 0):
+        walker.rest_x, walker.rest_y, walker.rest_z, distance = me.x, me.y, me.z, 0.0
+        me.is_stranded, me.is_guided, me.tries, me.blocked_for = False, False, 0, 0.0
+    elif me.waits_for == 0 and max(me.stalled_for, me.blocked_for / 2) > _RETURN_TIMEOUT:
+        me.is_stranded, me.is_guided = True, False
+    if me.waits_for > 0 or me.is_stranded or distance == 0:
+        update_priority(me, 0.0 if me.is_stranded else distance, dt)
+        me.best_distance, me.stalled_for = math.inf, 0.0
         return Motion(0.0, 0.0, 0.0, math.inf if me.waits_for > 0 else 0.0)
-    has_given_up = max(me.stalled_for, me.blocked_for / 2) > _RETURN_TIMEOUT
-    if has_given_up or (not walker.moves and distance <= 5 * ARRIVED):
-        walker.rest_x, walker.rest_y, walker.rest_z = me.x, me.y, me.z
-        me.is_stranded = has_given_up
+    return _towards(nav, me, (walker.rest_x, walker.rest_y, walker.rest_z), _RETURN_SPEED, body, dt)
+
+
+@inlined
+def _towards(
+    nav: GroupNav, me: MemberRecord, place: Point, pace: float, body: BodyRecord, dt: float
+) -> Motion:
+    """The motion of a member with no route to a place, at the fraction `pace` of its speed."""
+    distance = norm(place[0] - me.x, place[1] - me.y)
+    if me.is_guided and me.aim_left > 0:
+        place = (me.aim_x, me.aim_y, me.z)
+        distance = norm(me.aim_x - me.x, me.aim_y - me.y) + me.aim_left
+    update_priority(me, distance, dt)
+    if distance <= ARRIVED and me.host != NO_ROW:
+        me.stalled_for = 0.0
         return Motion(0.0, 0.0, 0.0, 0.0)
-    x, y, _ = direction_to(nav.mesh, nav.turns, me, (walker.rest_x, walker.rest_y, walker.rest_z))
-    return Motion(x, y, min(_RETURN_SPEED * body.speed, _braking_speed(body, distance)), distance)
+    x, y, is_straight = direction_to(nav, me, place)
+    if not (is_straight or me.is_guided):
+        me.is_guided, me.aim_left = True, 0.0
+    return Motion(x, y, min(pace * body.speed, _braking_speed(body, distance)), distance)
 
 
 @inlined

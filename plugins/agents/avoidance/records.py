@@ -6,13 +6,17 @@ import math
 from typing import NamedTuple
 
 from outwit.plugins.agents.tables import Records
-from outwit.plugins.space.geometry.points import Ints
+from outwit.plugins.space.geometry.grid import Grid
+from outwit.plugins.space.geometry.points import Floats, Ints
 from outwit.plugins.space.kernels import inlined
 from outwit.plugins.space.navigation.baking.mesh import Mesh, Turns
 
 # A member's states. A FIXED member never gives way: it is driven by the game, is holding a post, or
 # is off the mesh, for example on a link.
 FIXED, IDLE, WALKING = range(3)
+
+# What a member asks of `unblocking`: another way, or that an idle blocker be let out.
+NO_REQUEST, DETOUR, LET_OUT = range(3)
 
 OVERLAP = 0.01
 """Bodies that overlap by more than this many metres are separated."""
@@ -55,11 +59,21 @@ class MemberRecord:
     corner_y: float
     exit_x: float
     exit_y: float
+    # 1 if the route turns left at that waypoint, -1 if right, and 0 if the walker must hit it.
+    turn: float
+    # The direction and the width of the gate at that waypoint; the width is -1 until measured.
+    gate_x: float
+    gate_y: float
+    gate_width: float
+    # How many metres outside that waypoint the member means to pass.
+    lane: float
     # The time until the way to that waypoint is next checked for walls.
     wall_check_in: float
     # The time until the next traffic check, and how strongly the member keeps right, from 0 to 1.
     traffic_check_in: float
     right_bias: float
+    # In a dense crowd, the gap within which the member will find enough neighbours; otherwise 0.
+    search_gap: float
     # The preferred direction, and the row of the member that blocks it, or NO_ROW.
     pref_x: float
     pref_y: float
@@ -88,14 +102,61 @@ class MemberRecord:
     waits_for: float
     # How long idle members have kept this member from its rest position or its goal.
     blocked_for: float
+    # The metres left of the route, the least that they have been, and the time since then.
+    remaining: float
+    least_remaining: float
+    held_for: float
+    # The value of `held_for` at the last look for another way, and the detours to this goal.
+    looked_at: float
+    detours: int
+    # What the member asks of `unblocking`; the idle member that it presses on, and for how long.
+    request: int
+    cornered: int
+    pressing_for: float
+    # The member that this one makes way for, or NO_ROW, and the passing place where it waits.
+    host: int
+    bay_x: float
+    bay_y: float
+    bay_z: float
+    # The host's goal, and the metres that the host has left once it has gone by.
+    host_goal_x: float
+    host_goal_y: float
+    passed_at: float
+    # While `is_guided`: a point on the way to the bay or the rest position, and the metres beyond.
+    aim_x: float
+    aim_y: float
+    aim_left: float
+    # The game time at which to leave the bay or to try again to return, and the tries so far.
+    due_at: float
+    tries: int
+    # The row of the body that the member follows, or NO_ROW.
+    leader: int
+    # How many hazards are listed for the member in this substep.
+    circles: int
+    is_guided: bool
+    # Set while the member makes room for one with the same goal, and will stay where it ends up.
+    is_settling: bool
     is_in_traffic: bool
-    # Set if the member gave up returning to its rest position, and has no claim to where it is.
+    # Set while the member cannot return to its rest position, and has no claim to where it is.
     is_stranded: bool
     is_awake: bool
     has_moved: bool
 
 
 Members = Records[MemberRecord]
+
+
+class Hazards(NamedTuple):
+    """The hazards, and a buffer for those near one member.
+
+    Attributes:
+        spheres: (n, 4): each centre and radius.
+        circles: Each x, y and radius, and the gap to the member. The nearest is first.
+    """
+
+    spheres: Floats
+    grid: Grid
+    circles: Floats
 
 
 class GroupNav(NamedTuple):
@@ -105,6 +166,7 @@ class GroupNav(NamedTuple):
     turns: Turns
     rows: Ints
     visited: Ints
+    hazards: Hazards
 
 
 class Motion(NamedTuple):

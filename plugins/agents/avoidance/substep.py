@@ -6,6 +6,7 @@ import math
 
 from outwit.plugins.agents.avoidance.collision_avoidance import HORIZON, safe_speed, steer
 from outwit.plugins.agents.avoidance.crowded_goals import occupies_goal, same_goal
+from outwit.plugins.agents.avoidance.hazards import find_circles
 from outwit.plugins.agents.avoidance.integration import accelerated_step, move, update_heading
 from outwit.plugins.agents.avoidance.neighbours import NeighbourGrid, find_neighbours
 from outwit.plugins.agents.avoidance.preferred_velocity import (
@@ -14,6 +15,7 @@ from outwit.plugins.agents.avoidance.preferred_velocity import (
     back_to_rest,
     separation,
 )
+from outwit.plugins.agents.avoidance.progress import press_on_idle
 from outwit.plugins.agents.avoidance.records import (
     FIXED,
     IDLE,
@@ -47,6 +49,8 @@ from outwit.plugins.space.navigation.searching.surface import slide
 
 # A member gives way at this fraction of its speed.
 _YIELD_SPEED = 0.8
+# A member looks for neighbours this many metres beyond the farthest that it last had room for.
+_SEARCH_SLACK = 0.3
 # Seconds for an avoiding member to change velocity by its full speed, and for its facing to follow.
 _RESPONSE_TIME, _FACING_LAG = 0.12, 0.15
 
@@ -73,7 +77,10 @@ def step_members(
         else:
             if me.state == WALKING:
                 check_traffic(members, my_row, grid, me.best_distance, body.speed, dt)
-            count = find_neighbours(members, my_row, body.speed * HORIZON, grid)
+            within = min(body.speed * HORIZON, me.search_gap or math.inf)
+            count = find_neighbours(members, my_row, within, grid)
+            is_full = count == len(grid.rows)
+            me.search_gap = max(grid.gaps[count - 1], 0.0) + _SEARCH_SLACK if is_full else 0.0
             is_alone = me.state == WALKING and not count and me.yields_for <= 0
             if not (is_alone and me.right_bias == 0 and _keep_to_route(nav, me, tables, dt)):
                 _step_member(members, all_rows, nav, tables, my_row, grid.rows[:count], dt)
@@ -99,6 +106,7 @@ def _keep_to_route(nav: GroupNav, me: MemberRecord, tables: Tables, dt: float) -
     me.velocity_x, me.velocity_y = (x - me.x) / dt, (y - me.y) / dt
     me.course_x, me.course_y = me.pref_x, me.pref_y = unit(x - me.x, y - me.y)
     me.x, me.y, me.z, me.cell, me.has_moved, me.blocker = x, y, z, cell, True, NO_ROW
+    me.lane = 0.0
     update_priority(me, metres_left(walker, waypoints, (x, y, z)), dt)
     if walker.next == walker.end or walker.event == REACHED:
         me.state, me.stalled_for = FIXED, 0.0
@@ -143,6 +151,10 @@ def _step_member(
 ) -> None:
     me = members[my_row]
     walker, body = tables[0][me.walker], tables[2][me.body]
+    if len(nav.hazards.spheres):
+        find_circles(nav.hazards, me, tables)
+    else:
+        me.circles = 0
     if me.state == WALKING:
         pref = along_route(members, all_rows, nav, tables, my_row, near, dt)
     else:
@@ -170,10 +182,19 @@ def _step_member(
     if me.state == WALKING:
         walker.speed = norm(me.velocity_x, me.velocity_y)
         update_heading(me, walker, body, min(dt / _FACING_LAG, 1.0) if is_among_others else 1.0)
-    elif not is_apart and members[near[0]].state != FIXED:
+    elif not is_apart and members[near[0]].state != FIXED and me.host == NO_ROW:
         walker.rest_x, walker.rest_y, walker.rest_z = me.x, me.y, me.z
     is_at_rest = pref.speed == 0 and me.velocity_x == 0 and me.velocity_y == 0
     me.is_awake = me.state == WALKING or me.waits_for > 0 or not is_at_rest
+
+
+@inlined
+def _is_displaced(me: MemberRecord, tables: Tables) -> bool:
+    """Whether an idle member is away from its own rest position."""
+    if me.state != IDLE:
+        return False
+    walker = tables[0][me.walker]
+    return norm(walker.rest_x - me.x, walker.rest_y - me.y) > me.radius
 
 
 @inlined
@@ -190,7 +211,7 @@ def _avoiding_velocity(
     """The collision-free velocity nearest the preferred one. A blocked member asks for way."""
     me = members[my_row]
     walker, body = tables[0][me.walker], tables[2][me.body]
-    way, free = steer(nav.mesh, members, me, near, pref, is_on_route)
+    way, free = steer(nav, members, me, near, pref, is_on_route)
     along, speed = way.x * pref.x + way.y * pref.y, safe_speed(way, body.acceleration)
     if is_on_route:
         speed *= min(0.4 + 0.8 * max(along, 0.0), 1.0)
@@ -202,8 +223,11 @@ def _avoiding_velocity(
             has_claim = has_claim and not same_goal(me, blocker)
         else:
             has_claim = norm(blocker.x - walker.rest_x, blocker.y - walker.rest_y) < blocker.radius
+            has_claim = has_claim and me.host == NO_ROW and not _is_displaced(blocker, tables)
         if not (is_on_route and has_claim):
             request_yield(members, my_row, free, is_slowed, dt)
+            if is_on_route:
+                press_on_idle(nav.mesh, members, me, pref, free, dt)
     if is_on_route and me.state == WALKING and not walker.keeps_lane:
         speed = min(speed, merging_speed(members, me, near))
     return way.x * speed, way.y * speed

@@ -13,12 +13,17 @@ from outwit import InputError, convert
 from outwit.plugins.agents.actor import Actor
 from outwit.plugins.agents.avoidance import body_sync
 from outwit.plugins.agents.avoidance.collision_avoidance import HORIZON
+from outwit.plugins.agents.avoidance.hazards import index_hazards
 from outwit.plugins.agents.avoidance.neighbours import MAX_NEIGHBOURS, NeighbourGrid, sort_into_grid
-from outwit.plugins.agents.avoidance.records import GroupNav, MemberRecord
+from outwit.plugins.agents.avoidance.records import GroupNav, Hazards, MemberRecord
 from outwit.plugins.agents.avoidance.substep import step_members
+from outwit.plugins.agents.avoidance.unblocking import CrowdView, unblock
 from outwit.plugins.agents.bodies import Body
+from outwit.plugins.agents.events import Attempts
+from outwit.plugins.agents.hazards import spheres_of
 from outwit.plugins.agents.locomotion import Locomotion, Walker
 from outwit.plugins.agents.roster import Roster
+from outwit.plugins.agents.scheduling import Budget
 from outwit.plugins.agents.sections import ExactRows, checked_array
 from outwit.plugins.agents.system import System
 from outwit.plugins.agents.tables import NO_ROW, Table
@@ -34,7 +39,7 @@ from outwit.saving import Record
 _MAX_SUBSTEP, _MAX_SUBSTEPS = 1 / 29, 2000
 _MAX_VISITED_CELLS = 64
 # The fields of a member that a save leaves out, and those that may be infinite or NaN.
-_REBUILT = ("body", "walker", "column", "row", "next_in_bucket")
+_REBUILT = ("body", "walker", "column", "row", "next_in_bucket", "circles")
 _UNBOUNDED = ("last_x", "goal_x", "corner_x", "rank", "best_distance")
 
 
@@ -46,10 +51,10 @@ class _MeshGroup:
         self.navigation: MeshNavigation
         self.nav: GroupNav
 
-    def bind_mesh(self, navigation: MeshNavigation) -> None:
+    def bind_mesh(self, navigation: MeshNavigation, hazards: Hazards) -> None:
         mesh, turns, _ = navigation.network.arrays
         visited = np.empty(_MAX_VISITED_CELLS, np.int32)
-        self.navigation, self.nav = navigation, GroupNav(mesh, turns, self.rows, visited)
+        self.navigation, self.nav = navigation, GroupNav(mesh, turns, self.rows, visited, hazards)
 
 
 @attrs.frozen
@@ -84,6 +89,10 @@ class Crowd(System):
         self._groups: list[_MeshGroup] = []
         self._group_key: tuple[object, ...] = ()
         self._level: Level | None = None
+        self._by_row: dict[int, Walker] = {}
+        self._rows, self._hazards_seen = np.empty(0, np.int32), self._scene.surroundings.hazards
+        self._hazards = index_hazards(spheres_of(self._hazards_seen))
+        locomotion.unblock = self._unblock
 
     def agent_added(self, agent: Any) -> None:
         walker = self._locomotion.walkers[agent]
@@ -113,8 +122,10 @@ class Crowd(System):
             return
         if count < len(self._walkers) + len(self._actors):
             raise InputError("exact: it has fewer rows than there are bodies")
-        checked_array(columns["blocker"], "exact", [None], NO_ROW, count - 1)
-        for name in ("yields_to", "yield_origin"):
+        for name in ("blocker", "host"):
+            checked_array(columns[name], "exact", [None], NO_ROW, count - 1)
+        checked_array(columns["tries"], "exact", [None], 0, 100)
+        for name in ("yields_to", "yield_origin", "cornered"):
             checked_array(columns[name], "exact", [None], 0, count - 1)
         members.restore_allocation(exact.rows)
         for walker in self._walkers:
@@ -144,6 +155,7 @@ class Crowd(System):
         if not dt or not self._walkers:
             return
         self._update_groups()
+        self._update_hazards()
         members, tables = self._members.records, self._routes.arrays
         for group in self._groups:
             self._read_group(group)
@@ -163,6 +175,20 @@ class Crowd(System):
             )
         body_sync.write_walkers(members, self._rows, tables, dt)
 
+    def _unblock(self, dt: float, budget: Budget, attempt: Attempts) -> None:
+        if not dt or not self._walkers:
+            return
+        self._update_groups()
+        parts = self._members, self._rows, self._by_row, self._routes, self._scene
+        unblock(CrowdView(*parts, self.avoids), dt, budget, attempt)
+        attempt.run(self._scene.events.take_deferred)
+
+    def _update_hazards(self) -> None:
+        if (hazards := self._scene.surroundings.hazards) is not self._hazards_seen:
+            self._hazards_seen, self._hazards = hazards, index_hazards(spheres_of(hazards))
+            for group in self._groups:
+                group.nav = group.nav._replace(hazards=self._hazards)
+
     def _read_group(self, group: _MeshGroup) -> None:
         members, tables = self._members.records, self._routes.arrays
         unplaced, points = np.empty(len(group.rows), np.int32), np.empty((len(group.rows), 3))
@@ -175,6 +201,7 @@ class Crowd(System):
         row = self._members.allocate()
         self._members.write(row, body=body.row, walker=walker, cell=NONE, blocker=NO_ROW)
         self._members.write(row, is_awake=True, last_x=math.nan, goal_x=math.nan)
+        self._members.write(row, host=NO_ROW, leader=NO_ROW, gate_width=-1.0)
         self._group_key = ()
         return row
 
@@ -198,7 +225,7 @@ class Crowd(System):
         for group in self._groups:
             navigation = self._scene.services.navigation(group.actor, level, group.closed)
             assert isinstance(navigation, MeshNavigation)
-            group.bind_mesh(navigation)
+            group.bind_mesh(navigation, self._hazards)
         self._level = level
 
     def _regroup(self) -> None:
@@ -217,6 +244,7 @@ class Crowd(System):
         self._allocate_buffers()
 
     def _allocate_buffers(self) -> None:
+        self._by_row = {row: walker for walker, row in self._walkers.items()}
         self._actor_rows = np.array(list(self._actors.values()), np.int32)
         self._rows = np.concatenate([self._actor_rows, *(group.rows for group in self._groups)])
         buckets = np.empty(4 << len(self._rows).bit_length(), np.int32)

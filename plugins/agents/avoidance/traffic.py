@@ -18,12 +18,15 @@ from outwit.plugins.agents.avoidance.records import (
     unit,
     z_overlaps,
 )
-from outwit.plugins.agents.locomotion.records import WalkerRecord, Waypoints
+from outwit.plugins.agents.locomotion.records import WALK, WalkerRecord, Waypoints
 from outwit.plugins.agents.tables import NO_ROW
 from outwit.plugins.space.geometry.points import Ints
 from outwit.plugins.space.kernels import inlined
 from outwit.plugins.space.navigation.baking.mesh import Mesh
 from outwit.plugins.space.navigation.searching.surface import cast
+
+WIDE_GATE = 10.0
+"""A gate that is wider than this many radii has no queue, and nobody merges before it."""
 
 # Seconds between traffic checks, and how far ahead a check looks at the walker's speed.
 _CHECK_INTERVAL, _LOOK_AHEAD = 0.25, 3.5
@@ -36,7 +39,9 @@ _SCAN_WIDTH, _PASSING_GAP, _SAME_CORNER, _EXIT_LENGTH = 10.0, 2.5, 6.0, 5.0
 _MAX_SIDESTEP = 4.0
 # In body widths: how far before a waypoint merging starts, the spacing in single file, and how far
 # past the waypoint the walkers meet. Last, the seconds that a walker takes to fall into line.
-_MERGE_LENGTH, _FILE_SPACING, _MERGE_OFFSET, _MERGE_TIME = 8.0, 0.9, 0.2, 0.4
+_MERGE_LENGTH, _FILE_SPACING, _MERGE_OFFSET, _MERGE_TIME = 14.0, 0.9, 0.2, 0.55
+# Walkers whose lanes are this many body widths apart need not merge.
+_LANES_CLEAR = 1.6
 # How far before a shared goal merging starts, in body widths.
 _GOAL_MERGE_LENGTH = 4.0
 # A walker waits at most this many seconds to merge, because waits can form a cycle.
@@ -56,10 +61,21 @@ def update_corner(me: MemberRecord, walker: WalkerRecord, waypoints: Waypoints) 
         row += 1
     me.corner_x, me.corner_y, me.wall_check_in = corner.x, corner.y, 0.0
     me.exit_x, me.exit_y = unit(waypoints[row].x - corner.x, waypoints[row].y - corner.y)
+    before = waypoints[max(walker.next - 1, walker.first)]
+    after = waypoints[min(walker.next + 1, walker.end - 1)]
+    x, y = unit(corner.x - before.x, corner.y - before.y)
+    next_x, next_y = unit(after.x - corner.x, after.y - corner.y)
+    sine = x * next_y - y * next_x
+    turn = math.copysign(1.0, sine) if abs(sine) > 1e-4 and after.leg == WALK else 0.0
+    if turn * (x * me.exit_y - y * me.exit_x) > 0:
+        next_x, next_y = me.exit_x, me.exit_y
+    me.gate_x, me.gate_y = unit(turn * (y + next_y), -turn * (x + next_x))
+    me.lane, me.turn, me.gate_width = me.lane * (turn == me.turn), turn, -1.0
 
 
 @inlined
-def _share_waypoint(me: MemberRecord, other: MemberRecord) -> bool:
+def share_waypoint(me: MemberRecord, other: MemberRecord) -> bool:
+    """Whether two walkers head for one corner, or for one narrow gate."""
     dx, dy = me.corner_x - other.corner_x, me.corner_y - other.corner_y
     return dx * dx + dy * dy < (_SAME_CORNER * me.radius) ** 2
 
@@ -68,7 +84,7 @@ def _share_waypoint(me: MemberRecord, other: MemberRecord) -> bool:
 def are_opposed(me: MemberRecord, other: MemberRecord) -> bool:
     """Whether two walkers must pass each other. Walkers converging on one door need not."""
     courses = me.course_x * other.course_x + me.course_y * other.course_y
-    if courses > -_OPPOSED or not _share_waypoint(me, other):
+    if courses > -_OPPOSED or not share_waypoint(me, other):
         return courses < _OPPOSED
     # At a bend, two walkers are opposed if each leaves in the direction that the other came from.
     crossed = me.exit_x * other.course_x + me.exit_y * other.course_y
@@ -85,16 +101,30 @@ def _merge_point(me: MemberRecord, other: MemberRecord) -> tuple[float, float]:
 
 
 @inlined
+def _lanes_apart(me: MemberRecord, other: MemberRecord) -> float:
+    """How far to the side of each other two walkers mean to pass their waypoints."""
+    if me.turn == other.turn:
+        return abs(me.lane - other.lane)
+    if me.turn == 0 or other.turn == 0:
+        return 0.0
+    x, y = unit(me.gate_x - other.gate_x, me.gate_y - other.gate_y)
+    across = (other.corner_x - me.corner_x) * x + (other.corner_y - me.corner_y) * y
+    return max(min(across, max(me.gate_width, other.gate_width, 0.0)) - me.lane - other.lane, 0.0)
+
+
+@inlined
 def merging_speed(members: Members, me: MemberRecord, near: Ints) -> float:
     """The speed at which the member falls in behind those that will reach its waypoint first."""
     speed = math.inf
     is_at_end = me.exit_x == 0 and me.exit_y == 0
     if me.stalled_for > _MERGE_TIMEOUT and not is_at_end:
         return speed
+    if me.gate_width > WIDE_GATE * me.radius:
+        return speed
     funnel = _GOAL_MERGE_LENGTH if is_at_end else _MERGE_LENGTH
     for index in near:
         other = members[index]
-        if other.state != WALKING or not _share_waypoint(me, other) or are_opposed(me, other):
+        if other.state != WALKING or not share_waypoint(me, other) or are_opposed(me, other):
             continue
         if is_at_end and not same_goal(me, other):
             continue
@@ -103,7 +133,13 @@ def merging_speed(members: Members, me: MemberRecord, near: Ints) -> float:
         width = me.radius + other.radius
         if theirs < min(mine, funnel * width):
             # Far from the waypoint two may walk abreast. Near it they are in single file.
-            room = mine - theirs - width * min(2 - 2 * theirs / (funnel * width), _FILE_SPACING)
+            apart = _lanes_apart(me, other) / (_LANES_CLEAR * width)
+            if apart >= 1:
+                continue
+            spacing = min(
+                2 - 2 * theirs / (funnel * width), _FILE_SPACING * math.sqrt(1 - apart * apart)
+            )
+            room = mine - theirs - width * spacing
             pace = other.velocity_x * other.course_x + other.velocity_y * other.course_y
             speed = min(speed, max(max(pace, 0.0) + room / _MERGE_TIME, 0.0))
     return speed
@@ -112,7 +148,7 @@ def merging_speed(members: Members, me: MemberRecord, near: Ints) -> float:
 @inlined
 def is_ahead_of(me: MemberRecord, other: MemberRecord) -> bool:
     """Of two walkers who are not opposed, whether the first is in front."""
-    if _share_waypoint(me, other):
+    if share_waypoint(me, other):
         x, y = _merge_point(me, other)
         return (x - me.x) ** 2 + (y - me.y) ** 2 < (x - other.x) ** 2 + (y - other.y) ** 2
     x, y = me.course_x + other.course_x, me.course_y + other.course_y

@@ -4,13 +4,28 @@ from __future__ import annotations
 
 import math
 
-from outwit.plugins.agents.avoidance.records import MemberRecord, norm, unit
+from outwit.plugins.agents.avoidance.hazards import first_circle, round_circles
+from outwit.plugins.agents.avoidance.records import (
+    FIXED,
+    GroupNav,
+    MemberRecord,
+    Members,
+    norm,
+    unit,
+)
 from outwit.plugins.agents.bodies.records import Point
 from outwit.plugins.agents.locomotion.path_following import distance_to_segment
-from outwit.plugins.agents.locomotion.records import WALK, WalkerRecord, Waypoints, offset_to
+from outwit.plugins.agents.locomotion.records import (
+    WALK,
+    Tables,
+    WalkerRecord,
+    Waypoints,
+    offset_to,
+)
 from outwit.plugins.agents.tables import NO_ROW
+from outwit.plugins.space.geometry.points import Ints
 from outwit.plugins.space.kernels import inlined
-from outwit.plugins.space.navigation.baking.mesh import NONE, Mesh, Turns, height_in
+from outwit.plugins.space.navigation.baking.mesh import NONE, height_in
 from outwit.plugins.space.navigation.searching.surface import cast, corner_round
 
 # How far ahead a member looks for walls, in metres.
@@ -19,6 +34,8 @@ _LOOK_AHEAD = 4.0
 _CORNER_CUT = 2.0
 # A member within this many metres of its route is on it.
 _ON_ROUTE = 0.02
+# A shortcut has to pass the corner at this share of the member's lane or more.
+_LANE_KEPT = 0.7
 # A shortcut that ends this many metres above or below the route is on another storey.
 _OTHER_STOREY = 1.0
 
@@ -33,9 +50,10 @@ def distance_from_leg(walker: WalkerRecord, waypoints: Waypoints, me: MemberReco
 
 @inlined
 def advance_waypoint(
-    mesh: Mesh, me: MemberRecord, walker: WalkerRecord, waypoints: Waypoints
+    nav: GroupNav, members: Members, me: MemberRecord, near: Ints, tables: Tables
 ) -> None:
     """Skip the waypoints that the member no longer needs, but never its waiting point."""
+    walker, waypoints = tables[0][me.walker], tables[1]
     while walker.next < walker.end - 1 and waypoints[walker.next].remaining > walker.wait_at:
         waypoint, after = waypoints[walker.next], waypoints[walker.next + 1]
         dx, dy, dz = offset_to(waypoint, (me.x, me.y, me.z))
@@ -46,26 +64,46 @@ def advance_waypoint(
             me.reached += is_at_entry and not me.has_moved
             return
         if distance > 1e-3:
-            back = offset_to(
-                waypoints[max(walker.next - 1, walker.first)], (waypoint.x, waypoint.y, 0.0)
-            )
-            # A member that is on its route keeps to it, since a bend may be there to save cost.
-            is_aside = distance_from_leg(walker, waypoints, me) > _ON_ROUTE or me.blocker != NO_ROW
-            if (
-                distance > (_CORNER_CUT if is_aside else me.radius)
-                and dx * back[0] + dy * back[1] <= 0
-            ):
-                return
-            if walker.keeps_lane and distance > me.radius and dx * back[0] + dy * back[1] <= 0:
+            before = waypoints[max(walker.next - 1, walker.first)]
+            is_ahead = dx * (waypoint.x - before.x) + dy * (waypoint.y - before.y) >= 0
+            is_early = is_ahead and distance > me.radius
+            if is_early and not _may_cut_corner(members, me, near, tables, distance):
                 return
             dx, dy, dz = offset_to(after, (me.x, me.y, me.z))
             t = min((distance + _CORNER_CUT) / max(norm(dx, dy), 1e-9), 1.0)
-            _, wall, cell = cast(mesh, (me.cell, me.x, me.y), t * dx, t * dy)
-            z = height_in(mesh, cell, me.x + t * dx, me.y + t * dy)
+            _, wall, cell = cast(nav.mesh, (me.cell, me.x, me.y), t * dx, t * dy)
+            z = height_in(nav.mesh, cell, me.x + t * dx, me.y + t * dy)
             if wall != NONE or abs(z - me.z - t * dz) > _OTHER_STOREY:
+                return
+            if first_circle(nav, me, t * dx, t * dy)[0] < 1:
                 return
         walker.next += 1
         me.reached += not me.has_moved
+
+
+@inlined
+def _may_cut_corner(
+    members: Members, me: MemberRecord, near: Ints, tables: Tables, distance: float
+) -> bool:
+    """Whether the member may head for the waypoint after its next, which is `distance` ahead."""
+    walker, waypoints = tables[0][me.walker], tables[1]
+    if distance > _CORNER_CUT + 2 * me.lane or walker.keeps_lane:
+        return False
+    # A member that is on its route keeps to it, since a bend may be there to save cost.
+    if me.blocker == NO_ROW and distance_from_leg(walker, waypoints, me) <= _ON_ROUTE:
+        return False
+    corner, after = waypoints[walker.next], waypoints[walker.next + 1]
+    x, y = unit(after.x - me.x, after.y - me.y)
+    inward = me.turn * (x * (corner.y - me.y) - y * (corner.x - me.x))
+    if me.lane > 0 and inward < _LANE_KEPT * me.lane:
+        return False
+    for index in near:
+        other = members[index]
+        if other.state == FIXED and walker.detour_until > 0:
+            place, end = (other.x, other.y, other.z), (after.x, after.y, after.z)
+            if distance_to_segment(place, (me.x, me.y, me.z), end) < me.radius + other.radius:
+                return False
+    return True
 
 
 @inlined
@@ -83,19 +121,19 @@ def steering_target(walker: WalkerRecord, waypoints: Waypoints) -> tuple[Point, 
 
 
 @inlined
-def direction_to(
-    mesh: Mesh, turns: Turns, me: MemberRecord, target: Point
-) -> tuple[float, float, bool]:
-    """The direction to the target or round a wall before it, and whether the way is straight."""
-    x, y, is_straight = target[0], target[1], True
+def direction_to(nav: GroupNav, me: MemberRecord, target: Point) -> tuple[float, float, bool]:
+    """The direction to the target or round what is before it, and whether the way is straight."""
+    mesh, x, y, is_straight = nav.mesh, target[0], target[1], True
     for _ in range(2):
         t = min(_LOOK_AHEAD / max(norm(x - me.x, y - me.y), 1e-9), 1.0)
         wall = cast(mesh, (me.cell, me.x, me.y), t * (x - me.x), t * (y - me.y))[1]
         if wall == NONE:
             break
-        corner, is_straight = corner_round(mesh, turns, wall, (me.x, me.y), (x, y)), False
+        corner, is_straight = corner_round(mesh, nav.turns, wall, (me.x, me.y), (x, y)), False
         if math.isnan(corner[0]):
             break
         x, y = corner
-    x, y = unit(x - me.x, y - me.y)
+    dx, dy = round_circles(nav, me, x - me.x, y - me.y)
+    is_straight = is_straight and dx == x - me.x and dy == y - me.y
+    x, y = unit(dx, dy)
     return x, y, is_straight

@@ -14,6 +14,7 @@ from outwit.plugins.agents.avoidance.records import (
     unit,
 )
 from outwit.plugins.agents.avoidance.traffic import are_opposed, is_ahead_of
+from outwit.plugins.agents.tables import NO_ROW
 from outwit.plugins.space.kernels import inlined
 
 # In seconds: how long a request lasts; an idle member then stays aside; a member queues before it
@@ -28,8 +29,6 @@ _BLOCKED_GAP, _FOLLOW_GAP = 0.6, 1.5
 _CROWDED_GAP, _TOUCH_GAP, _MAKE_ROOM_TIME = 0.15, 0.05, 0.1
 # A member that wins right of way keeps it for this many seconds, so that it gets all the way past.
 _PRIORITY_TIME = 1.0
-# Seconds that a walker backs off to let a cornered idle member out, and that the member stays out.
-_BACK_OFF_TIME, _STAY_OUT_TIME = 1.0, 4.0
 # The fraction of a substep that is added back to a request's time when it is forwarded.
 _REFUND = 0.75
 # The priority gap between leading, walking and deferring members; the penalty for each deferral;
@@ -47,7 +46,9 @@ def update_priority(me: MemberRecord, remaining: float, dt: float) -> None:
     me.deferrals += me.requested_for > _REQUEST_TIME
     if me.requested_for > _REQUEST_TIME or (me.defers_for > 0 and me.yields_for > 0):
         me.defers_for, me.requested_for, me.priority_for = _DEFER_TIME, 0.0, 0.0
-    if me.state != WALKING:
+    if me.host != NO_ROW and remaining > me.radius:
+        me.rank = remaining - 2 * _RANK_GAP
+    elif me.state != WALKING:
         me.rank = _IDLE_RANK - remaining if remaining > 4 * me.radius else math.inf
     elif me.defers_for > 0:
         # If every member has deferred, the penalty gives each a turn to try again.
@@ -79,18 +80,6 @@ def request_yield(members: Members, my_row: int, free: float, is_slowed: bool, d
             me.priority_for = _PRIORITY_TIME
         give_way(other, me, my_row, my_row)
         other.priority_for = 0.0
-        if me.state == WALKING and other.state == IDLE and me.requested_for > _REQUEST_TIME:
-            _let_out(me, other, my_row)
-
-
-@inlined
-def _let_out(me: MemberRecord, other: MemberRecord, my_row: int) -> None:
-    """Back away from a cornered idle member, and make that member come out towards this one."""
-    other.pref_x, other.pref_y = unit(me.x - other.x, me.y - other.y)
-    other.yield_x, other.yield_y = other.pref_x, other.pref_y
-    give_way(me, other, me.blocker, my_row)
-    me.yields_for = other.yields_for = _BACK_OFF_TIME
-    other.waits_for = _STAY_OUT_TIME
 
 
 @inlined

@@ -10,8 +10,10 @@ import numpy as np
 from outwit.plugins.agents.hazards import in_spheres, spheres_of
 from outwit.plugins.agents.locomotion.matching import match
 from outwit.plugins.agents.locomotion.planning import Planner
-from outwit.plugins.space.geometry.points import Bools, Floats
+from outwit.plugins.agents.locomotion.records import length
+from outwit.plugins.space.geometry.points import Bools, Floats, Ints
 from outwit.plugins.space.geometry.tolerances import FLUSH, WELD
+from outwit.plugins.space.kernels import brief
 from outwit.plugins.space.navigation import Navigation, Path
 
 # The gap between bodies in neighbouring slots, as a fraction of a body's width.
@@ -34,7 +36,9 @@ def first_to_reach(goal: Floats, planners: Sequence[Planner]) -> tuple[int, Path
     return next(((row, path) for row, path in paths if path), None)
 
 
-def assign_slots(goal: Floats, planners: Sequence[Planner], spacing: float) -> list[Floats | None]:
+def assign_slots(
+    goal: Floats, planners: Sequence[Planner], feet: Floats, spacing: float
+) -> list[Floats | None]:
     """Give the goal to the first walker that can reach it, and the nearest slots to the others.
 
     Each gets a slot on its own side of the group, and where its own routes may go.
@@ -55,8 +59,7 @@ def assign_slots(goal: Floats, planners: Sequence[Planner], spacing: float) -> l
         if free is None:
             continue
         free = np.concatenate((free, np.tile(centre, (max(len(rows) - len(free), 0), 1))))
-        feet = np.array([planners[row].bodies.feet_of(planners[row].actor) for row in rows])
-        starts, sides = _straightened(feet, path), [(np.arange(len(rows)), free)]
+        starts, sides = _straightened(feet[rows], path), [(np.arange(len(rows)), free)]
         if is_small:
             is_left, are_left = _is_left(starts, centre, way), _is_left(free, centre, way)
             if is_left.sum() <= are_left.sum() and (~is_left).sum() <= (~are_left).sum():
@@ -76,7 +79,7 @@ def free_slots(
 
     It is None if the walker cannot stand near the centre.
     """
-    navigation, radius = planner.navigation, planner.actor.radius
+    navigation, radius = planner.standing_room, planner.actor.radius
     [origin], [can_stand] = navigation.snap(centre)
     if not can_stand:
         return None
@@ -114,14 +117,33 @@ def _hexagonal_grid(rings: int) -> Floats:
 
 def _spaced(points: Floats, is_moved: Bools, taken: Floats, spacing: float) -> Floats:
     """The points that keep their distance. Those that were not moved off the grid come first."""
-    is_kept, too_near = ~is_moved, (spacing - 1e-9) ** 2
+    is_clear, too_near = np.ones(len(points), np.bool_), (spacing - 1e-9) ** 2
     for place in taken:
-        is_kept &= ((points - place) ** 2).sum(axis=1) >= too_near
-    others = np.concatenate((taken, points[is_kept]))
-    for row in np.flatnonzero(is_moved).tolist():
-        if ((others - points[row]) ** 2).sum(axis=1).min() >= too_near:
-            is_kept[row], others = True, np.concatenate((others, points[row : row + 1]))
+        is_clear &= ((points - place) ** 2).sum(axis=1) >= too_near
+    is_kept = is_clear & ~is_moved
+    by_x = points[:, 0].argsort(kind="stable").astype(np.int32)
+    ranks = by_x.argsort().astype(np.int32)
+    _keep_spaced(points, (by_x, ranks), is_moved & is_clear, spacing - 1e-9, is_kept)
     return points.compress(is_kept, 0)
+
+
+@brief
+def _keep_spaced(
+    points: Floats, order: tuple[Ints, Ints], is_tried: Bools, spacing: float, is_kept: Bools
+) -> None:
+    """Keep each tried point that is clear of those kept. `order` sorts them by x, and back."""
+    by_x, ranks = order
+    for row in range(len(points)):
+        is_spaced = is_tried[row]
+        for step in (-1, 1):
+            rank = ranks[row] + step
+            while is_spaced and 0 <= rank < len(points):
+                one, other = points[row], points[by_x[rank]]
+                if abs(other[0] - one[0]) >= spacing:
+                    break
+                gap = length(other[0] - one[0], other[1] - one[1], other[2] - one[2])
+                is_spaced, rank = gap >= spacing or not is_kept[by_x[rank]], rank + step
+        is_kept[row] |= is_spaced
 
 
 def _last_way(path: Path) -> Floats:

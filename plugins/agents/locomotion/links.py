@@ -7,7 +7,7 @@ import math
 import numpy as np
 
 from outwit.plugins.agents.locomotion.records import LINK, WALK, length
-from outwit.plugins.space.geometry.points import Floats, Ints
+from outwit.plugins.space.geometry.points import Bools, Floats, Ints
 from outwit.plugins.space.geometry.tolerances import WELD
 from outwit.plugins.space.kernels import brief, inlined
 from outwit.plugins.space.navigation.baking.links import Links
@@ -16,7 +16,7 @@ from outwit.plugins.space.navigation.baking.links import Links
 def with_links(points: Floats, links: Links | None) -> tuple[Floats, Ints]:
     """Insert a point at both ends of each link. Return the points, and each one's leg kind."""
     if links is None or not len(links.cells) or len(points) < 2:
-        return points, np.full(len(points), WALK, np.int32)
+        return points, np.zeros(len(points), np.int32)  # All are WALK.
     points = np.array(points)
     metres = np.concatenate(([0.0], np.linalg.norm(np.diff(points, axis=0), axis=1).cumsum()))
     entries = np.empty(len(links.cells))
@@ -30,6 +30,35 @@ def with_links(points: Floats, links: Links | None) -> tuple[Floats, Ints]:
             points, metres = np.insert(points, row, landing, 0), np.insert(metres, row, along)
     is_on = ((metres > spans[:, :1] + WELD) & (metres <= spans[:, 1:] + WELD)).any(axis=0)
     return points, np.where(is_on, LINK, WALK).astype(np.int32)
+
+
+def take_links(points: Floats, offsets: Ints, links: Links) -> Bools:
+    """Whether each of a batch of routes takes a link."""
+    takes = np.zeros(len(offsets) - 1, np.bool_)
+    if len(links.cells):
+        scratch = np.empty(len(points)), np.empty(len(links.cells))
+        _take_links((points, offsets), links.landings, links.lengths, scratch, takes)
+    return takes
+
+
+@brief
+def _take_links(
+    routes: tuple[Floats, Ints],
+    landings: Floats,
+    lengths: Floats,
+    scratch: tuple[Floats, Floats],
+    takes: Bools,
+) -> None:
+    (points, offsets), (metres, entries) = routes, scratch
+    for route in range(len(takes)):
+        path = points[offsets[route] : offsets[route + 1]]
+        for row in range(len(path)):
+            one, other = path[max(row - 1, 0)], path[row]
+            leg = length(other[0] - one[0], other[1] - one[1], other[2] - one[2])
+            metres[row] = metres[row - 1] + leg if row else 0.0
+        _find_entries(path, metres, landings, lengths, entries)
+        for entry in entries:
+            takes[route] |= entry >= 0
 
 
 @brief

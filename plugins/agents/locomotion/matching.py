@@ -8,7 +8,7 @@ from outwit.plugins.space.geometry.points import Floats, Ints
 from outwit.plugins.space.kernels import inlined, kernel
 
 # Each stage looks at no more than about this many pairs.
-_MOST_PAIRS = 3_000_000
+_MOST_PAIRS = 400_000
 # In a larger crowd, ways that never cross would have too many overtake those in front.
 _MOST_UNCROSSED = 256
 

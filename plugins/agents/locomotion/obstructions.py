@@ -108,7 +108,7 @@ class Obstructions:
         """Find the first shut door on each route, and replan any that enters a closed area."""
         level, groups = self._scene.level, dict[frozenset[str], list[Walker]]()
         for walker in walkers:
-            if walker.route.path is None or walker in self._queue.to_replan:
+            if not walker.route.is_active or walker in self._queue.to_replan:
                 continue
             if self._doors_ahead.pop(walker, None) is not None:
                 walker.route.wait_at(0.0)

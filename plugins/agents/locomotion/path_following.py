@@ -38,6 +38,10 @@ DOOR_REACH = 0.3
 
 # A follower replans once its leader has moved both this many metres and this fraction of the route.
 _MIN_DRIFT, _DRIFT_RATIO = 0.3, 0.1
+# The fraction for a follower that is on a detour, which a replan would end.
+_DETOUR_DRIFT_RATIO = 0.7
+# A walker turns off for its slot this many metres before it is as near the goal as the slot is.
+_SLOT_APPROACH = 8.0
 # A follower trails a moving leader by this many seconds, so that it does not stop and start.
 _FOLLOW_LAG = 0.3
 # The longest time step, in seconds, over which acceleration is treated as constant.
@@ -45,8 +49,11 @@ _MAX_SUBSTEP = 1 / 30
 
 
 @brief
-def detect_events(tables: Tables, rows: Ints, event_rows: Ints) -> int:
-    """Check where the game has put each actor. List and count the walkers that have an event."""
+def detect_events(tables: Tables, rows: Ints, event_rows: Ints, is_tick: bool) -> int:
+    """Check where the game has put each actor. List and count the walkers that have an event.
+
+    Followers notice that a leader has walked on only at a tick, so that they can share a search.
+    """
     (walkers, waypoints, bodies), count = tables, 0
     for row in rows:
         walker, body = walkers[row], bodies[walkers[row].body]
@@ -63,7 +70,9 @@ def detect_events(tables: Tables, rows: Ints, event_rows: Ints) -> int:
         if walker.event == NO_EVENT and walker.is_moving and is_resized:
             walker.event, walker.radius, walker.height = STALE, body.radius, body.height
         if walker.event == NO_EVENT and walker.leader != NO_ROW:
-            walker.event = STALE if _is_stale(walker, body, tables) else NO_EVENT
+            walker.event = STALE if _is_stale(walker, body, tables, is_tick) else NO_EVENT
+        if walker.event == NO_EVENT and walker.has_slot and is_near_slot(walker, waypoints):
+            walker.event = STALE
         if walker.event == OFF_ROUTE:
             walker.is_off_route = True
         else:
@@ -128,15 +137,24 @@ def _leader_drift(walker: WalkerRecord, leader: BodyRecord) -> float:
 
 
 @inlined
-def _is_stale(walker: WalkerRecord, body: BodyRecord, tables: Tables) -> bool:
+def _is_stale(walker: WalkerRecord, body: BodyRecord, tables: Tables, is_tick: bool) -> bool:
     """Whether a follower must replan: its leader has moved, or it was moved while at rest."""
     _, waypoints, bodies = tables
-    drift = _leader_drift(walker, bodies[walker.leader])
+    drift = _leader_drift(walker, bodies[walker.leader]) - (0.0 if is_tick else MAX_DEVIATION)
     if walker.is_moving:
         remaining = metres_left(walker, waypoints, (body.x, body.y, body.z))
-        return drift > max(_MIN_DRIFT, _DRIFT_RATIO * remaining)
+        ratio = _DETOUR_DRIFT_RATIO if 0 < walker.detour_until < remaining else _DRIFT_RATIO
+        return drift > max(_MIN_DRIFT, ratio * remaining)
     moved = ground_distance(body.x - walker.rest_x, body.y - walker.rest_y, body.z - walker.rest_z)
     return drift > _MIN_DRIFT or moved > MAX_DEVIATION
+
+
+@inlined
+def is_near_slot(walker: WalkerRecord, waypoints: Waypoints) -> bool:
+    """Whether a walker that shares its group's route is to turn off for its own slot."""
+    dx, dy, dz = offset_to(waypoints[walker.end - 1], (walker.slot_x, walker.slot_y, walker.slot_z))
+    remaining = metres_left(walker, waypoints, (walker.last_x, walker.last_y, walker.last_z))
+    return remaining < length(dx, dy, dz) + _SLOT_APPROACH
 
 
 @inlined
@@ -267,13 +285,3 @@ def _face(body: BodyRecord, dx: float, dy: float, dt: float) -> bool:
             x, y, is_done = math.cos(bearing), math.sin(bearing), False
     body.forward_x, body.forward_y, body.forward_z, body.forward_dirty = x, y, 0.0, True
     return is_done
-
-
-@brief
-def measure_remaining(waypoints: Waypoints, first: int, end: int) -> None:
-    """Write, for each waypoint of a route, the metres from there to the end."""
-    waypoints[end - 1].remaining = 0.0
-    for row in range(end - 2, first - 1, -1):
-        here = waypoints[row]
-        dx, dy, dz = offset_to(waypoints[row + 1], (here.x, here.y, here.z))
-        here.remaining = waypoints[row + 1].remaining + length(dx, dy, dz)

@@ -3,26 +3,40 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 
+import attrs
 import numpy as np
 
 from outwit import InputError
 from outwit.plugins.agents.actor import Actor
 from outwit.plugins.agents.bodies import Bodies
+from outwit.plugins.agents.costs import hazards_in
+from outwit.plugins.agents.locomotion.links import with_links
 from outwit.plugins.agents.locomotion.path_following import MAX_DEVIATION
+from outwit.plugins.agents.locomotion.shared_searches import GoalFields
+from outwit.plugins.agents.locomotion.stopping_short import safe_cut
 from outwit.plugins.agents.scene import Mask, MayOpen
 from outwit.plugins.space.geometry.caching import cached_property
 from outwit.plugins.space.geometry.parts import Obstacle
 from outwit.plugins.space.geometry.points import Floats
 from outwit.plugins.space.geometry.tolerances import FLUSH, WELD
-from outwit.plugins.space.navigation import Navigation, Path, Router
-from outwit.plugins.space.navigation.costs import CostMap, cheapest_path
+from outwit.plugins.space.navigation import MeshNavigation, Navigation, Path, Router
+from outwit.plugins.space.navigation.costs import NO_AREAS, CostMap, cheapest_path
+from outwit.plugins.space.navigation.fields import GoalField
 
 # Sample spacing on the walkable area's edge: the minimum, and its ratio to the search radius.
 _MIN_SPACING, _SPACING_RATIO = 0.1, 0.01
 # The precision, in metres, to which the nearest sample is then refined.
 _PRECISION = 0.01
+
+REPLAN_WORK = 1500
+"""The cost of planning one route, in a pipeline's units of work."""
+DETOUR_WORK = 3 * REPLAN_WORK
+"""The cost of planning one that has to weigh costs."""
+
+Sharing = tuple[GoalFields, Callable[[], Hashable]]
+"""A world's shared searches, and the key of a walker's costs, which is None if it cannot share."""
 
 
 class Planner:
@@ -36,17 +50,25 @@ class Planner:
         may_open: MayOpen,
         mask: Mask,
         costs: Callable[[], CostMap | None],
+        sharing: Sharing | None = None,
     ) -> None:
         self.bodies, scene = bodies, bodies.scene
         services = scene.services_for(may_open)
         closed = services.closed_areas(actor, lead_in[-1], mask, scene.surroundings)
-        self.actor = actor
+        self.actor, self.doors, self._sharing = actor, services.doors, sharing
         self.navigation = services.navigation(actor, scene.level, closed)
         self._level, self._lead, self._costs = scene.level, lead_in, costs
+        self._closed = closed
         self._unmasked = services.navigation(actor, scene.level) if closed else None
 
     def path_to(self, goal: Floats, *, nearest: bool = False) -> Path | None:
         """The cheapest path to the goal. With `nearest`, settle for the closest reachable point."""
+        if self._sharing and self._sharing[0].is_popular(goal) and (field := self.field_to(goal)):
+            origin = self._start() if self._unmasked else self._lead[-1]
+            if origin is not None and (path := field.path_from(origin)):
+                return with_lead_in(self._lead, path)
+            if not nearest:
+                return None
         if (start := self._start()) is None:
             return None
         try:
@@ -57,13 +79,43 @@ class Planner:
             path = _path_to_nearest(self.navigation, start, self._level.ground(goal)[0])
         return path and with_lead_in(self._lead, self._cheapest(path))
 
+    @property
+    def standing_room(self) -> Navigation:
+        """Where the walker can be without opening a door."""
+        return self.bodies.scene.services.navigation(self.actor, self._level, self._closed)
+
+    def field_to(self, goal: Floats) -> GoalField | None:
+        """The search that walkers like this one share for a goal, if there can be one."""
+        if self._sharing is None or (key := self._sharing[1]()) is None:
+            return None
+        return self._sharing[0].field(self.navigation, goal, key, self._costs)
+
+    def walk_to(self, goal: Floats) -> Path | None:
+        """As `path_to`, but None if the path takes a link."""
+        if (path := self.path_to(goal)) and isinstance(self.navigation, MeshNavigation):
+            _, legs = with_links(path.points, self.navigation.network.arrays[2])
+            return None if legs.any() else path
+        return path
+
+    def path_avoiding(self, goal: Floats, spheres: Floats, weight: float) -> Path | None:
+        """The cheapest path if a metre in (n, 4) spheres counts as `weight`; priced without."""
+        start, own = self._start(), self.cost_map or CostMap(NO_AREAS, np.empty((0, 6)))
+        if start is None or not self.navigation.snap(goal)[1][0]:
+            return None
+        if (shortest := self.navigation.path(start, goal)) is None:
+            return None
+        extra = np.column_stack((spheres, np.tile((1.0, weight), (len(spheres), 1))))
+        cost_map = attrs.evolve(own, spheres=np.concatenate((own.spheres, extra)))
+        path = cheapest_path(self.navigation, cost_map, shortest)
+        return with_lead_in(self._lead, self.priced(Path(path.points, path.length)))
+
     def rejoin(self, path: Path) -> Path | None:
         """A path to the end of `path`, which reuses `path` if that starts nearby."""
         if (start := self._start()) is None:
             return None
         offset, points = math.dist(start, path.points[0]), path.points
         if offset <= FLUSH:
-            return with_lead_in(self._lead, self._with_cost(path))
+            return with_lead_in(self._lead, self.priced(path))
         _, walkable = self.navigation.snap(points[[min(1, len(points) - 1), -1]])
         if offset > MAX_DEVIATION or len(points) < 3 or not walkable.all():
             return self.path_to(points[-1]) if walkable[1] else None
@@ -72,15 +124,17 @@ class Planner:
         lead_in = self._cheapest(lead_in)
         rest = path.length - math.dist(points[0, :2], points[1, :2])
         joined = Path(np.concatenate((lead_in.points, points[2:])), lead_in.length + rest)
-        return with_lead_in(self._lead, self._with_cost(joined))
+        return with_lead_in(self._lead, self.priced(joined))
 
     def has_extra_cost(self, path: Path) -> bool:
         """Whether a path costs more than its length."""
-        return self._with_cost(path).cost > path.length + WELD
+        return self.priced(path).cost > path.length + WELD
 
     def shortened(self, path: Path, metres: float) -> Path | None:
-        """Cut `metres` off the path's end, but never end on a link. None if nothing is left."""
+        """Cut `metres` off the path, to end on no link and in no hazard. None if all goes."""
         points = path.points
+        if self.cost_map is not None:
+            metres = safe_cut(np.array(points), metres, hazards_in(self.cost_map))
         along = np.concatenate(([0.0], np.linalg.norm(np.diff(points, axis=0), axis=1).cumsum()))
         if (wanted := along[-1] - metres) <= FLUSH:
             return None
@@ -92,18 +146,20 @@ class Planner:
         kept = points[: row + first] if first else np.concatenate((points[:row], ends[:1]))
         dropped = np.diff(ends[first:], axis=0)
         length = max(path.length - float(np.hypot(*dropped[:, :2].T).sum()), 0.0)
-        return self._with_cost(Path(kept, length))
+        return self.priced(Path(kept, length))
 
     @cached_property
-    def _cost_map(self) -> CostMap | None:
+    def cost_map(self) -> CostMap | None:
+        """What the walker's metres cost, or None if all cost the same."""
         return self._costs()
 
     def _cheapest(self, shortest: Path) -> Path:
-        cost_map = self._cost_map
+        cost_map = self.cost_map
         return cheapest_path(self.navigation, cost_map, shortest) if cost_map else shortest
 
-    def _with_cost(self, path: Path) -> Path:
-        return self._cost_map.priced_path(path) if self._cost_map else path
+    def priced(self, path: Path) -> Path:
+        """The same path, with what it costs the walker."""
+        return self.cost_map.priced_path(path) if self.cost_map else path
 
     def _start(self) -> Floats | None:
         """The point that paths start from, or None if the actor is where it cannot stand."""

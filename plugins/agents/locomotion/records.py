@@ -42,6 +42,8 @@ class WalkerRecord:
     height: float
     # The walker waits with this many metres left: at a shut door, or until it has replanned.
     wait_at: float
+    # A detour lasts until this many metres are left. It is 0 on any other route.
+    detour_until: float
     # The speed along the route, which matters only if the body's acceleration is limited.
     speed: float
     # The share of its top speed that the walker gives up on purpose, to wait for its formation.
@@ -72,10 +74,16 @@ class WalkerRecord:
     leader_x: float
     leader_y: float
     leader_z: float
+    # While `has_slot` is set, the route leads to a group's goal, and this is the walker's own.
+    slot_x: float
+    slot_y: float
+    slot_z: float
     event: int
+    has_slot: bool
     moves: bool
     is_moving: bool
     is_off_route: bool
+    is_stuck: bool
     is_turning: bool
     reports_displacement: bool
 

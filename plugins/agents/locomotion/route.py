@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from typing import Any
 
 import attrs
 import numpy as np
@@ -11,8 +11,9 @@ from attrs.validators import ge
 
 from outwit.plugins.agents.bodies import Bodies
 from outwit.plugins.agents.bodies.records import ground_distance
+from outwit.plugins.agents.locomotion import route_starts
 from outwit.plugins.agents.locomotion.links import with_links
-from outwit.plugins.agents.locomotion.path_following import MAX_DEVIATION, measure_remaining
+from outwit.plugins.agents.locomotion.path_following import MAX_DEVIATION, is_near_slot
 from outwit.plugins.agents.locomotion.records import (
     ESCAPE,
     LINK,
@@ -22,12 +23,14 @@ from outwit.plugins.agents.locomotion.records import (
     WalkerRecord,
     WaypointRecord,
 )
+from outwit.plugins.agents.locomotion.shared_searches import GoalFields
 from outwit.plugins.agents.sections import LARGEST
 from outwit.plugins.agents.tables import Table
 from outwit.plugins.space.geometry.points import Floats, Ints
 from outwit.plugins.space.geometry.tolerances import FLUSH, WELD
 from outwit.plugins.space.navigation import Navigation, Path
 from outwit.plugins.space.navigation.baking.links import Links
+from outwit.plugins.space.navigation.routes import Routes, arrays_of
 from outwit.saving import Record
 
 
@@ -36,17 +39,40 @@ class RouteTables:
 
     Attributes:
         mask_revision: Goes up whenever a walker's area mask changes.
+        fields: The searches that walkers with one goal share.
     """
 
     def __init__(self, bodies: Bodies) -> None:
         self.bodies = bodies
         self.walkers, self.waypoints = Table(WalkerRecord), Table(WaypointRecord)
         self.mask_revision = 0
+        self.fields = GoalFields(bodies.scene)
 
     @property
     def arrays(self) -> Tables:
         """The walker, waypoint and body records, as the kernels take them."""
         return self.walkers.records, self.waypoints.records, self.bodies.table.records
+
+    def feet_at(self, rows: Ints) -> Floats:
+        """The (x, y, z) of the walkers in these rows, as the bodies were last read."""
+        feet: Floats = self.bodies.table.vector("x")[self.walkers.column("body")[rows]]
+        return feet
+
+    def feet(self, walkers: Sequence[Any]) -> Floats:
+        """As `feet_at`, for the walkers themselves."""
+        return self.feet_at(np.array([walker.row for walker in walkers], np.int32))
+
+    def begin_routes(self, rows: Ints, firsts: Ints, routes: Routes, indices: Ints) -> None:
+        """Start walkers on some of a batch of routes, for which they have reserved waypoints."""
+        points, offsets = arrays_of(routes)
+        route_starts.begin_routes(self.arrays, rows, firsts, (points, offsets), indices)
+        self.walkers.column("has_slot")[rows] = False
+
+    def set_slots(self, walkers: Sequence[Any], slots: Floats) -> None:
+        """Give walkers places of their own, to turn off for near the ends of their routes."""
+        rows = [walker.row for walker in walkers]
+        self.walkers.vector("slot_x")[rows], self.walkers.column("has_slot")[rows] = slots, True
+        self.walkers.column("is_stuck")[rows] = False
 
 
 @attrs.frozen
@@ -75,13 +101,34 @@ class RouteProgress:
     """One walker's route. In every method, `feet` is the walker's current (x, y, z).
 
     Attributes:
-        path: The route as it was planned, or None while the walker stands still.
+        is_active: Whether there is a route. If not, the walker stands still.
     """
 
     def __init__(self, tables: RouteTables, row: int) -> None:
-        self.path: Path | None = None
+        self.is_active = False
+        # A route of a batch is made into a path only if somebody asks for that.
+        self._path: Path | tuple[Routes, int] | None = None
         self._walkers, self._waypoints, self._row = tables.walkers, tables.waypoints, row
-        self._bodies, self._first, self._end = tables.bodies.table, 0, 0
+        self._tables, self._first, self._end = tables, 0, 0
+
+    @property
+    def path(self) -> Path | None:
+        """The route as it was planned, or None while the walker stands still."""
+        if isinstance(self._path, tuple):
+            self._path = self._path[0].path(self._path[1])
+        return self._path
+
+    @property
+    def slot(self) -> Floats | None:
+        """The walker's own goal, while it is on a route that it shares with a group."""
+        has_slot = self._walkers.column("has_slot")[self._row]
+        return self._walkers.vector("slot_x")[self._row].copy() if has_slot else None
+
+    @property
+    def is_near_slot(self) -> bool:
+        """Whether it is time to leave the shared route for the slot."""
+        walker = self._walkers.records[self._row]
+        return bool(walker.has_slot and is_near_slot(walker, self._waypoints.records))
 
     @property
     def waypoint(self) -> Floats | None:
@@ -112,7 +159,7 @@ class RouteProgress:
 
     def lead_in(self, feet: Floats, navigation: Callable[[], Navigation]) -> Floats:
         """The points to walk before a new route can start: over a link, or out of a wall."""
-        if self.path is None or (leg := self.leg_kind(feet)) == WALK:
+        if not self.is_active or (leg := self.leg_kind(feet)) == WALK:
             return feet[None]
         row = self._next
         legs = self._waypoints.column("leg")[row : self._end]
@@ -128,22 +175,34 @@ class RouteProgress:
 
     def begin(
         self, path: Path, lead_in: Floats, links: Links | None, *, is_escape: bool = False
-    ) -> None:
-        """Start a path. If the path begins with the lead-in, that part keeps its leg kind."""
-        feet = lead_in[0]
+    ) -> bool:
+        """Start a path, and say whether there is anywhere to go.
+
+        If the path begins with the lead-in, that part keeps its leg kind.
+        """
         has_lead_in = len(lead_in) > 1 and np.array_equal(path.points[: len(lead_in)], lead_in)
         shared = len(lead_in) - 1 if has_lead_in else 0
         points, legs = with_links(path.points[shared:], links)
         if has_lead_in:
-            points = np.concatenate((lead_in[:-1], points))
-            legs = np.concatenate((np.full(len(lead_in), self.leg_kind(feet), np.int32), legs[1:]))
+            points, kind = np.concatenate((lead_in[:-1], points)), self.leg_kind(lead_in[0])
+            legs = np.concatenate((np.full(len(lead_in), kind, np.int32), legs[1:]))
         if is_escape:
             legs[legs == WALK] = ESCAPE
-        self._store(points, legs)
-        self.path, walkers, row = path, self._walkers, self._row
-        next_row = self._first + (math.dist(feet, points[0]) <= FLUSH)
-        walkers.write(row, first=self._first, next=next_row, end=self._end, is_moving=True)
-        self._reset_progress(feet)
+        self._path, first = path, self._allocate(len(points))
+        points = np.array(points, np.float64, order="C")
+        return route_starts.begin_route(self._tables.arrays, self._row, first, points, legs)
+
+    def reserve(self, routes: Routes, index: int, count: int) -> int:
+        """Take a route of a batch. Return the first of `count` waypoints for `begin_routes`."""
+        self._path = routes, index
+        return self._allocate(count)
+
+    def mark_detour(self, round_about: Floats) -> None:
+        """Make the route a detour, until it has passed its point that is nearest a place."""
+        points = self._waypoints.vector("x")[self._first : self._end]
+        row = self._first + int(np.linalg.norm(points - round_about, axis=1).argmin())
+        remaining = self._waypoints.column("remaining")[row] - MAX_DEVIATION
+        self._walkers.write(self._row, detour_until=max(remaining, FLUSH))
 
     def reopen_last_leg(self) -> None:
         """Head for the last waypoint again."""
@@ -152,10 +211,13 @@ class RouteProgress:
     def end(self, feet: Floats) -> None:
         """Clear the route, and make `feet` the walker's rest position."""
         self.release()
-        self.path, walkers, row = None, self._walkers, self._row
+        self._path, walkers, row = None, self._walkers, self._row
         walkers.write(row, first=0, next=0, end=0, speed=0.0, is_moving=False)
+        walkers.write(row, has_slot=False, is_stuck=False, detour_until=0.0)
         walkers.vector("rest_x")[row], walkers.vector("desired_x")[row] = feet, 0.0
-        self._reset_progress(feet)
+        walkers.write(row, wait_at=0.0, is_off_route=False, event=NO_EVENT)
+        walkers.column("route_revision")[row] += 1
+        walkers.vector("last_x")[row] = feet
 
     def save(self) -> tuple[SavedRoute, Floats, Ints]:
         """The route, its waypoints, and the kind of leg that leads to each."""
@@ -174,17 +236,17 @@ class RouteProgress:
     def load(self, saved: SavedRoute, points: Floats, legs: Ints) -> None:
         """Take back what `save` gave."""
         if len(points):
-            self._store(points, legs)
-            self.path = saved.planned or Path(points, saved.length, saved.cost)
+            first, arrays = self._allocate(len(points)), (np.array(points), np.array(legs))
+            route_starts.store_route(self._tables.arrays, self._row, first, *arrays)
+            self._path = saved.planned or Path(points, saved.length, saved.cost)
             next_row = self._first + min(max(saved.next, 0), len(points) - 1)
-            self._walkers.write(self._row, first=self._first, next=next_row, end=self._end)
-            self._walkers.write(self._row, is_moving=True, wait_at=max(saved.waits_at or 0.0, 0.0))
+            self._walkers.write(self._row, next=next_row, wait_at=max(saved.waits_at or 0.0, 0.0))
 
     def release(self) -> None:
         """Free the route's waypoints."""
         if self._end:
             self._waypoints.free(self._first, self._end - self._first)
-        self._first = self._end = 0
+        self._first, self._end, self.is_active = 0, 0, False
 
     def wait_at(self, metres_left: float) -> None:
         """Make the walker wait this many metres before the route's end. 0 removes the wait."""
@@ -199,18 +261,11 @@ class RouteProgress:
     def _next(self) -> int:
         return int(self._walkers.column("next")[self._row])
 
-    def _store(self, points: Floats, legs: Ints) -> None:
-        self.release()
-        waypoints = self._waypoints
-        first = self._first = waypoints.allocate(len(points))
-        end = self._end = first + len(points)
-        waypoints.vector("x")[first:end], waypoints.column("leg")[first:end] = points, legs
-        measure_remaining(waypoints.records, first, end)
-        body = self._bodies.records[self._walkers.column("body")[self._row]]
-        self._walkers.write(self._row, radius=body["radius"], height=body["height"])
-
-    def _reset_progress(self, feet: Floats) -> None:
-        walkers, row = self._walkers, self._row
-        walkers.write(row, wait_at=0.0, is_off_route=False, event=NO_EVENT)
-        walkers.column("route_revision")[row] += 1
-        walkers.vector("last_x")[row] = feet
+    def _allocate(self, count: int) -> int:
+        """Make room for so many waypoints, and return the row of the first."""
+        # A block's size is a power of two, so the old one often fits.
+        if not self._end or (self._end - self._first - 1).bit_length() != (count - 1).bit_length():
+            self.release()
+            self._first = self._waypoints.allocate(count)
+        self._end, self.is_active = self._first + count, True
+        return self._first

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 import attrs
@@ -12,8 +12,10 @@ import numpy as np
 from outwit import convert
 from outwit.plugins.agents.bodies import Bodies, Body
 from outwit.plugins.agents.events import Attempts, Events
-from outwit.plugins.agents.locomotion import path_following, sweeps
+from outwit.plugins.agents.locomotion import batches, path_following, sweeps
 from outwit.plugins.agents.locomotion.obstructions import Obstructions, SavedDoorway
+from outwit.plugins.agents.locomotion.orders import Follow
+from outwit.plugins.agents.locomotion.planning import REPLAN_WORK
 from outwit.plugins.agents.locomotion.records import (
     DISPLACED,
     ESCAPE,
@@ -23,9 +25,11 @@ from outwit.plugins.agents.locomotion.records import (
     STALE,
 )
 from outwit.plugins.agents.locomotion.route import RouteTables, SavedRoute
+from outwit.plugins.agents.locomotion.shared_searches import MIN_SHARERS
 from outwit.plugins.agents.locomotion.tile_stops import TileStops
 from outwit.plugins.agents.locomotion.walker import ReplanQueue, SavedWalker, Walker
 from outwit.plugins.agents.roster import Roster
+from outwit.plugins.agents.scene import Mask
 from outwit.plugins.agents.scheduling import Budget, Scheduler
 from outwit.plugins.agents.sections import (
     Columns,
@@ -48,10 +52,10 @@ from outwit.plugins.space.level.markers import (
 )
 from outwit.saving import Record
 
-# The cost of planning one route, in a pipeline's units of work.
-_REPLAN_WORK = 1500
+# Followers look where their leaders have got to at ticks this many seconds apart.
+_FOLLOW_INTERVAL = 0.1
 _EXACT_FIELDS = [
-    *("route_revision", "radius", "height", "speed", "heading_x", "heading_y"),
+    *("route_revision", "radius", "height", "detour_until", "speed", "heading_x", "heading_y"),
     *("event", "is_off_route", "is_turning"),
     *(f"{vector}_{axis}" for vector in ("last", "rest", "desired", "leader") for axis in "xyz"),
 ]
@@ -59,10 +63,14 @@ _EXACT_FIELDS = [
 
 @attrs.frozen
 class _Exact(Record):
-    """`checked` has the hazards and areas that the routes have been checked against."""
+    """`checked` has the hazards and areas that the routes have been checked against.
+
+    `requests` has the latest goals, and how often each has been asked for.
+    """
 
     walkers: ExactRows
     checked: list[Marker]
+    requests: list[tuple[list[float], int]] = attrs.field(factory=list)
 
 
 @attrs.frozen
@@ -84,6 +92,7 @@ class Locomotion(System):
 
     Attributes:
         walkers: Each agent's walker, oldest first.
+        unblock: Set by a crowd, to find other ways for walkers with what replanning leaves over.
     """
 
     name = "routes"
@@ -91,6 +100,7 @@ class Locomotion(System):
     def __init__(self, bodies: Bodies, roster: Roster, scheduler: Scheduler) -> None:
         self.tables = RouteTables(bodies)
         self.walkers: dict[Any, Walker] = {}
+        self.unblock: Callable[[float, Budget, Attempts], None] | None = None
         self._roster, self._scheduler = roster, scheduler
         self._bodies, self._scene = bodies, bodies.scene
         self._queue = ReplanQueue()
@@ -147,15 +157,39 @@ class Locomotion(System):
                 self.dispatch_events(self.rows[events[self.rows] != NO_EVENT], attempt)
             self._obstructions.start_frame()
             event_rows = np.empty(len(self.rows), np.int32)
-            count = path_following.detect_events(self.tables.arrays, self.rows, event_rows)
+            now = self._scene.time
+            is_tick = now // _FOLLOW_INTERVAL != (now - dt) // _FOLLOW_INTERVAL or not dt
+            count = path_following.detect_events(self.tables.arrays, self.rows, event_rows, is_tick)
             self.dispatch_events(event_rows[:count], attempt)
             attempt(self.check_routes)
-            self._replan(self._scheduler.start_budget(), attempt)
+            self._replan(budget := self._scheduler.start_budget(), attempt)
+            if self.unblock is not None:
+                self.unblock(dt, budget, attempt)
+
+    def send(
+        self, masks: Mapping[Walker, Mask], goal: Floats, spacing: float, release: batches.Release
+    ) -> tuple[set[Walker], Events]:
+        """Send walkers, each within its areas, to slots about one goal. Return who has set off."""
+        return batches.send(self.tables, masks, goal, spacing, release)
+
+    def follow(self, orders: Mapping[Walker, Follow]) -> Events:
+        """Have walkers follow actors, with one search for all those who follow the same."""
+        self._bodies.read()
+        for walker, order in orders.items():
+            walker.set_order(order)
+            walker.request_replan()
+        self.tables.walkers.column("is_stuck")[[walker.row for walker in orders]] = False
+        events, waiting = self._chase(orders, None), self._queue.to_replan
+        for walker in orders:
+            if walker in waiting:
+                events += walker.replan(waiting.pop(walker))
+        return events
 
     def level_changed(self, before: Level, added: Sequence[Obstacle]) -> None:
         walkers, solids = list(self._by_row.values()), self._scene.solids_among(added)
+        self.tables.fields.clear()
         for walker in walkers:
-            if walker.order is not None and walker.route.path is None:
+            if walker.order is not None and not walker.route.is_active:
                 self._queue.to_replan.setdefault(walker, False)
         self._obstructions.level_changed(before)
         if solids and walkers:
@@ -187,6 +221,7 @@ class Locomotion(System):
             _Exact(
                 ExactRows.of(self.tables.walkers, self.rows, _EXACT_FIELDS),
                 [*self._hazards_checked, *self._areas_checked],
+                [(list(goal), count) for goal, count in self.tables.fields.requests.items()],
             ),
         )
 
@@ -215,6 +250,7 @@ class Locomotion(System):
         columns = exact.walkers.read(_EXACT_FIELDS, len(self.rows), unbounded=["last_x"])
         for name, column in (columns or {}).items():
             self.tables.walkers.column(name)[self.rows] = column
+        self.tables.fields.requests = {tuple(goal): count for goal, count in exact.requests}
         self._has_undispatched, now = True, self._scene.surroundings
         hazards = [each for each in exact.checked if isinstance(each, Hazard)]
         areas = [each for each in exact.checked if isinstance(each, NavigationArea)]
@@ -224,12 +260,27 @@ class Locomotion(System):
     def _replan(self, budget: Budget, attempt: Attempts) -> None:
         """Replan the queued walkers: at least one, and more while the budget lasts."""
         waiting = self._queue.to_replan
+        if len(waiting) >= MIN_SHARERS:
+            attempt.run(self._chase, waiting, budget)
         for walker in list(waiting):
             if walker in waiting:
                 attempt.run(walker.replan, waiting.pop(walker))
-                budget.spend(_REPLAN_WORK)
+                budget.spend(REPLAN_WORK)
                 if budget.is_spent:
                     break
+
+    def _chase(self, walkers: Iterable[Walker], budget: Budget | None) -> Events:
+        """Plan in batches for those of the walkers who follow the same actor."""
+        by_quarry, events = dict[object, list[Walker]](), Events()
+        for walker in walkers:
+            if isinstance(walker.order, Follow):
+                by_quarry.setdefault(walker.order.leader, []).append(walker)
+        for followers in by_quarry.values():
+            if len(followers) >= MIN_SHARERS:
+                events += batches.chase(self.tables, followers, budget)
+                if budget is not None and budget.is_spent:
+                    break
+        return events
 
     def check_routes(self) -> None:
         """Look for new hazards, closed areas and shut doors on the routes."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from typing import Any, Protocol
 
 import attrs
@@ -71,6 +71,8 @@ class SavedWalker(Record):
     order: Order | None = None
     destination: Any = attrs.field(default=None, converter=optional_xyz)
     is_stopping: bool = False
+    is_stuck: bool = False
+    slot: Any = attrs.field(default=None, converter=optional_xyz)
     faces_actor: Actor | None = None
     faces_point: Any = attrs.field(default=None, converter=optional_xyz)
 
@@ -87,6 +89,7 @@ class Walker:
         doors_planned: The doors that were treated as open when the route was planned.
         costs: Returns the cost map to plan with now, or None if every metre costs the same.
         tile_stops: Says where it may stop, if it moves tile by tile.
+        cost_key: Returns what walkers with the same costs have in common; None if they are its own.
     """
 
     def __init__(self, tables: RouteTables, queue: ReplanQueue, body: Body, agent: Any) -> None:
@@ -99,6 +102,7 @@ class Walker:
         self._area_mask: Mask = None
         self.may_open: MayOpen = False
         self.costs: Callable[[], CostMap | None] = _no_costs
+        self.cost_key: Callable[[], Hashable] = _no_costs
         self.doors_planned: frozenset[str] = frozenset()
         self.tile_stops: TileStops | None = None
         self._bodies, self._scene = tables.bodies, tables.bodies.scene
@@ -139,7 +143,12 @@ class Walker:
     @property
     def is_on_link(self) -> bool:
         """Whether the walker has started a ladder, a drop or a jump, and has not landed yet."""
-        return self.route.path is not None and self.route.leg_kind(self.body.feet()) == LINK
+        return self.route.is_active and self.route.leg_kind(self.body.feet()) == LINK
+
+    @property
+    def is_stuck(self) -> bool:
+        """Whether the walker has been reported stuck, and has made no progress since."""
+        return bool(self._records.column("is_stuck")[self.row])
 
     @property
     def desired_velocity(self) -> Floats:
@@ -164,7 +173,7 @@ class Walker:
 
     def replan_if_moving(self) -> None:
         """Queue a replan for the next frame, if the walker has a route."""
-        if self.route.path is not None:
+        if self.route.is_active:
             self._queue.to_replan[self] = False
 
     def set_destination(self, destination: Floats | None) -> None:
@@ -173,7 +182,7 @@ class Walker:
         if self.tile_stops is not None:
             self.tile_stops.hold(self.row, destination)
         self._records.write(self.row, reports_displacement=destination is not None)
-        if self.route.path is None and destination is not None:
+        if not self.route.is_active and destination is not None:
             self._records.write(self.row, last_x=math.nan)
 
     def look_at(self, target: Actor | Floats | None) -> None:
@@ -206,7 +215,7 @@ class Walker:
 
     def close(self) -> None:
         """Release the walker's rows and the bodies that it follows or faces."""
-        self._set_order(None)
+        self.set_order(None)
         self.set_destination(None)
         self._swap_body(self._faced, None)
         self.route.release()
@@ -225,6 +234,8 @@ class Walker:
             self.order,
             self.destination,
             self._is_stopping,
+            self.is_stuck,
+            self.route.slot,
             self._faced.actor if self._faced else None,
             self._records.vector("faced_x")[self.row] if mode == FACE_POINT else None,
         )
@@ -234,7 +245,11 @@ class Walker:
         openable(self._scene.level, saved.may_open)
         self.moves, self.may_open, self.area_mask = saved.moves, saved.may_open, saved.area_mask
         self.doors_planned, self._is_stopping = frozenset(saved.doors or ()), saved.is_stopping
-        self._set_order(saved.order)
+        self.set_order(saved.order)
+        if self.route.is_active:
+            if saved.slot is not None:
+                self._tables.set_slots([self], saved.slot)
+            self._records.write(self.row, is_stuck=saved.is_stuck)
         if saved.destination is not None:
             self.set_destination(saved.destination)
         if saved.faces_actor is not None or saved.faces_point is not None:
@@ -264,8 +279,9 @@ class Walker:
 
     def planner(self, mask: Mask) -> Planner:
         """A planner for paths from the walker's position, within the areas of `mask`."""
+        actor, sharing = self.body.actor, (self._tables.fields, self.cost_key)
         return Planner(
-            self._bodies, self.body.actor, self.lead_in(), self.may_open, mask, self.costs
+            self._bodies, actor, self.lead_in(), self.may_open, mask, self.costs, sharing
         )
 
     def from_here(self, path: Path, mask: Mask) -> Path | None:
@@ -278,7 +294,34 @@ class Walker:
 
     def start_route(self, path: Path | None, order: Order | None = None) -> Events:
         """Follow a path from the walker's position, or stop. Any link is finished first."""
-        self._set_order(order)
+        self.set_order(order)
+        if self.route.is_active:
+            # The same order again does not free a walker that is stuck.
+            is_same = self.is_stuck and path and np.allclose(path.points[-1], self._goal)
+            self._records.write(self.row, has_slot=False, is_stuck=bool(is_same))
+        return self._reroute(path)
+
+    def take_detour(self, path: Path, round_about: Floats) -> Events:
+        """Go to the same goal by another path, and keep to that until it has passed a place."""
+        events = self._reroute(path)
+        if self.route.is_active:
+            self.route.mark_detour(round_about)
+        return events
+
+    def report_stuck(self) -> Events:
+        """Tell the game that the walker is stuck, unless it has been told."""
+        if self.is_stuck:
+            return []
+        self._records.write(self.row, is_stuck=True)
+        return self._scene.events.post(self.agent, "stuck")
+
+    def joined_batch(self, doors: frozenset[str]) -> Events:
+        """Note a route that was begun in a batch, and planned through these doors."""
+        self._note_new_route(doors)
+        return self._route_changed()
+
+    def pursue(self, path: Path | None) -> Events:
+        """Take a path that was planned for the standing order, or with None stand and keep it."""
         return self._reroute(path)
 
     def request_replan(self) -> None:
@@ -293,6 +336,8 @@ class Walker:
             return self._reroute(self.order.route(planner))
         if route.path is None or self._is_stopping:
             return self._reroute(None)
+        if route.is_near_slot:
+            return self._turn_off_for_slot()
         if keep_to_route:
             path = planner.rejoin(route.remaining_path)
         else:
@@ -325,6 +370,8 @@ class Walker:
         if not self.moves and self.controller.is_short_of_goal(self.body.feet()):
             self.route.reopen_last_leg()
             return []
+        if self.route.slot is not None and not self._is_stopping:
+            return self._turn_off_for_slot()
         was_stopping = self._is_stopping
         self._stand()
         if was_stopping:
@@ -341,8 +388,19 @@ class Walker:
         """Tell the controller of the arrival. Return the game's callbacks, if they are due."""
         return self._route_event("arrived") if self.controller.arrived() else []
 
+    @property
+    def _goal(self) -> Floats:
+        goal: Floats = self.route.remaining_path.points[-1]
+        return goal
+
+    def _turn_off_for_slot(self) -> Events:
+        """Leave a group's route for the walker's own slot, or as near to that as it can get."""
+        slot = self.route.slot
+        assert slot is not None
+        return self.start_route(self.planner(self.area_mask).path_to(slot, nearest=True))
+
     def _reroute(self, path: Path | None) -> Events:
-        was_moving, lead_in = self.route.path is not None, self.lead_in()
+        was_moving, lead_in = self.route.is_active, self.lead_in()
         is_stopping = path is None and len(lead_in) > 1
         if is_stopping:
             path = with_lead_in(lead_in, Path(lead_in[-1:], 0.0))
@@ -356,16 +414,16 @@ class Walker:
             self._stand()
             self.set_destination(self.destination)
         else:
-            self._begin(path, lead_in)
+            is_there = not self._begin(path, lead_in)
             self._is_stopping = is_stopping
-            if self.route.waypoint is None and self.destination is not None:
+            if is_there and self.destination is not None:
                 self._stand()
                 arrival = self.arrival_events()
-            elif self.route.waypoint is None:
+            elif is_there:
                 # Arrive in the next frame; otherwise a one-point patrol would recurse for ever.
                 self.route.reopen_last_leg()
-        if was_moving or self.route.path is not None:
-            return self._route_event("route_changed", self.route.path) + arrival
+        if was_moving or self.route.is_active:
+            return self._route_changed() + arrival
         return arrival
 
     def _to_vacant_tile(self, end: Floats) -> Path | None:
@@ -375,28 +433,19 @@ class Walker:
             return None
         return path_to_vacant(self.planner(self.area_mask), taken, end)
 
-    def _begin(self, path: Path, lead_in: Floats, *, is_escape: bool = False) -> None:
+    def _begin(self, path: Path, lead_in: Floats, *, is_escape: bool = False) -> bool:
         scene, links = self._scene, None
         if scene.level.links and isinstance(navigation := self._navigation(), MeshNavigation):
             links = navigation.network.arrays[2]
-        self.route.begin(path, lead_in, links, is_escape=is_escape)
-        self._route_serial, self._is_stopping = self._route_serial + 1, False
-        self.doors_planned = scene.services_for(self.may_open).doors
-        self._queue.to_replan.pop(self, None)
-        if self.may_open or self.area_mask is not None:
-            self._queue.to_check[self] = None
-        self._aim_velocity(lead_in[0])
+        self._note_new_route(scene.services_for(self.may_open).doors)
+        return self.route.begin(path, lead_in, links, is_escape=is_escape)
 
-    def _aim_velocity(self, feet: Floats) -> None:
-        """Point the desired velocity along a new route, keeping the speed in that direction."""
-        if (waypoint := self.route.waypoint) is None:
-            return
-        actor, velocities = self.body.actor, self._records.vector("desired_x")
-        direction = (waypoint - feet) / max(math.dist(waypoint, feet), FLUSH)
-        speed = min(max(float(np.dot(velocities[self.row], direction)), 0.0), actor.speed)
-        self._records.write(self.row, speed=speed)
-        if not velocities[self.row].any() and actor.acceleration == math.inf:
-            velocities[self.row] = direction * actor.speed
+    def _note_new_route(self, doors: frozenset[str]) -> None:
+        self._route_serial, self._is_stopping = self._route_serial + 1, False
+        self.doors_planned = doors
+        self._queue.to_replan.pop(self, None)
+        if self.may_open or self._area_mask is not None:
+            self._queue.to_check[self] = None
 
     def _stand(self) -> None:
         self.route.end(self.body.feet())
@@ -408,7 +457,8 @@ class Walker:
         if self in self._queue.to_replan:
             run_events(self.replan(self._queue.to_replan.pop(self)))
 
-    def _set_order(self, order: Order | None) -> None:
+    def set_order(self, order: Order | None) -> None:
+        """Take a standing order, or with None drop it. The route stays as it is."""
         if order is not None or self.order is not None:
             self.order = order
             self._leader = self._swap_body(self._leader, order.leader if order else None)
@@ -433,6 +483,11 @@ class Walker:
     def _standing_room(self) -> Navigation:
         """Where the body fits now, which is not in a shut door that it could open."""
         return self._scene.services.navigation(self.body.actor, self._scene.level)
+
+    def _route_changed(self) -> Events:
+        if not self._scene.events.is_wanted(self.agent, "route_changed"):
+            return []
+        return self._route_event("route_changed", self.route.path)
 
     def _route_event(self, name: str, *arguments: object) -> Events:
         """An event about the current route. It is skipped if an earlier callback changes that."""

@@ -47,7 +47,7 @@ from outwit.saving import Kind, attributes_of, set_attributes
 
 _EVENTS = (
     *("search_started", "search_success", "search_failed", "route_changed", "arrived", "command"),
-    *("door_reached", "spot_lost", "noticed", "lost", "heard"),
+    *("door_reached", "stuck", "spot_lost", "noticed", "lost", "heard"),
 )
 BehaviourSource = str | os.PathLike[str] | Mapping[str, Any]
 _CALLBACKS = tuple(f"on_{name}" for name in _EVENTS)
@@ -78,6 +78,7 @@ class TacticalAgent(Agent):
         on_arrived: Callbacks for when the agent reaches the end of a route.
         on_command: Callbacks that take each command of a combat action, such as a `Shot`.
         on_door_reached: Callbacks that take the shut door that the agent is about to open.
+        on_stuck: Callbacks for when `is_stuck` becomes true.
         on_spot_lost: Callbacks for when a hazard or a change of the level has spoilt the spot.
         on_noticed: Callbacks that take a threat that the agent has learnt of, or sees again.
         on_lost: Callbacks that take a threat that the agent has lost sight of.
@@ -94,6 +95,7 @@ class TacticalAgent(Agent):
     on_arrived: list[Callable[[], object]]
     on_command: list[Callable[[Any], object]]
     on_door_reached: list[Callable[[Door], object]]
+    on_stuck: list[Callable[[], object]]
     on_spot_lost: list[Callable[[], object]]
     on_noticed: list[Callable[[Actor], object]]
     on_lost: list[Callable[[Actor], object]]
@@ -323,7 +325,15 @@ class TacticalAgent(Agent):
     @property
     def is_moving(self) -> bool:
         """Whether the agent has an unfinished route."""
-        return self._state.walker.route.path is not None
+        return self._state.walker.route.is_active
+
+    @property
+    def is_stuck(self) -> bool:
+        """Whether the agent has got no nearer its goal for some seconds, and has no other way.
+
+        The agent keeps its route, and goes on when the way is free.
+        """
+        return self._state.walker.is_stuck
 
     @property
     def is_on_link(self) -> bool:

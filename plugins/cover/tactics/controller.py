@@ -121,11 +121,15 @@ class TacticalController:
         self, path: Path | None, spot: HidingSpot | None, mask: Mask, order: Order | None = None
     ) -> Events:
         """End any action, hold this spot, and follow this path within these areas."""
+        return self.prepare(spot, mask) + self.walker.start_route(path, order)
+
+    def prepare(self, spot: HidingSpot | None, mask: Mask) -> Events:
+        """All of `redirect` but the route."""
         events = self.interrupt()
         self.formations.leave(self.walker)
         self.holder.hold(spot)
         self.walker.area_mask = mask
-        return events + self.walker.start_route(path, order)
+        return events
 
     def interrupt(self) -> Events:
         """End any action, stop aiming, and lean back in."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import functools
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from typing import Any
 
 import attrs
@@ -81,7 +81,7 @@ class QueryBuilder:
         self.subjects = NamedSubjects()
         self._controller, self._scene = controller, controller.systems.scene
         self.percepts = Percepts(controller, self._own_subjects)
-        controller.walker.costs = self._cost_map
+        controller.walker.costs, controller.walker.cost_key = self._cost_map, self._cost_key
 
     @property
     def settings(self) -> QuerySettings:
@@ -181,6 +181,15 @@ class QueryBuilder:
             return self._controller.systems.bodies.copy_of(actor)
         originals = watcher.threats.actors if watcher.senses is None else knowledge.originals
         return knowledge.threats[originals.index(actor)] if actor in originals else None
+
+    def _cost_key(self) -> Hashable:
+        """The same for all agents with the same cost map. None if that depends on its threats."""
+        settings = self.pipeline.settings
+        if not (self.costs or settings.costs or settings.avoid_threats):
+            return bool(settings.avoid_hazards)
+        costs = costs_in_force(settings, as_costs(self.costs))
+        is_own = depends_on_threats(costs) and self._controller.watcher.threats.source
+        return None if is_own else tuple(costs.items())
 
     def _cost_map(self) -> CostMap | None:
         """The cost map for an order's route. It takes a snapshot only if the threats matter."""

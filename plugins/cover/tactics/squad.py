@@ -11,8 +11,8 @@ from numpy.typing import ArrayLike
 from outwit import InputError, Profile, quote
 from outwit.plugins.agents.actor import Actor
 from outwit.plugins.agents.events import Events, run_events
-from outwit.plugins.agents.locomotion import Walker
-from outwit.plugins.agents.locomotion.goal_slots import assign_slots, slot_spacing
+from outwit.plugins.agents.locomotion import Follow, Walker
+from outwit.plugins.agents.locomotion.goal_slots import slot_spacing
 from outwit.plugins.agents.locomotion.planning import Planner
 from outwit.plugins.cover.query.spot import HidingSpot
 from outwit.plugins.cover.tactics.agent import TacticalAgent, state_of
@@ -134,16 +134,11 @@ class Squad:
                 each other member, in the order of `members`.
         """
         goal, states = as_point(point, "the goal"), list(map(state_of, self._members))
+        if formation is None:
+            return self._gather(goal, states)
         planners = {state.walker: state.walker.planner(state.area_mask) for state in states}
         events, have_set_off = Events(), dict.fromkeys(self._members, False)
-        if formation is None:
-            places = assign_slots(goal, list(planners.values()), self.spacing)
-            for state, place in zip(states, places, strict=True):
-                if place is not None and (path := planners[state.walker].path_to(place)):
-                    have_set_off[state.agent] = True
-                    state.controller.formations.forget(state.walker)
-                    events += state.set_off(path)
-        elif march := self._plan_march(goal, formation, planners):
+        if march := self._plan_march(goal, formation, planners):
             for state in states:
                 if (joined := _join(march, state, planners[state.walker])) is not None:
                     have_set_off[state.agent] = True
@@ -157,9 +152,31 @@ class Squad:
 
         If the actor is a member's own, that member keeps its last order.
         """
-        for member in self.members:
-            if member.squad is self and member.actor is not actor:
-                member.follow(actor, distance)
+        if not isinstance(actor, Actor):
+            raise InputError(f"follow: expected an Actor, got {quote(actor)}")
+        order = Follow(actor, as_number(distance, "distance", 0))
+        orders, events = dict[Walker, Follow](), Events()
+        states = [state_of(member) for member in self._members if member.actor is not actor]
+        for state in states:
+            known = state.as_known(actor)
+            orders[state.walker] = order if known is actor else Follow(known, order.distance)
+            events += state.release()
+        if states:
+            run_events(events + states[0].systems.locomotion.follow(orders))
+
+    def _gather(self, goal: Floats, states: list[AgentState]) -> dict[TacticalAgent, bool]:
+        def release(walker: Walker) -> Events:
+            state = state_of(walker.agent)
+            state.controller.formations.forget(walker)
+            return state.release()
+
+        if not states:
+            return {}
+        masks = {state.walker: state.area_mask for state in states}
+        started, events = states[0].systems.locomotion.send(masks, goal, self.spacing, release)
+        have_set_off = {walker.agent: walker in started for walker in masks}
+        run_events(events)
+        return have_set_off
 
     def _offsets(self, formation: Formation) -> Floats:
         radius = max((member.actor.radius for member in self._members), default=0.0)

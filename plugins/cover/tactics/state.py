@@ -148,6 +148,12 @@ class AgentState:
         self.retreats.cancel()
         return self.controller.redirect(path, spot, self.area_mask, order)
 
+    def release(self) -> Events:
+        """Drop any search, action and spot, ahead of an order that a whole group is given."""
+        self.controller.announce("route")
+        self.retreats.cancel()
+        return self.controller.prepare(None, self.area_mask)
+
     def _set_aside(self) -> None:
         kept, self.removed = self.as_removed(), None
         self._world_systems.aside().roster.add(self.agent, kept.actor)

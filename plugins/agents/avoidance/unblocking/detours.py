@@ -1,0 +1,63 @@
+"""Finds a walker that is held up another way, or tells the game that it is stuck."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from outwit.plugins.agents.avoidance.progress import STUCK_TIME
+from outwit.plugins.agents.avoidance.unblocking.view import CrowdView, distances_from
+from outwit.plugins.agents.costs import hazards_in
+from outwit.plugins.agents.events import Events
+from outwit.plugins.agents.locomotion import Walker
+from outwit.plugins.agents.locomotion.planning import DETOUR_WORK
+from outwit.plugins.agents.scheduling import Budget
+from outwit.plugins.space.geometry.points import Floats
+from outwit.plugins.space.navigation import Path
+
+# What a metre through a standing body counts as, and how many of the nearest bodies count.
+_BODY_WEIGHT, _MAX_BODIES = 1000.0, 24
+# A route that overlaps a body by no more than this many metres passes it.
+_GRAZE = 0.02
+# A body holds a walker up if it is on the route, and no more than this many metres away.
+_NEAR = 12.0
+# After so many detours to one goal, a walker takes no more until the game has been told.
+_MAX_DETOURS = 6
+
+
+def go_round(crowd: CrowdView, row: int, budget: Budget) -> Events:
+    """Give a walker a route round the bodies that stand on its own. With none, it may be stuck."""
+    walker, me = crowd.walkers[row], crowd[row]
+    if walker.route.path is None or walker.is_on_link:
+        return []
+    is_overdue, ahead = me.held_for >= STUCK_TIME, walker.route.remaining_path.points
+    rows = crowd.standing(but=row, idle=is_overdue, stuck=is_overdue)
+    distances = np.linalg.norm(crowd.feet(rows) - ahead[0], axis=1)
+    nearest = distances.argsort(kind="stable")[:_MAX_BODIES]
+    places, distances = crowd.feet(rows[nearest]), distances[nearest]
+    reaches = crowd.members.column("radius")[rows[nearest]] + me.radius
+    # A body on the goal is no obstacle, since the walker arrives beside it.
+    reaches *= np.linalg.norm(places - ahead[-1], axis=1) >= reaches - _GRAZE
+    clearances = np.minimum(reaches, distances) - _GRAZE
+    is_in_way = (distances_from(ahead, places) < clearances) & (distances < _NEAR)
+    if is_in_way.any() and me.detours < _MAX_DETOURS:
+        budget.spend(DETOUR_WORK)
+        bodies = np.column_stack((places, reaches - _GRAZE))[reaches > 0]
+        path = detour(walker, bodies, _BODY_WEIGHT)
+        if path and (distances_from(path.points, places) >= clearances).all():
+            me.detours, me.held_for, me.looked_at = me.detours + 1, 0.0, 0.0
+            return walker.take_detour(path, places[is_in_way][0])
+    if not is_overdue:
+        return []
+    me.detours = 0
+    return walker.report_stuck()
+
+
+def detour(walker: Walker, spheres: Floats, weight: float) -> Path | None:
+    """A route to the walker's goal that pays extra in (n, 4) spheres, and enters no new hazard."""
+    planner, ahead = walker.planner(walker.area_mask), walker.route.remaining_path.points
+    path = planner.path_avoiding(ahead[-1], spheres, weight)
+    if path is not None and len(hazards := hazards_in(planner.cost_map)):
+        old, new = (distances_from(each, hazards[:, :3]) for each in (ahead, path.points))
+        if (new < np.minimum(old, hazards[:, 3]) - _GRAZE).any():
+            return None
+    return path
