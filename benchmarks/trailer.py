@@ -1,20 +1,20 @@
-"""Draws the animation of the example game, from a scripted player."""
+"""Draws the animations of the example games: both, or those that are named."""
 
 import math
 import os
+import sys
 
 import pygame
 from PIL import Image
 
 from tests.data import ROOT
-from tests.heist import market, module, new_game, run_to, wait
+from tests.example_games import modules
+from tests.heist import new_game, run_to, wait
 
-FILE = ROOT / "docs/stealth.gif"
-WINDOW = (20 * 16, 15 * 16, 72 * 16, 44 * 16)  # pixels
 EVERY = 6  # frames
 
 
-def scene(game):
+def getaway(game):
     """The player is noticed under a lamp, wounds a guard, and gets away behind smoke."""
     game.player.position = (46.5, 41.5, 0)
     yield from wait(0.5)
@@ -31,17 +31,37 @@ def scene(game):
     yield from wait(5, is_crouching=True)
 
 
-def main():
-    os.environ["SDL_VIDEODRIVER"] = "dummy"
-    pygame.font.init()
-    game, view, pictures = new_game(), module("view").View(market()), []
+def stealth():
+    """A game, the arguments of its `update` for each frame, and the part to show, in pixels."""
+    game = new_game()
+    return game, getaway(game), (20 * 16, 15 * 16, 72 * 16, 44 * 16)
+
+
+def battle():
+    """The same for the two sides as they meet, with no player."""
+    rules = modules(ROOT / "examples/battle").game
+    game = rules.Game.new(rules.village())
+    for move in wait(5):
+        game.update(*move)
+    return game, wait(24), (10 * 16, 4 * 16, 62 * 16, 36 * 16)
+
+
+SCENES = {"stealth": stealth, "battle": battle}
+
+
+def film(name):
+    game, moves, window = SCENES[name]()
+    view = modules(ROOT / "examples" / name).view.View(game.world.level)
     screen = pygame.Surface(view.size)
-    for frame, move in enumerate(scene(game)):
+    for frame, move in enumerate(moves):
         game.update(*move)
         if frame % EVERY == 0:
             view.draw(screen, game)
             picture = Image.frombytes("RGB", view.size, pygame.image.tobytes(screen, "RGB"))
-            pictures.append(picture.crop(WINDOW))
+            yield picture.crop(window)
+
+
+def write_gif(pictures, file):
     # With one palette for all, what does not move costs nothing.
     samples = pictures[:: len(pictures) // 8]
     strip = Image.new("RGB", (samples[0].width, samples[0].height * len(samples)))
@@ -50,8 +70,15 @@ def main():
     palette = strip.quantize(127, Image.Quantize.FASTOCTREE)
     first, *rest = (each.quantize(palette=palette, dither=Image.Dither.NONE) for each in pictures)
     first.save(
-        FILE, save_all=True, append_images=rest, duration=1000 * EVERY // 60, loop=0, optimize=True
+        file, save_all=True, append_images=rest, duration=1000 * EVERY // 60, loop=0, optimize=True
     )
+
+
+def main():
+    os.environ["SDL_VIDEODRIVER"] = "dummy"
+    pygame.font.init()
+    for name in sys.argv[1:] or SCENES:
+        write_gif(list(film(name)), ROOT / f"docs/{name}.gif")
 
 
 if __name__ == "__main__":

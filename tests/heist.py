@@ -1,21 +1,13 @@
 """The example game, and a scripted player for it."""
 
 import functools
-import importlib
 import math
-import sys
 
 from outwit.plugins.cover import load_level
 from tests.data import ROOT
+from tests.example_games import modules
 
 FOLDER = ROOT / "examples/stealth"
-
-
-def module(name):
-    """One of the game's, which import one another by their bare names."""
-    if str(FOLDER) not in sys.path:
-        sys.path.append(str(FOLDER))
-    return importlib.import_module(name)
 
 
 @functools.cache
@@ -24,7 +16,7 @@ def market():
 
 
 def new_game(**options):
-    return module("game").Game.new(market(), **options)
+    return modules(FOLDER).game.Game.new(market(), **options)
 
 
 def wait(seconds, is_crouching=False):

@@ -1,8 +1,10 @@
+import ast
 import re
 import runpy
 
 import pytest
 
+from outwit.plugins import cover
 from tests.data import ROOT
 
 
@@ -72,3 +74,16 @@ def test_the_tactics_game_is_played_by_action_points_and_its_soldiers_take_cover
         assert game.world.cover_at(soldier.actor.position, [game.player.actor])[0] > 0
     game.draw(console := tcod.console.Console(24, 14))
     assert str(console).splitlines()[6][1:9] == "#.....@."
+
+
+@pytest.mark.parametrize("name", ["stealth", "battle"])
+def test_a_games_ai_is_under_60_lines_and_it_imports_public_names_only(name):
+    folder = ROOT / "examples" / name
+    assert sum(bool(line.strip()) for line in (folder / "ai.py").read_text().splitlines()) < 60
+    public = {cover.__name__: cover.__all__}
+    for file in folder.glob("*.py"):
+        for node in ast.walk(ast.parse(file.read_text())):
+            if isinstance(node, ast.ImportFrom) and node.module.startswith("outwit."):
+                assert {each.name for each in node.names} <= set(public[node.module])
+            elif isinstance(node, ast.Attribute) and node.attr.startswith("_"):
+                assert node.attr == "__name__" or ast.unparse(node.value) == "self"

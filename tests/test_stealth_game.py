@@ -1,12 +1,10 @@
-import ast
 import math
-import runpy
 
 import pygame
 import pytest
 
-from outwit.plugins import cover
-from tests.heist import FOLDER, market, module, new_game, run_to, wait
+from tests.example_games import modules, open_window, press
+from tests.heist import FOLDER, market, new_game, run_to, wait
 
 
 def play(game, moves):
@@ -23,17 +21,6 @@ def with_guards(*numbers, player, civilians=0):
     game.world.remove(*(each for n, each in enumerate(game.guards) if n not in numbers))
     game.player.position = (*player, 0)
     return game
-
-
-def test_its_ai_is_under_60_lines_and_it_imports_public_names_only():
-    assert sum(bool(line.strip()) for line in (FOLDER / "ai.py").read_text().splitlines()) < 60
-    public = {cover.__name__: cover.__all__}
-    for file in FOLDER.glob("*.py"):
-        for node in ast.walk(ast.parse(file.read_text())):
-            if isinstance(node, ast.ImportFrom) and node.module.startswith("outwit"):
-                assert {each.name for each in node.names} <= set(public[node.module])
-            elif isinstance(node, ast.Attribute) and node.attr.startswith("_"):
-                assert node.attr == "__name__" or ast.unparse(node.value) == "self"
 
 
 def test_a_bottle_draws_a_guard_who_looks_round_and_goes_back_to_its_beat():
@@ -106,36 +93,22 @@ def test_a_fight_that_is_saved_goes_on_alike(tmp_path):
 
 @pytest.mark.filterwarnings("ignore:no fast renderer")
 def test_the_window_takes_keys_and_clicks(tmp_path, monkeypatch):
-    monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
-    monkeypatch.setattr("gc.freeze", lambda: None)
-    monkeypatch.chdir(tmp_path)
-    pygame.display.init()
-    pygame.font.init()
-    module("ai")
-    app = runpy.run_path(FOLDER / "__main__.py")["App"]()
-
-    def frame(*keys, button=None):
-        for key in keys:
-            pygame.event.post(pygame.Event(pygame.KEYDOWN, key=key))
-        if button:
-            pygame.event.post(pygame.Event(pygame.MOUSEBUTTONDOWN, button=button, pos=(48, 560)))
-        app.frame()
-
-    frame(pygame.K_F9)
+    app, view = open_window(modules(FOLDER), tmp_path, monkeypatch), modules(FOLDER).view
+    press(app, pygame.K_F9)
     assert "night-market.json" in app.message
-    frame(pygame.K_F5, pygame.K_SPACE, button=pygame.BUTTON_RIGHT)
+    press(app, pygame.K_F5, pygame.K_SPACE, button=pygame.BUTTON_RIGHT)
     assert len(app.game.world.surroundings.smoke) == 1
     assert app.game.ripples[0][1].tolist() == [3, 35]
-    frame(pygame.K_F9, pygame.K_TAB, button=pygame.BUTTON_LEFT)
+    press(app, pygame.K_F9, pygame.K_TAB, button=pygame.BUTTON_LEFT)
     assert (len(app.game.world.surroundings.smoke), len(app.game.tracers)) == (0, 1)
-    assert app.screen.get_at((3 * 16 - 4, 41 * 16 + 2)) == pygame.Color(module("view").PLAYER)
-    calm = pygame.mask.from_threshold(app.screen, module("view").CALM_CIVILIAN, (1, 1, 1))
+    assert app.screen.get_at((3 * 16 - 4, 41 * 16 + 2)) == pygame.Color(view.PLAYER)
+    calm = pygame.mask.from_threshold(app.screen, view.CALM_CIVILIAN, (1, 1, 1))
     assert calm.count() > 100 * 50  # pixels, of at least half the crowd
-    frame(pygame.K_F8)
+    press(app, pygame.K_F8)
     assert (tmp_path / "night-market.html").read_text("utf-8").startswith("<!doctype html>")
     app.game.player.data["health"] = 0
-    frame()
+    press(app)
     assert app.message.startswith("They got you")
-    frame(pygame.K_r, pygame.K_ESCAPE)
+    press(app, pygame.K_r, pygame.K_ESCAPE)
     assert (app.game.outcome, app.is_running) == (None, False)
     pygame.quit()
