@@ -31,6 +31,10 @@ class GridCache:
         self._layout, self._latest = layout, latest
         self._navigations: dict[_Key, GridNavigation] = {}
 
+    def __getstate__(self) -> dict[str, object]:
+        # A drawing knows its solids by their identities, which a copy does not keep.
+        return {**vars(self), "_latest": {}}
+
     def next_version(self, layout: Layout) -> GridCache:
         """The cache of the level's next version."""
         return GridCache(layout, self._latest.copy())

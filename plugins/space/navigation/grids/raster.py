@@ -15,7 +15,7 @@ import shapely
 from numpy.typing import NDArray
 
 from outwit.plugins.space.geometry.points import Bools, Floats, Ints
-from outwit.plugins.space.geometry.shapes import Shapes, edges_of, same_objects
+from outwit.plugins.space.geometry.shapes import Shapes, edges_of
 from outwit.plugins.space.geometry.tolerances import WELD
 from outwit.plugins.space.kernels import brief, inlined, kernel
 
@@ -54,6 +54,7 @@ class Drawing(NamedTuple):
 
     Attributes:
         rim: The (n, 2, 2) edges of the floors, with the outside on their left.
+        solids: In the order of their `ids`, by which versions of a level are matched.
         boxes: The bounds of each of the `solids`.
     """
 
@@ -61,6 +62,7 @@ class Drawing(NamedTuple):
     radius: float
     rim: Floats
     solids: Shapes
+    ids: NDArray[np.int64]
     boxes: Floats
 
     @classmethod
@@ -69,22 +71,26 @@ class Drawing(NamedTuple):
         left, top, columns, rows = tiles_around(floors, size)
         free, moves = np.zeros(columns * rows, np.bool_), np.zeros(columns * rows, np.uint8)
         raster = Raster(left, top, columns, rows, size, z, free, moves)
-        drawing = cls(raster, radius, edges_of(floors)[:, ::-1], solids, shapely.bounds(solids))
+        solids, ids = _by_identity(solids)
+        rim = edges_of(floors)[:, ::-1]
+        drawing = cls(raster, radius, rim, solids, ids, shapely.bounds(solids))
         drawing._draw([left * size, top * size, (left + columns) * size, (top + rows) * size])
         return drawing
 
     def with_solids(self, solids: Shapes) -> Drawing:
         """The drawing of other solids. Those that the two share are the same objects."""
-        old, new = same_objects(self.solids, solids)
-        boxes, is_new = np.empty((len(solids), 4)), np.ones(len(solids), np.bool_)
+        solids, ids = _by_identity(solids)
+        rows = self.ids.searchsorted(ids)
+        is_new = np.append(self.ids, 0).take(rows) != ids
         is_gone = np.ones(len(self.solids), np.bool_)
-        boxes[new], is_new[new], is_gone[old] = self.boxes.take(old, 0), False, False
+        is_gone[rows[~is_new]] = False
+        boxes = np.append(self.boxes, np.empty((1, 4)), axis=0).take(rows, 0)
         boxes[is_new] = shapely.bounds(solids[is_new])
         changed = np.concatenate((self.boxes.compress(is_gone, 0), boxes.compress(is_new, 0)))
         if not len(changed):
             return self
         raster = self.raster._replace(free=self.raster.free.copy(), moves=self.raster.moves.copy())
-        drawing = self._replace(raster=raster, solids=solids, boxes=boxes)
+        drawing = self._replace(raster=raster, solids=solids, ids=ids, boxes=boxes)
         for window in _outermost(changed):
             drawing._draw(window)
         return drawing
@@ -119,6 +125,12 @@ def middles_of(raster: Raster, tiles: Ints) -> Floats:
     points = np.empty((len(tiles), 3))
     _write_middles(raster, tiles, points)
     return points
+
+
+def _by_identity(shapes: Shapes) -> tuple[Shapes, NDArray[np.int64]]:
+    ids = np.fromiter(map(id, shapes.tolist()), np.int64, len(shapes))
+    order = ids.argsort()
+    return shapes.take(order), ids.take(order)
 
 
 def _outermost(boxes: Floats) -> list[list[float]]:
