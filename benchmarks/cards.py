@@ -13,6 +13,8 @@ from benchmarks.timing import best, milliseconds
 from outwit.plugins.cards import CardAI, CardPool, Match, deal, load_deck
 from outwit.plugins.cards.decks.dealing import random_deck
 from outwit.plugins.cards.playing.referee import play_out, referee_for
+from outwit.plugins.cards.rules.position import ZONES
+from outwit.plugins.cards.rules.views import view_of
 from outwit.plugins.cards.scenario import CardScenario, ScenarioPlayer, position_of
 from outwit.plugins.cards.search.settings import REDUCTIONS
 from outwit.providers.cards.blocks import Blocks
@@ -46,14 +48,33 @@ def timed(ai, times):
     return choose
 
 
-def win_rate(first, second, games, card_set, times=None):
+def all_seeing(ai, match):
+    """The AI as a player that knows both hands, and the order of both libraries."""
+
+    def shown(position, seat):
+        def known(pieces):
+            return [piece._replace(known=piece.known | 1 << seat) for piece in pieces]
+
+        sides = [s.holding({z: known(getattr(s, z)) for z in ZONES}) for s in position.sides]
+        return attrs.evolve(position, sides=tuple(sides))
+
+    def choose(view):
+        now = shown(match.position, view.seat)
+        before = view.before and shown(match._before, view.seat)
+        return ai.choose(view_of(now, view.seat, view.question, before, view.answers))
+
+    return choose
+
+
+def win_rate(first, second, games, card_set, times=None, sees_all=False):
     """Each deal is played twice, with the seats swapped. Both sides have the same deck."""
     decks, wins = [load_deck(POOL, name) for name in DECKS[card_set]], 0
     for game in range(games):
         number, seat = divmod(game, 2)
         match = referee_for(POOL, deal(POOL, [decks[number % len(decks)]] * 2, number))
         ours, theirs = (CardAI(TOOLKIT.pipeline(each), POOL, seed=game) for each in (first, second))
-        players = [ours.choose if times is None else timed(ours, times), theirs.choose]
+        player = all_seeing(ours, match) if sees_all else ours.choose
+        players = [player if times is None else timed(ours, times), theirs.choose]
         wins += play_out(match, players[::-1] if seat else players) == seat
     return 100 * wins / games
 
@@ -92,6 +113,14 @@ def strength(report):
         name = f"`{first}` against `{second}`, of {games} games of {card_set}"
         rate = win_rate(f"cards/{first}", f"cards/{second}", games, card_set)
         report.figure(name, rate, "%", at_least=report.if_full(target))
+
+
+def luck(report):
+    """The deals of `strength` again. What is still lost with nothing hidden is mostly the deal."""
+    games = report.sample(GAMES["Portal"])
+    name = f"`enhanced` seeing every hidden card against `allround`, of {games} games of Portal"
+    rate = win_rate("cards/enhanced", "cards/allround", games, "Portal", sees_all=True)
+    report.figure(name, rate, "%")
 
 
 def times_in_games(count, card_set):
@@ -213,4 +242,4 @@ def soak(report):
 
 
 if __name__ == "__main__":
-    run((strength, speed, reductions, soak))
+    run((strength, luck, speed, reductions, soak))
