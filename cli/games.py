@@ -9,7 +9,9 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+import outwit
 from outwit.cli.plugins import LoadsPipelines
+from outwit.cli.results import print_results, results_json, write_csv
 from outwit.cli.terminal import ConsoleTerminal, Quit
 from outwit.commands import (
     FILE,
@@ -17,14 +19,12 @@ from outwit.commands import (
     note,
     parse_options,
     print_json,
-    print_table,
-    say,
     seed_option,
 )
 from outwit.commands.options import load_pipelines
 
 if TYPE_CHECKING:
-    from outwit.plugins.lab import Estimate, Results
+    from outwit.plugins.lab import Results
 
 _game_option = click.option(
     "--option", "options", multiple=True, metavar="KEY=VALUE", help="See `outwit show DOMAIN`."
@@ -83,22 +83,41 @@ def play(pipeline: str, options: tuple[str, ...], seed: int | None) -> None:
 @click.option(
     "--replay", type=FILE, metavar="FILE", help="Replay the first game, as .html or .gif."
 )
+@click.option("--csv", type=FILE, metavar="FILE", help="Write a row for each game, as .csv.")
 @simulation_options
 def simulate(
     pipelines: tuple[str, ...],
     options: tuple[str, ...],
     replay: Path | None,
+    csv: Path | None,
     as_json: bool,
     **running: Any,
 ) -> None:
-    """Play many games between PIPELINES, taking the seats in turn, or with one alone."""
+    """Play many games between PIPELINES, each deal from every seat, or with one alone.
+
+    More pipelines than seats play a round robin, and are rated.
+    """
     from outwit.plugins.lab import simulation
     from outwit.plugins.lab.series import Series
 
+    if csv and csv.suffix.lower() != ".csv":
+        raise outwit.InputError(f"--csv: {csv}: the name must end in .csv")
+    if csv and not csv.parent.is_dir():
+        raise outwit.InputError(f"--csv: {csv.parent}: there is no such folder")
     players, table = load_pipelines(pipelines), parse_options(options)
     if replay:
         Series.of(players, running["seed"], table).replay(replay)
         note(f"Wrote {replay}")
+
+    def report(results: Results) -> None:
+        if as_json:
+            print_json(results_json(pipelines, results))
+        else:
+            print_results(pipelines, results, by_seat=players[0].domain.seats_differ)
+        if csv:
+            write_csv(csv, results.records)
+            note(f"Wrote {csv}")
+
     try:
         with progress(running["games"]) as bar:
             results = simulation.simulate(
@@ -107,48 +126,6 @@ def simulate(
     except simulation.Interrupted as stop:
         note(f"Interrupted after {stop.results.games} of {running['games']} games.")
         if stop.results.games:
-            _print_results(pipelines, stop.results, as_json)
+            report(stop.results)
         raise click.exceptions.Exit(INTERRUPTED) from None
-    _print_results(pipelines, results, as_json)
-
-
-def estimate_columns(heading: str, estimate: Estimate, style: str) -> dict[str, str]:
-    """A mean and its interval, as cells of a table."""
-    interval = " to ".join(format(end, style) for end in estimate.ci95 or ())
-    return {heading: format(estimate.mean, style), "95% interval": interval or "-"}
-
-
-def _print_results(names: tuple[str, ...], results: Results, as_json: bool) -> None:
-    players = list(enumerate(zip(names, results.wins, results.player_metrics, strict=True)))
-    if as_json:
-        listed = [
-            {"pipeline": name, "wins": wins, "win_rate": results.win_rate(row), "metrics": own}
-            for row, (name, wins, own) in players
-        ]
-        totals = {"games": results.games, "draws": results.draws}
-        print_json(totals | {"players": listed, "metrics": results.metrics})
-        return
-    games = "1 game" if results.games == 1 else f"{results.games} games"
-    if len(names) == 1:
-        say(f"{games} of {names[0]} alone")
-    else:
-        say(f"{games}, {results.draws} drawn\n")
-        rows = [
-            {
-                "pipeline": name,
-                "wins": str(wins),
-                **estimate_columns("rate", results.win_rate(row), ".1%"),
-            }
-            for row, (name, wins, _) in players
-        ]
-        print_table(rows, numeric=("wins", "rate"))
-    rows = []
-    for metric in dict.fromkeys(
-        k for each in (results.metrics, *results.player_metrics) for k in each
-    ):
-        owned = [({"of": name}, own[metric]) for _, (name, _, own) in players if metric in own]
-        for whose, estimate in owned or [({}, results.metrics[metric])]:
-            rows.append({"metric": metric, **whose, **estimate_columns("mean", estimate, ".3f")})
-    if rows:
-        say()
-        print_table(rows, numeric=["mean"])
+    report(results)

@@ -11,8 +11,9 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import outwit
-from outwit.cli.games import INTERRUPTED, estimate_columns, progress, simulation_options
+from outwit.cli.games import INTERRUPTED, progress, simulation_options
 from outwit.cli.plugins import LoadsPipelines
+from outwit.cli.results import estimate_columns
 from outwit.commands import FILE, note, parse_options, print_json, print_table, say
 from outwit.commands.options import load_pipelines
 

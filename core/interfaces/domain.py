@@ -44,7 +44,9 @@ class Domain(Generic[ContextT, BatchT]):
         bundled_scenario: The file that `outwit run` uses when it is given none.
         edge_cases: Scenario files of awkward situations, for `outwit.testing`.
         options_type: The attrs class that a game's `--option`s fill.
-        seats: How many pipelines `outwit.testing` gives its game.
+        seats: How many pipelines play a game. A simulation of more is a round robin.
+        seats_everyone: Whether a game takes any number of pipelines, so that all play at once.
+        seats_differ: Whether the seat matters. If so, each deal is played from every seat.
         provider_fact: The fact, if any, whose values are the ids of providers. A `when` that
             compares it with anything else is refused on loading.
         draws_actions: Whether an action is drawn by weight when the choice names none that is
@@ -63,6 +65,8 @@ class Domain(Generic[ContextT, BatchT]):
     edge_cases: ClassVar[Sequence[Path]] = ()
     options_type: ClassVar[type[Any]] = Empty
     seats: ClassVar[int] = 2
+    seats_everyone: ClassVar[bool] = False
+    seats_differ: ClassVar[bool] = True
     provider_fact: ClassVar[str | None] = None
     draws_actions: ClassVar[bool] = True
     refusals: ClassVar[Mapping[str, str]] = {}

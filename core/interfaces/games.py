@@ -16,21 +16,31 @@ class Outcome:
     """How one game ended.
 
     Attributes:
-        winner: The seat that won, or None for a draw.
+        winner: The seat that won alone, or None for a draw or a shared win.
         metrics: Numbers about the game, by name.
         seat_metrics: Numbers about each seat's own play, if the game has such.
+        shared_by: The seats that won together, if several did.
+        seat_names: What each seat played with, such as a deck or a faction, if that has a name.
     """
 
     winner: int | None
     metrics: Mapping[str, float] = attrs.field(factory=dict)
-
     seat_metrics: Sequence[Mapping[str, float]] = ()
+    shared_by: Sequence[int] = attrs.field(default=(), kw_only=True)
+    seat_names: Sequence[str] = attrs.field(default=(), kw_only=True)
+
+    @property
+    def winners(self) -> Sequence[int]:
+        """The seats that won, alone or together."""
+        return self.shared_by if self.winner is None else (self.winner, *self.shared_by)
 
     @classmethod
     def of_scores(cls, scores: Sequence[float], metrics: Mapping[str, float]) -> Outcome:
-        """The seat with the highest score wins, unless another has the same."""
-        best = [seat for seat, score in enumerate(scores) if score == max(scores)]
-        return cls(best[0] if len(best) == 1 else None, metrics)
+        """The seats with the highest score win. If two or more play and all tie, it is a draw."""
+        best = tuple(seat for seat, score in enumerate(scores) if score == max(scores))
+        if len(best) == 1:
+            return cls(best[0], metrics)
+        return cls(None, metrics, shared_by=best if len(best) < len(scores) else ())
 
 
 class Terminal(Protocol):

@@ -57,17 +57,21 @@ class CardOptions:
     deck: str | None = None
     other_deck: str | None = None
 
-    def start(self, pool: CardPool, seed: int) -> Referee:
-        """Deal a new game."""
+    def names(self, pool: CardPool, seed: int) -> tuple[str, str]:
+        """Each seat's deck in a deal."""
         bundled = sorted(pool.decks) or ["random"]
         first = self.deck or bundled[derive_seed(seed, "deck") % len(bundled)]
+        return first, self.other_deck or first
+
+    def start(self, pool: CardPool, seed: int, order: Sequence[int] = (0, 1)) -> Referee:
+        """Deal a new game, in which the seats' decks take their turns in this order."""
         decks = [
             random_deck(pool, derive_seed(seed, "deck", seat if self.other_deck else 0))
             if name == "random"
             else self._deck(pool, name)
-            for seat, name in enumerate((first, self.other_deck or first))
+            for seat, name in enumerate(self.names(pool, seed))
         ]
-        return referee_for(pool, deal(pool, decks, seed))
+        return referee_for(pool, deal(pool, [decks[seat] for seat in order], seed))
 
     def _deck(self, pool: CardPool, name: str) -> list[str]:
         """A list is read once, and pickled with these options, so that a worker needs no file."""
@@ -151,10 +155,14 @@ class Cards(Domain[CardContext, list[Any]]):
     ) -> Outcome:
         if len(pipelines) != 2:
             raise InputError(f"a game of cards takes two pipelines, not {len(pipelines)}")
-        match = options.start(pool := pool_of(pipelines[0].toolkit), seed)
-        ais = [CardAI(p, pool, seed=derive_seed(seed, seat)) for seat, p in enumerate(pipelines)]
+        names = options.names(pool := pool_of(pipelines[0].toolkit), seed)
+        # Different decks toss for the first turn, so that it does not pass for a deck's strength.
+        order = (1, 0) if names[0] != names[1] and derive_seed(seed, "toss") % 2 else (0, 1)
+        match = options.start(pool, seed, order)
+        ais = [CardAI(pipelines[seat], pool, seed=derive_seed(seed, seat)) for seat in order]
         winner = play_out(match, [ai.choose for ai in ais])
-        return Outcome(winner, {"turns": match.position.turn})
+        metrics = {"turns": match.position.turn, "starter_won": winner == 0}
+        return Outcome(None if winner is None else order[winner], metrics, seat_names=names)
 
     def play(
         self, pipeline: Pipeline, terminal: Terminal, *, seed: int, options: CardOptions

@@ -55,6 +55,7 @@ class Cover(Domain[CoverContext, Candidates]):
     """Where to hide from threats, and the way there."""
 
     name = "cover"
+    seats_everyone, seats_differ = True, False
     settings_type = CoverSettings
     scenario_type = Scenario
     batch_type = Candidates

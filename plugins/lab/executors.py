@@ -51,7 +51,7 @@ def executor_for(workers: int, scheduler: str | None) -> closing[Executor]:
 
 
 class _RemoteExecutor(Executor, ABC):
-    """Sends batches of games to workers, a few at a time, so that memory stays constant."""
+    """Sends batches of games to workers, a few at a time, so that no queue grows long."""
 
     def outcomes(self, series: Series, games: int) -> Iterator[Outcome]:
         # The first game is played here. It finds bad input, compiles kernels, and reads the

@@ -1,20 +1,34 @@
-"""A series of games. A game's seed and seats follow from its number, so any worker can play it."""
+"""A series of games. A game's deal and seats follow from its number, so any worker can play it."""
 
 from __future__ import annotations
 
+import functools
+import itertools
 import math
+import random
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import attrs
 
 from outwit import InputError, Outcome, OutwitError, Pipeline, blame, convert, derive_seed, reading
 
 
+class Seating(NamedTuple):
+    """A game's deal, counted from 0, and the number of the player in each seat."""
+
+    deal: int
+    players: tuple[int, ...]
+
+
 @attrs.frozen
 class Series:
-    """The players, who move round a seat after each game; the seed; and the domain's options."""
+    """The players, the seed and the domain's options.
+
+    The players of a table play one deal once from each seat. With more players than seats, the
+    possible tables take the deals in turn.
+    """
 
     players: tuple[Pipeline, ...]
     seed: int
@@ -31,19 +45,50 @@ class Series:
         with reading("options"):
             return cls(tuple(players), seed, convert(options, players[0].domain.options_type))
 
-    def play(self, game: int) -> Outcome:
-        """One game's outcome, in plain numbers."""
+    @property
+    def seats(self) -> int:
+        """How many of the players are in each game."""
         domain, count = self.players[0].domain, len(self.players)
-        seated = [self.players[(seat + game) % count] for seat in range(count)]
+        return count if domain.seats_everyone else min(count, domain.seats)
+
+    @property
+    def _games_per_deal(self) -> int:
+        return self.seats if self.players[0].domain.seats_differ else 1
+
+    def check_length(self, games: int) -> None:
+        """Refuse a round robin that would end before all its tables have played."""
+        tables = math.comb(len(self.players), self.seats)
+        if tables > 1 and games < (least := tables * self._games_per_deal):
+            raise InputError(
+                f"games: a round robin of {len(self.players)} pipelines takes at least "
+                f"{least:,}, not {games}"
+            )
+
+    def seating(self, game: int) -> Seating:
+        """Who sits where in a game."""
+        deal, shift = divmod(game, self._games_per_deal)
+        tables = _tables(len(self.players), self.seats)
+        table = list(tables[deal % len(tables)])
+        if deal and len(tables) > 1 and len(table) > 2:
+            # Moving round a seat keeps partners and neighbours, so those change with the deal.
+            random.Random(derive_seed(self.seed, "table", deal)).shuffle(table)
+        return Seating(deal, tuple(table[shift:] + table[:shift]))
+
+    def play(self, game: int) -> Outcome:
+        """One game's outcome, in plain numbers and text."""
+        domain, (deal, players) = self.players[0].domain, self.seating(game)
+        seated, count = [self.players[player] for player in players], len(players)
         try:
             outcome = domain.simulate(
-                seated, seed=derive_seed(self.seed, game), options=self.options
+                seated, seed=derive_seed(self.seed, deal), options=self.options
             )
-            tables = [
+            common, *own = tables = [
                 {k: float(v) for k, v in each.items()}
                 for each in (outcome.metrics, *outcome.seat_metrics)
             ]
-            is_valid = outcome.winner in (None, *range(count)) and len(tables) in (1, count + 1)
+            names = tuple(map(str, outcome.seat_names))
+            is_valid = set(outcome.winners) <= set(range(count))
+            is_valid &= {len(own), len(names)} <= {0, count}
         except OutwitError:
             raise
         except Exception as error:
@@ -52,11 +97,17 @@ class Series:
             raise blame(
                 domain, f"ended a game with {outcome}: no such seat, or a metric is not finite"
             )
-        return Outcome(
-            None if outcome.winner is None else int(outcome.winner), tables[0], tables[1:]
-        )
+        winners = tuple(sorted(set(map(int, outcome.winners))))
+        if len(winners) == 1:
+            return Outcome(winners[0], common, own, seat_names=names)
+        return Outcome(None, common, own, shared_by=winners, seat_names=names)
 
     def replay(self, path: Path) -> None:
         """Draw the first game."""
-        seed = derive_seed(self.seed, 0)
-        self.players[0].domain.replay(self.players, path, seed=seed, options=self.options)
+        seated, seed = self.players[: self.seats], derive_seed(self.seed, 0)
+        self.players[0].domain.replay(seated, path, seed=seed, options=self.options)
+
+
+@functools.lru_cache(maxsize=4)
+def _tables(players: int, seats: int) -> tuple[tuple[int, ...], ...]:
+    return tuple(itertools.combinations(range(players), seats))

@@ -6,9 +6,9 @@ import numbers
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from outwit import InputError, Pipeline, quote
+from outwit import InputError, Outcome, Pipeline, quote
 from outwit.plugins.lab.executors import Executor, executor_for
-from outwit.plugins.lab.results import Results, Totals
+from outwit.plugins.lab.results import Results, results_of
 from outwit.plugins.lab.series import Series
 
 
@@ -30,14 +30,15 @@ def simulate(
     scheduler: str | None = None,
     on_game: Callable[[], object] | None = None,
 ) -> Results:
-    """Play games between pipelines of one domain, which move round a seat after each.
+    """Play games between pipelines of one domain. Each deal is played from every seat.
 
+    More pipelines than seats play a round robin, and are rated.
     The same seed gives the same results, to the last bit, with any workers.
 
     Args:
         pipelines: The players.
-        games: How many games.
-        seed: Each game's seed follows from this and its number.
+        games: How many games in all.
+        seed: Each deal's seed follows from this and its number.
         options: The domain's options for a game.
         workers: How many local processes play. With more than one, a script must keep its work
             under `if __name__ == "__main__":`.
@@ -56,12 +57,13 @@ def tally(
     executor: Executor, series: Series, games: int, on_game: Callable[[], object] | None = None
 ) -> Results:
     """The results of the first `games` games of a series."""
-    totals = Totals.before_any(len(series.players))
+    series.check_length(games)
+    outcomes: list[Outcome] = []
     try:
         for outcome in executor.outcomes(series, games):
-            totals = totals.plus(outcome)
+            outcomes.append(outcome)
             if on_game:
                 on_game()
     except KeyboardInterrupt:
-        raise Interrupted(totals.results()) from None
-    return totals.results()
+        raise Interrupted(results_of(series, outcomes)) from None
+    return results_of(series, outcomes)

@@ -76,6 +76,7 @@ class Memory(Domain[MemoryContext, list[Any]]):
     """Which card to flip. Its pipelines have only actions: no providers or scorers."""
 
     name = "memory"
+    seats_everyone = True
     settings_type = MemorySettings
     scenario_type = MemoryScenario
     options_type = MemoryOptions

@@ -60,6 +60,7 @@ class SetGame(Domain[SetContext, list[FoundSet]]):
     """Which set to claim, and whether to miss it."""
 
     name = "set"
+    seats_everyone = True
     key = f"The selected set is outlined. {KEY}"
     settings_type = SetSettings
     scenario_type = SetScenario

@@ -38,9 +38,9 @@ def test_simulate_alternates_seats_and_gives_the_textbook_intervals(install):
         6,
         [2, 2],
     )
-    # Wilson's for 2 of 10; and Student's for 1 to 10, which is 5.5 +- 2.2622 * sqrt(55 / 60).
+    # Wilson's for 2 of 10; and Student's for the deals' 1.5 to 9.5: 5.5 +- 2.7764 * sqrt(2).
     assert result["players"][0]["win_rate"]["ci95"] == pytest.approx([0.0567, 0.5098], abs=1e-4)
-    assert result["metrics"]["count"]["ci95"] == pytest.approx([3.3341, 7.6659], abs=1e-3)
+    assert result["metrics"]["count"]["ci95"] == pytest.approx([1.5736, 9.4264], abs=1e-3)
 
 
 @pytest.mark.parametrize(

@@ -105,8 +105,8 @@ def hide_and_seek(pipelines: Sequence[Pipeline], options: CoverOptions, seed: in
             episode.step()
         results.append(episode.metrics())
     means = {name: math.fsum(each[name] for each in results) / len(results) for name in results[0]}
-    winner = Outcome.of_scores([-result["time_seen"] for result in results], means).winner
-    return Outcome(winner, means, results if len(results) > 1 else ())
+    won = Outcome.of_scores([-result["time_seen"] for result in results], means)
+    return Outcome(won.winner, means, results if len(results) > 1 else (), shared_by=won.shared_by)
 
 
 def _needs_a_spot(agent: TacticalAgent) -> bool:

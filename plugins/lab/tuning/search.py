@@ -12,8 +12,8 @@ from typing import Any
 import attrs
 
 from outwit import InputError, Pipeline, derive_seed
+from outwit.plugins.lab.estimates import Estimate
 from outwit.plugins.lab.executors import Executor
-from outwit.plugins.lab.results import Estimate
 from outwit.plugins.lab.series import Series
 from outwit.plugins.lab.simulation import tally
 from outwit.plugins.lab.tuning.study import Study, Trial

@@ -11,7 +11,8 @@ from typing import Any, Literal
 import attrs
 
 from outwit import InputError, at_key, read_table, unknown, write_atomically
-from outwit.plugins.lab.results import Estimate, Results
+from outwit.plugins.lab.estimates import Estimate
+from outwit.plugins.lab.results import Results
 from outwit.plugins.lab.tuning.variables import Variable
 
 WIN_RATE = "win_rate"
