@@ -60,6 +60,7 @@ if TYPE_CHECKING:
         read_text,
         referenced_path,
     )
+    from outwit.core.loading.hints import HintRow, Vocabulary, run_hints
     from outwit.core.loading.schema import at_key, convert, reading
     from outwit.core.loading.shapes import Points
     from outwit.core.loading.text import pairs_text, value_text
@@ -100,6 +101,7 @@ _MODULES = {
     "loading.catalogue": "Catalogue",
     "loading.conditions": "Condition read_when when_table",
     "loading.files": "read_bytes read_table read_text referenced_path",
+    "loading.hints": "HintRow Vocabulary run_hints",
     "loading.schema": "at_key convert reading",
     "loading.shapes": "Points",
     "loading.text": "pairs_text value_text",
@@ -127,6 +129,7 @@ __all__ = [
     "FactScorer",
     "GameDataError",
     "Hint",
+    "HintRow",
     "InputError",
     "Map",
     "Outcome",
@@ -147,6 +150,7 @@ __all__ = [
     "Timeline",
     "Toolkit",
     "Verdict",
+    "Vocabulary",
     "action",
     "as_seconds",
     "at_key",
@@ -172,6 +176,7 @@ __all__ = [
     "reading",
     "referenced_path",
     "rising",
+    "run_hints",
     "run_to_end",
     "scorer",
     "seed_or_new",

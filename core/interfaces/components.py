@@ -167,7 +167,11 @@ class Action(Component, Generic[ContextT]):
 class Hint(Component, Generic[ContextT]):
     """Describes a piece of game content as data that an AI can simulate.
 
-    Its docstring is its help.
+    Its docstring is its help. A `Vocabulary` reads rows of hints, and `run_hints` runs them.
+
+    Attributes:
+        category: A word of the domain's own for what kind of hint it is, such as "effect".
+        value_type: The type of its value, which may be any that `convert` takes.
     """
 
     category: ClassVar[str]

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 import attrs
 
-from outwit import InputError, at_key
+from outwit import HintRow, InputError, at_key
 from outwit.plugins.cards.cardfiles.card import Ability, Card, Group, Traits
 from outwit.plugins.cards.cardfiles.clause import Clause, Timing
 from outwit.plugins.cards.cardfiles.completeness import check_watch, complete
@@ -53,9 +53,7 @@ def assemble(facts: Facts, rows: Sequence[Row]) -> Card:
     for clause in spell.clauses:
         if clause.is_aura:
             clause.leanings = {leaning}
-    written = frozenset(
-        (row.group, row.key, row.role, row.hint.name, str(row.value)) for row in rows
-    )
+    written = frozenset((*row[:3], row.given.hint.name, str(row.given.value)) for row in rows)
     parts = (spell, activated, abilities, tuple(statics), tuple(groups))
     return Card(facts, traits, *parts, host_leaning=leaning, written=written)
 
@@ -96,29 +94,28 @@ def _host_leaning(groups: Sequence[Group]) -> int:
     return sum(leanings)
 
 
-def interpret(clause: Clause, rows: Sequence[Row]) -> None:
+def interpret(clause: Clause, rows: Iterable[HintRow]) -> None:
     """Let each hint fill in its part of the clause."""
     for row in rows:
-        with at_key(row.place):
-            if row.hint.name in clause.hints:
-                raise InputError(f"{row.hint.name} is given twice in one group; keep one")
-            if row.value is False:
-                continue
-            tests = len(clause.tests)
-            row.hint().interpret(clause, row.value)
-            clause.hints[row.hint.name] = row.value
-            if len(clause.tests) > tests:
-                clause.filter = tuple(sorted((*clause.filter, (row.hint.name, row.value))))
+        name, tests = row.hint.name, len(clause.tests)
+        if name in clause.hints:
+            with at_key(row.place):
+                raise InputError(f"{name} is given twice in one group; keep one")
+        row.run(clause)
+        if row.value is not False:
+            clause.hints[name] = row.value
+        if len(clause.tests) > tests:
+            clause.filter = tuple(sorted((*clause.filter, (name, row.value))))
 
 
 def _group(facts: Facts, place: str, rows: Sequence[Row], earlier: Sequence[Group]) -> Group:
     whole = Clause()
-    interpret(whole, [row for row in rows if row.hint.category in GROUP_CATEGORIES])
+    interpret(whole, [row.given for row in rows if row.given.hint.category in GROUP_CATEGORIES])
     occasion, clauses = whole.occasion, {}
     for role in ("watch", "source", "target"):
         clause = Clause(occasion, place=f"{facts.name}: {place}{'.source' * (role == 'source')}")
-        own = [r for r in rows if r.role == role and r.hint.category not in GROUP_CATEGORIES]
-        interpret(clause, own)
+        own = [row.given for row in rows if row.role == role]
+        interpret(clause, [each for each in own if each.hint.category not in GROUP_CATEGORIES])
         if clause.hints:
             clauses[role] = clause
     with at_key(place):

@@ -11,7 +11,7 @@ from outwit import InputError, at_key, convert
 from outwit.plugins.cards.cardfiles.assembly import assemble
 from outwit.plugins.cards.cardfiles.card import Card
 from outwit.plugins.cards.cardfiles.hint import MAX_NUMBER
-from outwit.plugins.cards.cardfiles.rows import Vocabulary, rows_of_effects, rows_of_lines
+from outwit.plugins.cards.cardfiles.rows import CardVocabulary, rows_of_effects, rows_of_lines
 from outwit.plugins.cards.rules import facts as printed
 from outwit.plugins.cards.rules.facts import Facts, ManaCost
 
@@ -50,7 +50,7 @@ class _Keyword:
 
 def read_card(
     table: Mapping[str, Any],
-    vocabulary: Vocabulary,
+    vocabulary: CardVocabulary,
     find: Callable[[str], Card | None],
     is_token: bool = False,
 ) -> Card:
@@ -76,7 +76,7 @@ def read_card(
     return card
 
 
-def read_keyword(table: Mapping[str, Any], vocabulary: Vocabulary) -> Card:
+def read_keyword(table: Mapping[str, Any], vocabulary: CardVocabulary) -> Card:
     """A keyword, as a card whose triggers and static effects are those that it gives."""
     entry: _Keyword = convert(table, _Keyword)
     name = printed.keyword(entry.name)
@@ -94,7 +94,7 @@ def read_keyword(table: Mapping[str, Any], vocabulary: Vocabulary) -> Card:
     return attrs.evolve(card, triggers={each.name: each for each in triggers}, statics=statics)
 
 
-def _facts(entry: _Entry, known: Card | None, vocabulary: Vocabulary, is_token: bool) -> Facts:
+def _facts(entry: _Entry, known: Card | None, vocabulary: CardVocabulary, is_token: bool) -> Facts:
     def words(key: str, spelling: Any) -> frozenset[str]:
         given = getattr(entry, key) or ()
         with at_key(key):

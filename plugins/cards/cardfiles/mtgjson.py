@@ -15,7 +15,7 @@ import tomli_w
 
 from outwit import InputError, convert, read_text
 from outwit.plugins.cards.cardfiles.entries import read_card
-from outwit.plugins.cards.cardfiles.rows import Vocabulary
+from outwit.plugins.cards.cardfiles.rows import CardVocabulary
 from outwit.plugins.cards.rules import facts
 
 _HEADER = {"format": 1, "credit": "The cards' facts are from MTGJSON."}
@@ -82,7 +82,7 @@ def import_set(path: str | os.PathLike[str]) -> ImportedSet:
                 raise InputError("it has more than one face")
             known = {key: entry[key] for key in _KEYS if entry.get(key) is not None}
             table, rules = _table(convert(known, _Printing))
-            read_card(table, Vocabulary(()), lambda _: None)
+            read_card(table, CardVocabulary(()), lambda _: None)
         except InputError as error:
             found.left_out[name] = str(error).partition(";")[0]
         else:

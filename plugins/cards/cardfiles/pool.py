@@ -18,7 +18,7 @@ from outwit.plugins.cards.cardfiles.card import Card
 from outwit.plugins.cards.cardfiles.clause import Clause, Filter, Test
 from outwit.plugins.cards.cardfiles.entries import read_card, read_keyword
 from outwit.plugins.cards.cardfiles.hint import CardHint
-from outwit.plugins.cards.cardfiles.rows import Vocabulary
+from outwit.plugins.cards.cardfiles.rows import CardVocabulary
 from outwit.plugins.cards.cardfiles.sets import ScriptedSet, UserSet
 from outwit.plugins.cards.real.script import Script
 from outwit.plugins.cards.rules.facts import Facts
@@ -80,7 +80,7 @@ class CardPool:
         hints = toolkit.offered("hints", "cards")
         if strays := [hint.name for hint in hints if not issubclass(hint, CardHint)]:
             raise InputError(f"the hint {strays[0]!r} of the cards domain must be a CardHint")
-        self._vocabulary, self.added = Vocabulary(hints), list[Card]()
+        self._vocabulary, self.added = CardVocabulary(hints), list[Card]()
         sets = reversed(toolkit.offered("card_sets"))
         for card_set in sorted(sets, key=lambda each: isinstance(each, UserSet)):
             self.decks |= {Path(path).stem: Path(path) for path in card_set.decks}
@@ -131,7 +131,7 @@ class CardPool:
         if restrictions not in self._filters:
             clause = Clause()
             for name, value in restrictions:
-                self._vocabulary.find(name)().interpret(clause, value)
+                self._vocabulary.find(name).interpret(clause, value)
                 clause.hints[name] = value
             self._filters[restrictions] = clause.tests
         return self._filters[restrictions]

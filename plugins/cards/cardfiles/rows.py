@@ -3,12 +3,10 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
 
-import attrs
-
-from outwit import InputError, at_key, convert, quote, unknown
+from outwit import Hint, HintRow, InputError, Vocabulary, at_key, convert, quote, unknown
 from outwit.plugins.cards.cardfiles.hint import GROUP_CATEGORIES, CardHint
 from outwit.plugins.cards.cardfiles.shorthand import spelt_out
 from outwit.plugins.cards.rules import facts
@@ -55,16 +53,13 @@ _COLUMNS = {
 }
 
 
-@attrs.frozen
-class Row:
-    """One hint of a card. `place` says where its author wrote it, and `group` which group it is."""
+class Row(NamedTuple):
+    """One hint of a card, with the group that it is in, and that group's situation key."""
 
-    place: str
     group: str
     key: str | None
     role: str
-    hint: type[CardHint]
-    value: Any
+    given: HintRow
 
 
 def _normalised(text: str) -> str:
@@ -72,34 +67,21 @@ def _normalised(text: str) -> str:
     return "_".join(_MISSPELT.get(word, word) for word in words)
 
 
-class Vocabulary:
-    """The installed hints, under all their spellings, and the keywords that are known.
+class CardVocabulary(Vocabulary):
+    """The installed hints, under JPortal's spellings too, and the keywords that are known."""
 
-    Of two hints with one name, the first wins.
-    """
+    keywords = frozenset(facts.KEYWORDS)
 
-    def __init__(self, hints: Iterable[type[CardHint]]) -> None:
-        self.hints: dict[str, type[CardHint]] = {}
-        self.keywords = frozenset(facts.KEYWORDS)
-        for hint in hints:
-            self.hints.setdefault(_normalised(hint.name), hint)
+    def spelling(self, name: str) -> str:
+        return _normalised(name)
 
-    def get(self, text: str) -> type[CardHint] | None:
-        """The hint that a name means, if any."""
-        name = _normalised(text)
+    def get(self, name: str) -> Hint | None:
+        name = _normalised(name)
         for each in (name, _PREFIX.sub("", name)):
             longer = each.replace("multiplier_", "multiplier_restriction_")
             if hint := self.hints.get(_LABELS.get(each, each)) or self.hints.get(longer):
                 return hint
         return None
-
-    def find(self, text: str) -> type[CardHint]:
-        """The hint that a name means."""
-        if (hint := self.get(text)) is None:
-            raise InputError(
-                unknown("hint", _normalised(text), self.hints) + " (`outwit list hints`)"
-            )
-        return hint
 
     def keyword(self, word: str) -> str:
         """The standard spelling of a keyword that is built in, or that a card file defined."""
@@ -107,10 +89,10 @@ class Vocabulary:
             raise InputError(unknown("keyword", word, sorted(self.keywords)))
         return name
 
-    def read(self, hint: type[CardHint], value: object) -> Any:
-        """A hint's value, as its type."""
+    def read(self, hint: Hint, value: object) -> Any:
+        assert isinstance(hint, CardHint)
         read = hint.read(value)
-        if hint.spelling is facts.keyword:
+        if type(hint).spelling is facts.keyword:
             for word in read:
                 self.keyword(word)
         return read
@@ -122,7 +104,7 @@ def _key(text: object) -> str:
     return key
 
 
-def rows_of_effects(effects: Sequence[Mapping[str, Any]], vocabulary: Vocabulary) -> list[Row]:
+def rows_of_effects(effects: Sequence[Mapping[str, Any]], vocabulary: CardVocabulary) -> list[Row]:
     """The rows of a card's `effects`, each with hints, a `key`, a `source` and a `watch`."""
 
     def name_of(text: str) -> str | None:
@@ -139,17 +121,14 @@ def rows_of_effects(effects: Sequence[Mapping[str, Any]], vocabulary: Vocabulary
         with at_key(group):
             roles = spelt_out(table, name_of, is_static=key_before == "inherent")
         for role, hints in roles.items():
-            for name, value in hints.items():
-                place = f"{group}{f'.{role}' * (role != 'target')}.{name}"
-                with at_key(place):
-                    hint = vocabulary.find(name)
-                    rows.append(Row(place, group, key, role, hint, vocabulary.read(hint, value)))
+            place = group if role == "target" else f"{group}.{role}"
+            rows += [Row(group, key, role, each) for each in vocabulary.rows(hints, place)]
         if len(rows) == before:
             raise InputError(f"{group}: it has no hints; add some, or remove it")
     return rows
 
 
-def rows_of_lines(lines: str | Sequence[Sequence[Any]], vocabulary: Vocabulary) -> list[Row]:
+def rows_of_lines(lines: str | Sequence[Sequence[Any]], vocabulary: CardVocabulary) -> list[Row]:
     """The rows of lines or lists of: number, situation key, category, name and value."""
     texts = lines.split("\n") if isinstance(lines, str) else [" ".join(map(str, c)) for c in lines]
     numbered = []
@@ -162,7 +141,7 @@ def rows_of_lines(lines: str | Sequence[Sequence[Any]], vocabulary: Vocabulary) 
     return [row for _, row in sorted(numbered, key=lambda each: each[0])]
 
 
-def _row(place: str, words: list[str], vocabulary: Vocabulary) -> tuple[int, Row]:
+def _row(place: str, words: list[str], vocabulary: CardVocabulary) -> tuple[int, Row]:
     if len(words) < 5 or not re.fullmatch("[0-9]{1,6}", words[0]):
         got = quote(" ".join(words))
         raise InputError(f"expected a number, a key, a category, a name and a value, got {got}")
@@ -178,9 +157,9 @@ def _row(place: str, words: list[str], vocabulary: Vocabulary) -> tuple[int, Row
         for end in range(min(len(rest) - 1, cut + 8), cut, -1):
             if (hint := vocabulary.get(" ".join(rest[cut:end]))) and hint.category == category:
                 with at_key(hint.name):
-                    value = vocabulary.read(hint, " ".join(rest[end:]))
+                    given = vocabulary.row(hint.name, " ".join(rest[end:]), place)
                 group = f"group {int(words[0])} of {key}"
-                return int(words[0]), Row(place, group, key, role, hint, value)
+                return int(words[0]), Row(group, key, role, given)
             misplaced = misplaced or hint
     hint = misplaced or vocabulary.find(" ".join(rest[cuts[0] : -1]))
     raise InputError(f"{hint.name} is of the category {hint.category!r}; correct that column")

@@ -121,7 +121,7 @@ def subtype(word: str) -> str:
 
 
 def keyword(word: str) -> str:
-    """The standard spelling of a keyword. A `Vocabulary` says whether it is known."""
+    """The standard spelling of a keyword. A `CardVocabulary` says whether it is known."""
     name = " ".join(re.split(r"[\s_-]+", word.strip().lower()))
     return "flying" if name == "flight" else name
 

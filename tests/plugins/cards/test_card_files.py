@@ -10,7 +10,7 @@ import outwit
 from outwit.plugins.cards import CardPool
 from outwit.plugins.cards.cardfiles.english import in_english
 from outwit.plugins.cards.cardfiles.entries import read_card
-from outwit.plugins.cards.cardfiles.rows import Vocabulary
+from outwit.plugins.cards.cardfiles.rows import CardVocabulary
 from outwit.plugins.cards.checking.comparing import check_card
 from tests.cardtable import PORTAL, TOOLKIT, card, pool_with, position
 from tests.data import DATA, needs_data
@@ -176,7 +176,7 @@ _VALUES = {
     "multiplier_restriction_type": "=Land",
 }
 _ALL = TOOLKIT.offered("hints", "cards")
-_VOCABULARY = Vocabulary(_ALL)
+_VOCABULARY = CardVocabulary(_ALL)
 
 
 def _some(*categories, most=1):

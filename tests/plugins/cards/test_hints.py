@@ -8,7 +8,7 @@ import pytest
 
 from outwit.plugins.cards import CardPool, IllegalMove
 from outwit.plugins.cards.cardfiles.english import in_english
-from outwit.plugins.cards.cardfiles.rows import Vocabulary
+from outwit.plugins.cards.cardfiles.rows import CardVocabulary
 from outwit.plugins.cards.rules.position import PHASES
 from tests.cardtable import TOOLKIT, Game, card, pool_with
 from tests.data import DATA, ROOT, needs_data
@@ -52,7 +52,7 @@ def permanent(*effects, kind="Creature", field=(), own=None, **scenario):
 @needs_data
 def test_all_154_names_are_hints_with_help_and_a_type():
     listed = json.loads((DATA / "cards/hint_names.json").read_text())
-    vocabulary = Vocabulary(HINTS)
+    vocabulary = CardVocabulary(HINTS)
     found = [vocabulary.find(f"HINT {group} {name}") for group in listed for name in listed[group]]
     assert len(set(found)) == 154
     assert found == [vocabulary.find(name) for names in listed.values() for name in names]
