@@ -22,7 +22,7 @@ class Choices(outwit.Provider[CardContext, list[Move]]):
     def generate(self, context: CardContext) -> list[Move]:
         kind, slot = context.question.kind, context.question.slot
         if kind == "amount":
-            return [Move(kind, x=amount) for amount in range(slot.most, slot.least - 1, -1)]
+            return [Move(kind, x=amount) for amount in reversed(slot.amounts)]
         if kind == "choose":
             return [Move(kind, cards=cards) for cards in _cards(context)]
         return (

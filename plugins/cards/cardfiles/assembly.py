@@ -17,8 +17,8 @@ from outwit.plugins.cards.rules.facts import Facts
 _ANY_TIME = {"at any time": lambda match, seat: True}
 
 
-def assemble(facts: Facts, rows: Sequence[Row]) -> Card:
-    """The card that these facts and hints make."""
+def assemble(facts: Facts, rows: Sequence[Row], stars: frozenset[str] = frozenset()) -> Card:
+    """The card that these facts and hints make. `stars` are its sizes that are printed as "*"."""
     by_group: dict[str, list[Row]] = {}
     for row in rows:
         by_group.setdefault(row.group, []).append(row)
@@ -35,7 +35,8 @@ def assemble(facts: Facts, rows: Sequence[Row]) -> Card:
         elif is_constant(group):
             for clause in group.clauses:
                 for each in clause.lasting:
-                    traits = traits.under(each.kind, clause.filter if each.filters else each.value)
+                    kind = f"star_{each.kind}" if each.kind in stars else each.kind
+                    traits = traits.under(kind, clause.filter if each.filters else each.value)
         else:
             statics.append(group)
     abilities = {name: _ability(facts, name, its) for name, its in by_ability.items()}
@@ -46,8 +47,9 @@ def assemble(facts: Facts, rows: Sequence[Row]) -> Card:
         spell.occasion.demands |= entering.occasion.demands
         spell.occasion.turns += entering.occasion.turns
         entering.occasion.turns, entering.occasion.demands = [], {}
-    if ("Instant" in facts.types or "flash" in facts.keywords) and not spell.occasion.windows:
-        spell.occasion.windows |= _ANY_TIME
+    if "Instant" in facts.types or "flash" in facts.keywords:
+        for each_mode in (spell, *spell.modes):
+            each_mode.occasion.windows = each_mode.occasion.windows or dict(_ANY_TIME)
     activated = tuple(abilities.pop(name) for name in list(abilities) if "activated" in name)
     leaning = _host_leaning(groups)
     for clause in spell.clauses:
@@ -55,13 +57,14 @@ def assemble(facts: Facts, rows: Sequence[Row]) -> Card:
             clause.leanings = {leaning}
     written = frozenset((*row[:3], row.given.hint.name, str(row.given.value)) for row in rows)
     parts = (spell, activated, abilities, tuple(statics), tuple(groups))
-    return Card(facts, traits, *parts, host_leaning=leaning, written=written)
+    return Card(facts, traits, *parts, host_leaning=leaning, written=written, stars=stars)
 
 
 def printed_traits(facts: Facts) -> Traits:
     """A card's traits under no effect at all. A land has the colours that it produces."""
     colors = facts.colors | (set(facts.produces) - {"C"} if "Land" in facts.types else set())
-    return Traits(facts.power, facts.toughness, facts.keywords, colors, subtypes=facts.subtypes)
+    size = (facts.power, facts.toughness)
+    return Traits(*size, facts.keywords, colors, subtypes=facts.subtypes, base=size)
 
 
 def _split_aura(group: Group) -> list[Group]:
@@ -129,6 +132,7 @@ def _group(facts: Facts, place: str, rows: Sequence[Row], earlier: Sequence[Grou
         if "source" in clauses and "target" not in clauses and clauses["source"].gates != ["cost"]:
             clauses = {"target": clauses["source"]}
     alike = [group for group in earlier if group.occasion.events == occasion.events]
+    alike = [group for group in alike if group.occasion.mode in (0, occasion.mode)]
     before = next((group.clauses[-1] for group in reversed(alike) if group.clauses), None)
     if occasion.events == ["activated"] and (occasion.taps or occasion.mana is not None):
         before = None
@@ -150,7 +154,7 @@ def _continue(occasion: Timing, earlier: Sequence[Group]) -> None:
         raise InputError('the key "then" takes its occurrence and its cost from the effect before')
     last = earlier[-1].occasion
     occasion.events, occasion.watch, occasion.zone = list(last.events), last.watch, last.zone
-    occasion.turns = occasion.turns or list(last.turns)
+    occasion.turns, occasion.mode = occasion.turns or list(last.turns), occasion.mode or last.mode
 
 
 def _resolve_occurrence(facts: Facts, occasion: Timing, key: str | None) -> None:
@@ -186,6 +190,11 @@ def _ability_name(facts: Facts, group: Group, earlier: Mapping[str, Sequence[Gro
         raise InputError("it has no effect: add one, and whom it affects")
     if is_aura and (event != "played" or not facts.is_permanent or facts.types & {"Land"}):
         raise InputError("an aura is an enchantment's effect when played")
+    if occasion.mode and event == "activated":
+        raise InputError("an activated ability has no modes: write one for each, with its cost")
+    is_casting = event == "played" and facts.is_permanent and (is_aura or has_cost)
+    if occasion.mode and (event in ("in_play", "entering") or is_casting):
+        raise InputError("mode is for an instant, a sorcery or a trigger")
     if event == "played":
         only_cost = all(clause.gate == "cost" for clause in group.clauses)
         if not facts.is_permanent or is_aura or only_cost:
@@ -244,7 +253,21 @@ def is_constant(group: Group) -> bool:
 
 
 def _ability(facts: Facts, name: str, groups: Sequence[Group]) -> Ability:
-    """The groups as one ability, which can be played only when all of them can."""
+    """The groups as one ability. Each of its modes has its own groups, and those with no mode."""
+    numbers = sorted({group.occasion.mode for group in groups} - {0})
+    if not numbers:
+        return _joined(facts, name, groups)
+    if len(numbers) < 2 or numbers[-1] != len(numbers):
+        raise InputError(f"an ability has two or more modes, numbered from 1, not {numbers}")
+    modes = tuple(
+        _joined(facts, name, [group for group in groups if group.occasion.mode in (0, number)])
+        for number in numbers
+    )
+    return Ability(name, tuple(groups), _timing(name, groups), modes=modes)
+
+
+def _timing(name: str, groups: Sequence[Group]) -> Timing:
+    """The timing of an ability, which can be played only when all its groups can."""
     occasion = attrs.evolve(groups[0].occasion) if groups else Timing()
     occasion.windows = {k: v for g in groups for k, v in g.occasion.windows.items()}
     occasion.demands = {k: v for g in groups for k, v in g.occasion.demands.items()}
@@ -252,8 +275,14 @@ def _ability(facts: Facts, name: str, groups: Sequence[Group]) -> Ability:
     occasion.bias = sum(group.occasion.bias for group in groups)
     if "activated" in name and not occasion.windows:
         occasion.windows |= _ANY_TIME
-    ability = Ability(name, tuple(groups), occasion)
-    cost = facts.cost if name in ("spell", "played", "entering") else occasion.mana
+    return occasion
+
+
+def _joined(facts: Facts, name: str, groups: Sequence[Group]) -> Ability:
+    ability = Ability(name, tuple(groups), _timing(name, groups))
+    cost = facts.cost if name in ("spell", "played", "entering") else ability.occasion.mana
+    if any(each.ransom and each.ransom.x for each in ability.clauses) and not (cost and cost.x):
+        raise InputError("an X in unless_pays needs an X in the cost that is paid for it")
     if "x_count" in ability.hints and not (cost and cost.x):
         raise InputError("x_count needs an X in the cost that is paid for it")
     if sum(clause.divided for clause in ability.clauses) > 1:

@@ -15,6 +15,7 @@ from outwit.plugins.cards.rules.facts import Facts, size_change
 CHANGES = frozenset(
     ("power", "toughness", "ability_add", "ability_sub", "protection_add", "protection_sub")
 ) | {"color_add", "color_sub", "color_change", "color_change_text", "counter", "subtype_add"}
+CHANGES |= {"base_power", "base_toughness"}
 """The kinds of effect that change a card's traits. The other kinds are rules."""
 INHERITED = frozenset(("cant_block", "all_must_attack", "attack_denial", "untap_denial")) | {
     "cant_activate",
@@ -22,6 +23,7 @@ INHERITED = frozenset(("cant_block", "all_must_attack", "attack_denial", "untap_
     "prevent_damage_to_creatures",
 }
 """The rules that, when they are on a player, hold for each of that player's permanents."""
+_BASES = {"base_power": 0, "base_toughness": 1, "star_power": 0, "star_toughness": 1}
 _counter_size = functools.cache(size_change)
 
 
@@ -31,6 +33,7 @@ class Traits(NamedTuple):
     Attributes:
         protections: The colours and the subtypes that it has protection from.
         rules: The kind and the value of each rule on it, and of each counter.
+        base: Its power and toughness before boosts and counters.
     """
 
     power: int
@@ -40,14 +43,17 @@ class Traits(NamedTuple):
     protections: frozenset[str] = frozenset()
     rules: tuple[tuple[str, Any], ...] = ()
     subtypes: frozenset[str] = frozenset()
+    base: tuple[int, int] = (0, 0)
 
     def under(self, kind: str, value: Any) -> Traits:
         """The traits with one more effect."""
-        power, toughness, keywords, colors, protections, rules, subtypes = self
+        power, toughness, keywords, colors, protections, rules, subtypes, base = self
         if kind == "power":
             power += value
         elif kind == "toughness":
             toughness += value
+        elif kind in _BASES:
+            return self._with_base(kind, value)
         elif kind in ("ability_add", "ability_sub"):
             keywords = keywords | value if kind == "ability_add" else keywords - value
         elif kind in ("protection_add", "protection_sub"):
@@ -64,7 +70,19 @@ class Traits(NamedTuple):
             elif kind == "color_change_text":
                 protections = frozenset(value[1] if c == value[0] else c for c in protections)
             rules = (*rules, (kind, value))
-        return Traits(power, toughness, keywords, colors, protections, rules, subtypes)
+        return Traits(power, toughness, keywords, colors, protections, rules, subtypes, base)
+
+    def _with_base(self, kind: str, value: int) -> Traits:
+        """A base that is set replaces the one before. The count behind a "*" adds to the print."""
+        axis, rules = _BASES[kind], self.rules
+        size, base = [self.power, self.toughness], list(self.base)
+        if kind.startswith("base_"):
+            change, rules = value - base[axis], (*rules, (kind, value))
+        else:
+            change = 0 if self.has_rule(kind.replace("star_", "base_")) else value
+        size[axis] += change
+        base[axis] += change
+        return self._replace(power=size[0], toughness=size[1], rules=rules, base=(base[0], base[1]))
 
     def has_rule(self, kind: str) -> bool:
         """Whether a rule of this kind is on it."""
@@ -99,12 +117,19 @@ class Ability:
     Attributes:
         name: As in `StackItem.ability`.
         keyword: The keyword that gives it, if a card file defined one.
+        modes: If one of several modes is chosen, the ability as it is in each.
     """
 
     name: str
     groups: tuple[Group, ...]
     occasion: Timing
     keyword: str = ""
+    modes: tuple[Ability, ...] = ()
+
+    @functools.cached_property
+    def by_mode(self) -> Mapping[int, Ability]:
+        """Each mode by its number, from 1; or, if it has none, the ability itself under 0."""
+        return dict(enumerate(self.modes, start=1)) or {0: self}
 
     @functools.cached_property
     def clauses(self) -> list[Clause]:
@@ -157,6 +182,7 @@ class Card:
         script: Its script for the real match, if it has one.
         host_leaning: 1 if it is good for the card that it is attached to, and -1 if it is bad.
         examples: The tables of its examples, as its file has them.
+        stars: Which of "power" and "toughness" are printed as "*".
         written: Its hints as plain data, by which a reprint is recognised.
     """
 
@@ -171,6 +197,7 @@ class Card:
     host_leaning: int = 0
     examples: tuple[Mapping[str, Any], ...] = ()
     written: frozenset[object] = frozenset()
+    stars: frozenset[str] = attrs.field(default=frozenset(), kw_only=True)
     is_aura: bool = attrs.field(init=False)
     is_creature: bool = attrs.field(init=False)
     is_land: bool = attrs.field(init=False)

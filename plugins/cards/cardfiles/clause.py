@@ -43,6 +43,8 @@ WATCHED_EVENTS = {
     "taps_for_mana": "{player} @tap {card} for mana",
 }
 """The values of the hint `when`, and the English of each. "@" marks a verb that must agree."""
+SIZES = ("power", "toughness", "base_power", "base_toughness")
+"""The kinds of continuous effect whose value is multiplied by a count."""
 ONE_PLAYER = ("owner", "controller", "that_player", "same_player")
 """The entries of `Clause.fixed` that are always a player."""
 
@@ -115,6 +117,7 @@ class Timing:
         mana, taps: The cost of an activated ability.
         limit: How often it can be activated in a turn; 0 for no limit.
         durations: How long its effects last. A valid group has at most one.
+        mode: The mode of its ability that it belongs to, from 1; 0 if it happens in all.
         bias: The sum of its `playability` hints.
     """
 
@@ -129,6 +132,7 @@ class Timing:
     limit: int = 0
     durations: list[tuple[str, int]] = attrs.Factory(list)
     bias: float = 0.0
+    mode: int = 0
 
 
 @attrs.define
@@ -174,6 +178,7 @@ class Clause:
     deeds: list[OneShotEffect] = attrs.Factory(list)
     lasting: list[ContinuousEffect] = attrs.Factory(list)
     gates: list[str] = attrs.Factory(list)  # "may", "cost", "unless" or "condition"
+    ransom: ManaCost | None = attrs.field(default=None, kw_only=True)  # "unless ... pays"
     searches: bool = False
     looks: int = 0  # how many cards at the top of a library the choice is among
     on_top: bool = False

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from outwit import InputError
-from outwit.plugins.cards.cardfiles.clause import THEM, YOU, Clause, Timing
+from outwit.plugins.cards.cardfiles.clause import SIZES, THEM, YOU, Clause, Timing
 
 _HIDDEN = ("hand", "library")
 _BASES = "a base such as from_field, is_player, is_opponent, self or same_target"
@@ -23,7 +23,7 @@ def check_watch(occasion: Timing) -> None:
         _require(not watch, "watch goes with the hint when, such as when = 'dies'")
     elif watch:
         acts = watch.deeds or watch.lasting or watch.gates or watch.measures or watch.choosers
-        counts = watch.most or watch.every or watch.amount or watch.needed
+        counts = watch.most or watch.every or watch.amount or watch.needed or watch.ransom
         _require(not (acts or counts), "watch takes only a base and restrictions")
         _require(watch.fixed in ([], ["self"], ["host"]), "watch takes self or host, no other card")
         has_card = event not in ("when draws", "when gains_life")
@@ -65,9 +65,13 @@ def complete(clause: Clause, role: str, before: Clause | None) -> None:
     for name in clause.hints.keys() & {"no_regeneration", "sacrifice_it"}:
         kills = clause.hints.keys() & {"field_to_grave", "land_to_grave"}
         _require(kills, f"{name} goes with field_to_grave or land_to_grave")
+    _require(
+        clause.ransom is None or clause.gate in (None, "may"),
+        "unless_pays goes with the effect that the payment stops, not with a cost or a condition",
+    )
     asks = clause.is_targeted or clause.choosers or clause.takes or clause.gate in ("may", "unless")
     _require(
-        not (asks and clause.occasion.events == ["entering"]),
+        not ((asks or clause.ransom) and clause.occasion.events == ["entering"]),
         "as_it_enters leaves no choices: use when_played for a trigger",
     )
 
@@ -232,7 +236,7 @@ def _check_amount(clause: Clause) -> None:
         given or clause.counts_one or not wanted,
         "it has no amount: add amount_count, x_count or a multiplier",
     )
-    scaled = any(each.kind in ("power", "toughness") for each in clause.lasting)
+    scaled = any(each.kind in SIZES for each in clause.lasting)
     used = wanted or clause.takes or clause.gate == "condition" or (scaled and clause.measures)
     _require(
         used or not (given or clause.factor != 1),
@@ -258,7 +262,8 @@ def _check_duration(clause: Clause, is_static: bool) -> None:
         _require(not instant, "when_in_play is for effects that last: give this one an occurrence")
         chosen = clause.is_targeted or clause.choosers or clause.gate not in (None, "condition")
         _require(
-            not chosen, "when_in_play leaves no choices: use all_targets, or play it as an aura"
+            not (chosen or clause.ransom),
+            "when_in_play leaves no choices: use all_targets, or play it as an aura",
         )
         for name in ("control_change", "prevent_next", "sacrifice_at_end"):
             _require(name not in clause.hints, f"{name} needs an occurrence")

@@ -6,6 +6,7 @@ import re
 
 from outwit.plugins.cards.cardfiles.card import Card, Group
 from outwit.plugins.cards.cardfiles.clause import (
+    SIZES,
     THEM,
     WATCHED_EVENTS,
     YOU,
@@ -13,6 +14,7 @@ from outwit.plugins.cards.cardfiles.clause import (
     OneShotEffect,
     Timing,
 )
+from outwit.plugins.cards.rules.narration import describe_search
 
 _WHEN = {
     "entering": "As it enters",
@@ -27,7 +29,7 @@ _WHEN = {
     "player_damaged": "When you are dealt damage",
     "combat_damaged": "When you are dealt combat damage",
 }
-_SIZES, _IN_PLAY = ("power", "toughness"), ("field", "lands")
+_IN_PLAY = ("field", "lands")
 _PLAYERS = {(YOU,): "you", (THEM,): "the opponent", (YOU, THEM): "each player"}
 _WHOSE: dict[tuple[int, ...], str] = {(YOU,): " of yours", (THEM,): " of the opponent's"}
 _PLACES = {"hand": " in hand", "library": " in the library", "graveyard": " in the graveyard"}
@@ -93,6 +95,13 @@ def in_english(card: Card) -> list[str]:
     return [_sentence(card, group) for group in card.groups]
 
 
+def search_prompt(clause: Clause) -> str:
+    """What a search of the library is for, and where the card that is found goes."""
+    goal = next((each.destination for each in clause.deeds if each.destination), None)
+    wanted = _cards(clause.adjectives, [], [], False)
+    return describe_search(wanted, goal or ("top" if clause.on_top else ""))
+
+
 def _sentence(card: Card, group: Group) -> str:
     # A later group of an ability is played at the same times as the first.
     ability = next((each for each in card.abilities if _has(each.groups, group)), None)
@@ -107,10 +116,12 @@ def _sentence(card: Card, group: Group) -> str:
     limits += [("on your turn", "on the opponent's turn")[min(turns)]] if len(turns) == 1 else []
     limits += [f"while it is in your {occasion.zone}"] * bool(occasion.zone)
     limits += [f"at most {occasion.limit} a turn"] * bool(occasion.limit)
-    is_later = shared and ability and ability.groups[0] is not group
+    is_later = shared and ability and ability.groups[0] is not group and not occasion.mode
     opening = ", ".join(filter(None, [_opening(card, occasion), *limits]))
     bias = f" (The search adds {occasion.bias:g} for it.)" if occasion.bias else ""
-    sentence = f"{'Then' if is_later else opening}{': ' if text else ''}{text}.{bias}"
+    opening = "Then" if is_later else opening
+    opening += f", in mode {occasion.mode}" * bool(occasion.mode)
+    sentence = f"{opening}{': ' if text else ''}{text}.{bias}"
     for pattern, idiom in _IDIOMS:
         sentence = re.sub(pattern, idiom, sentence)
     return sentence
@@ -187,7 +198,7 @@ def _clause(card: Card, clause: Clause) -> str:
         return f"if the number of {who.removeprefix('all ')} is {_span(clause.needed)}"
     phrases = [_phrase(clause, each) for each in clause.deeds]
     # A count multiplies only changes of size, so those come last, beside it.
-    lasting = sorted(clause.lasting, key=lambda e: bool(clause.measures) and e.kind in _SIZES)
+    lasting = sorted(clause.lasting, key=lambda e: bool(clause.measures) and e.kind in SIZES)
     phrases += [each.phrase for each in lasting]
     if clause.reveals:
         phrases.append("reveal {who}" if clause.takes or clause.zones else "see the hand of {who}")
@@ -199,12 +210,14 @@ def _clause(card: Card, clause: Clause) -> str:
     ]
     text = " and ".join(said) or f"take {who}"
     to_library = any(each.destination == "library" for each in clause.deeds)
+    payer = "that player" if clause.is_on_players and not clause.zones else "its controller"
     endings = (
         (clause.measures and clause.lasting, f", times {_amount(clause)}"),
         (clause.divided, ", divided as you choose"),
         (to_library and not clause.shuffles, ", on top" if clause.on_top else ", at the bottom"),
         ("no_regeneration" in clause.hints, ", with no regeneration"),
         (clause.shuffles, " and shuffle the library"),
+        (clause.ransom, f", unless {payer} @pay {clause.ransom}"),
     )
     text += "".join(ending for applies, ending in endings if applies)
     text += f", if {_span(clause.needed)} fit" if clause.needed else ""

@@ -70,7 +70,9 @@ def read_card(
         return attrs.evolve(known, examples=entry.examples)
     facts = known.facts if known and has_no_facts else _facts(entry, known, vocabulary, is_token)
     rows = rows_of_effects(entry.effects, vocabulary) + rows_of_lines(entry.rows, vocabulary)
-    card = attrs.evolve(assemble(facts, rows), examples=entry.examples)
+    stars = frozenset(what for what in ("power", "toughness") if getattr(entry, what) == "*")
+    stars = known.stars if known and has_no_facts else stars
+    card = attrs.evolve(assemble(facts, rows, stars), examples=entry.examples)
     if "*" in (entry.power, entry.toughness) and not (card.groups or entry.needs_hints):
         raise InputError('a size of "*" counts as 0, so it needs an effect that raises it')
     return card

@@ -119,6 +119,13 @@ class CardPool:
         """The script of this name, even if a file has since given the card other hints."""
         return self._scripts.get(self[name].name) or self[name].script
 
+    def with_file(self, source: Source) -> CardPool:
+        """A copy of the pool with one more file. If the file is refused, this pool is unharmed."""
+        wider = copy.copy(self)
+        vars(wider).update({key: copy.copy(part) for key, part in vars(self).items()})
+        wider.added += wider._load(source, {})
+        return wider
+
     def including(self, *plain: Facts) -> CardPool:
         """A copy of the pool with more cards, which have these facts and no effects."""
         cards = {each.name: attrs.evolve(assemble(each, []), script=Script()) for each in plain}

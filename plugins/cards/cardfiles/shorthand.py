@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -73,7 +74,7 @@ class _Table:
             **{"equip": self._equip, "per": self._per, "counter": self._counter},
             **dict.fromkeys(_MOVES, self._move),
             **dict.fromkeys(_AMOUNTS, self._amount),
-            **{"boost": self._boost, "gains": self._gains},
+            **{"boost": self._boost, "gains": self._gains, "base_size": self._base_size},
         }
         has_amount = any(name_of(key) == "amount_count" for key in table)
         short: Hints = {}
@@ -143,6 +144,12 @@ class _Table:
             raise InputError(f'expected a change such as "+2/+1", got {quote(text)}')
         for what, by in zip(("power", "toughness"), change, strict=True):
             self._add({f"{what}_{'add' if by > 0 else 'sub'}": abs(by)} if by else {})
+        self._for_this_turn()
+
+    def _base_size(self, _: str, text: object) -> None:
+        if not (size := re.fullmatch(r"\s*([0-9]{1,4})\s*/\s*([0-9]{1,4})\s*", convert(text, str))):
+            raise InputError(f'expected a size such as "1/1", got {quote(text)}')
+        self._add({"base_power": int(size[1]), "base_toughness": int(size[2])})
         self._for_this_turn()
 
     def _gains(self, _: str, keywords: object) -> None:

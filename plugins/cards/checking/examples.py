@@ -32,6 +32,7 @@ class _Step:
     play: Reference | None = None
     activate: Reference | None = None
     ability: int = 0
+    mode: int = 0
     at: tuple[Reference, ...] | Reference = ()
     x: int = 0
     shares: tuple[int, ...] = ()
@@ -201,13 +202,13 @@ class _Game:
         elif match.question and match.question.seat not in map(match.controller, cards):
             match.answer(PASS)
         for play in match.question.plays if match.question else ():
-            is_meant = (play.do == "activate") == (
-                step.play is None
-            ) and play.ability == step.ability
-            if is_meant and play.card in cards:
+            is_meant = (play.do == "activate") == (step.play is None)
+            if is_meant and play.card in cards and play.ability == (step.mode or step.ability):
                 costs = self._filled(play.costs, _listed(step.paying))
                 move = Move(play.do, play.card, play.ability, costs=costs, x=step.x)
                 return match.answer(self._aimed(move, play.targets, step))
+        if step.play and not step.mode and any(match.cards[card].spell.modes for card in cards):
+            raise InputError(f"{quote(reference)} has modes: add one, such as mode = 1")
         raise IllegalMove(
             f"{quote(reference)} cannot be {'played' if step.play else 'activated'} now"
         )

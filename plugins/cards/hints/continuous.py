@@ -23,6 +23,15 @@ def _size(what: str, sign: int) -> type[CardHint]:
     return define(f"{what}_{name}", f"{verb} {what} by this much.", interpret, "effect", int)
 
 
+def _base(what: str) -> type[CardHint]:
+    def interpret(clause: Clause, size: int) -> None:
+        phrase = f"set the base {what} of {{who}} to {size}"
+        clause.lasts(ContinuousEffect(f"base_{what}", size, phrase, for_creatures=True))
+
+    help_ = f"Sets base {what} to this. Boosts and counters apply on top, even earlier ones."
+    return define(f"base_{what}", help_, interpret, "effect", int)
+
+
 def _words(name: str, help_: str, phrase: str, polarity: int) -> type[CardHint]:
     def interpret(clause: Clause, words: WORDS) -> None:
         listed = " and ".join(facts.COLORS.get(word, word) for word in sorted(words))
@@ -104,6 +113,7 @@ _PICKED = " Use it with `self` or `same_target`."
 
 HINTS = [
     *(_size(what, sign) for what in ("power", "toughness") for sign in (1, -1)),
+    *map(_base, ("power", "toughness")),
     _words("ability_add", "Gives these keywords.", "give * to {who}", 1),
     _words("ability_sub", "Removes these keywords.", "remove * from {who}", -1),
     _words("color_add", "Adds these colours.", "make {who} * too", 0),

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from outwit.plugins.cards.cardfiles.clause import EITHER, PLAYERS, Clause
 from outwit.plugins.cards.cardfiles.hint import CardHint, card_hint, define
+from outwit.plugins.cards.rules.facts import ManaCost
 from outwit.plugins.cards.virtual.run import Run
 from outwit.plugins.cards.virtual.worth import life_change, worth_in
 
@@ -158,6 +159,15 @@ def inherent(clause: Clause, _: bool) -> None:
     clause.inherent = True
 
 
+@card_hint("effect", str, ManaCost.parse)
+def unless_pays(clause: Clause, cost: ManaCost) -> None:
+    """Each affected player, or each card's controller, may pay this mana, such as "3" or "X".
+
+    Whatever is paid for is spared.
+    """
+    clause.ransom = cost
+
+
 def _polarity_hint(name: str, word: str, polarity: int) -> type[CardHint]:
     help_ = f"Tells the search that this is {word} for its target, whatever the effects suggest."
     return define(name, help_, lambda clause, _: setattr(clause, "verdict", polarity), "effect")
@@ -168,7 +178,7 @@ def _gate(name: str, help_: str) -> type[CardHint]:
 
 
 HINTS = [
-    *(damage, fight, heal, lose_life, half_life, tap, untap, replay_turn, inherent),
+    *(damage, fight, heal, lose_life, half_life, tap, untap, replay_turn, inherent, unless_pays),
     *(_polarity_hint("general_buf", "good", 1), _polarity_hint("general_debuf", "bad", -1)),
     _gate("may", "The controller may decline. In a source, declining skips the target too."),
     _gate("cost", "This is paid, in full, to play the card or to activate the ability."),

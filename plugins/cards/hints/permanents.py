@@ -8,9 +8,9 @@ from outwit.plugins.cards.cardfiles.hint import card_hint
 from outwit.plugins.cards.rules import facts
 from outwit.plugins.cards.rules.mana import can_pay
 from outwit.plugins.cards.rules.position import Effect
-from outwit.plugins.cards.virtual.casting import mana_of
 from outwit.plugins.cards.virtual.combat import is_ready
 from outwit.plugins.cards.virtual.estimating import attachment_gain
+from outwit.plugins.cards.virtual.paying import mana_of
 from outwit.plugins.cards.virtual.run import Run
 from outwit.plugins.cards.virtual.settling import detach
 from outwit.plugins.cards.virtual.worth import permanent_worth, worth_in

@@ -144,6 +144,14 @@ def mana_cost(clause: Clause, cost: ManaCost) -> None:
     clause.occasion.mana = cost
 
 
+@card_hint("play_restriction", int)
+def mode(clause: Clause, number: int) -> None:
+    """It happens only in this mode, from 1. One is chosen as a spell or a trigger is stacked."""
+    if number < 1:
+        raise InputError("modes are numbered from 1")
+    clause.occasion.mode = number
+
+
 @card_hint("play_restriction")
 def tap_cost(clause: Clause, _: bool) -> None:
     """To activate it, tap it, which a creature without haste cannot do on the turn it arrives."""
@@ -221,7 +229,7 @@ HINTS = [
     *(_occurrence(event, help_) for event, help_ in _EVENTS.items()),
     *(when, as_it_enters, when_in_timing, when_player_damaged),
     *_WINDOWS,
-    *(player_turn, opponent_turn, opponent_more_cards, mana_cost, tap_cost, activation_limit),
+    *(player_turn, opponent_turn, opponent_more_cards, mana_cost, tap_cost, activation_limit, mode),
     *map(_works_in, ("graveyard", "hand")),
     *(turn_count, phase_count, target_death, source_death, once, playability),
 ]

@@ -85,6 +85,7 @@ def position_of(context: CardContext, lines: Sequence[Line]) -> PositionRows:
 def _stack_text(item: StackItem, names: Names) -> str:
     origin = "cast by" if item.ability == "spell" else "an ability of"
     text = f", {origin} {names[~item.controller]}" + (f" for X={item.x}" if item.x else "")
+    text += f" in mode {item.mode}" if item.mode else ""
     return text + "".join(f" at {names.listed(slot)}" for slot in item.targets)
 
 

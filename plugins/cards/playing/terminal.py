@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Callable, Sequence
 
 from outwit import InputError, Span, Terminal
@@ -62,7 +63,7 @@ class Person:
     def choose(self, view: View) -> Move:
         """Ask until the answer is legal."""
         assert view.question is not None
-        self._display = Display(self._pool, view)
+        self._view, self._display = view, Display(self._pool, view)
         self._show_table(view)
         while True:
             try:
@@ -119,12 +120,17 @@ class Person:
             return self._ask_for_targets(Move(kind), question.targets, card)
         if kind == "amount":
             span = "1 for yes, 0 for no" if slot.most == 1 else f"{slot.least} to {slot.most}"
+            if slot.options:
+                self._describe(self._view.names[question.card])
+                span = " or ".join(map(str, slot.options))
             prompt = f"{card}: {question.prompt}? {span}"
             return Move(kind, x=self._amount(prompt, slot.least, slot.most))
         if kind == "divide":
             among = self._display.names.listed(slot.options)
             return Move(kind, shares=self._numbers(f"Divide {card}'s {slot.divided} among {among}"))
-        return Move(kind, cards=self._pick(question.prompt.capitalize(), slot))
+        prompt = question.prompt[:1].upper() + question.prompt[1:]
+        prompt = f"{card}: {question.prompt}" if question.card else prompt
+        return Move(kind, cards=self._pick(prompt, slot))
 
     def _ask_for_a_play(self, question: Question) -> Move:
         # Copies of a card in hand are one choice.
@@ -135,9 +141,10 @@ class Person:
         plays = list(kinds.values())
         for number, play in enumerate(plays, start=1):
             verb = "play" if play.do == "land" else play.do
-            verb += f" ability {play.ability + 1} of" * bool(play.ability)
+            which = f"mode {play.ability}" if play.do == "cast" else f"ability {play.ability + 1}"
+            verb += f" {which} of" * bool(play.ability)
             self._terminal.show(f"{number:>3}  {verb} ", self._display.label(play.card))
-        rows = self._rows("Play (Enter passes)", len(plays), 1)
+        rows = self._rows("Play (Enter passes)", tuple(range(1, len(plays) + 1)), 1)
         if not rows:
             return PASS
         play = plays[rows[0]]
@@ -156,15 +163,33 @@ class Person:
         return move
 
     def _pick(self, prompt: str, slot: Slot) -> Ids:
-        for number, option in enumerate(slot.options, start=1):
-            self._terminal.show(f"{number:>3}  ", self._display.label(option, whose=True))
-        span = slot.least if slot.least == slot.most else f"{slot.least} to {slot.most}"
-        rows = self._rows(f"{prompt} (choose {span})", len(slot.options), slot.most)
-        return tuple(slot.options[row] for row in rows)
+        kinds = self._kinds(slot.options)
+        for number, copies in enumerate(kinds, start=1):
+            count = f" x{len(copies)}" * (len(copies) > 1)
+            self._terminal.show(f"{number:>3}  ", self._display.label(copies[0], whose=True), count)
+        span = str(slot.least) if slot.least == slot.most else f"{slot.least} to {slot.most}"
+        span += "; repeat a number for more copies" * (
+            slot.most > 1 and len(kinds) < len(slot.options)
+        )
+        everything = tuple(n for n, copies in enumerate(kinds, start=1) for _ in copies)
+        rows = self._rows(f"{prompt} (choose {span})", everything, slot.most)
+        # A number that is typed too often names a copy twice, which the rules then refuse.
+        unused = [itertools.cycle(copies) for copies in kinds]
+        return tuple(next(unused[row]) for row in rows)
 
-    def _rows(self, prompt: str, count: int, most: int) -> list[int]:
+    def _kinds(self, options: Ids) -> list[list[int]]:
+        """The options, with the copies of a card in a library together."""
+        view, kinds = self._view, dict[int | str, list[int]]()
+        zones = {piece.id: zone for _, zone, piece in view.position.pieces()}
+        for option in options:
+            is_hidden = option in view.names and zones.get(option, "library") == "library"
+            kinds.setdefault(view.names[option] if is_hidden else option, []).append(option)
+        return list(kinds.values())
+
+    def _rows(self, prompt: str, everything: Ids, most: int) -> list[int]:
+        count = max(everything, default=0)
         while True:
-            numbers = self._numbers(prompt, tuple(range(1, count + 1)))
+            numbers = self._numbers(prompt, everything)
             if numbers == (0,):
                 return []
             if len(numbers) <= most and all(1 <= number <= count for number in numbers):
@@ -204,7 +229,10 @@ class Person:
         known = [*self._pool, *self._pool.tokens]
         cards = [card for card in known if card.name.lower().startswith(name.lower())]
         for card in cards[:5]:
-            text = " ".join([f": {card.facts}.", *in_english(card)])
-            self._terminal.show((card.name, "cyan"), text)
+            self._describe(card.name)
         if not cards:
             self._terminal.show(f"No card's name starts with {name}.")
+
+    def _describe(self, name: str) -> None:
+        card = self._pool[name]
+        self._terminal.show((card.name, "cyan"), " ".join([f": {card.facts}.", *in_english(card)]))

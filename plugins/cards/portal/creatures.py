@@ -112,5 +112,5 @@ SCRIPTS = {
     "Thundermare": Script(played=Ability(_thundermare)),
     "Undying Beast": Script(put_to_graveyard=Ability(_comes_back("library"))),
     "Venerable Monk": Script(played=Ability(gain(2))),
-    "Wood Elves": Script(played=Ability(fetch(t.a("Forest")))),
+    "Wood Elves": Script(played=Ability(fetch(t.a("Forest"), "Forest"))),
 }

@@ -64,11 +64,11 @@ def draw(count: Count) -> Step:
     return lambda now: now.table.draw(now.you, _number(count, now))
 
 
-def fetch(fits: CardFilter) -> Step:
+def fetch(fits: CardFilter, wanted: str) -> Step:
     """Search your library for a card, put it onto the battlefield, and shuffle."""
 
     def do(now: Resolution) -> Dialogue[None]:
-        now.put((yield from now.search(fits)), "battlefield")
+        now.put((yield from now.search(fits, wanted, "field")), "battlefield")
         now.table.shuffle(now.you)
 
     return do

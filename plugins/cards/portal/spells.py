@@ -49,9 +49,9 @@ def _see_hand_and_draw(land: str, color: str) -> Ability:
     return Ability(in_order(see_hand, draw(count)), t.OPPONENT)
 
 
-def _tutor(fits: CardFilter | None) -> Step:
+def _tutor(fits: CardFilter | None, wanted: str) -> Step:
     def do(now: Resolution) -> Dialogue[None]:
-        found = yield from now.search(fits)
+        found = yield from now.search(fits, wanted, "top")
         now.table.shuffle(now.you)
         now.put(found, "library")
         now.show(found, None if fits else now.you)
@@ -92,7 +92,7 @@ def _forked_lightning(now: Resolution) -> None:
 
 def _gift_of_estates(now: Resolution) -> Dialogue[None]:
     if len(now.opponent.zones["lands"]) > len(now.you.zones["lands"]):
-        found = yield from now.search(t.a("Plains"), 3)
+        found = yield from now.search(t.a("Plains"), "Plains", "hand", 3)
         now.show(found)
         now.put(found, "hand")
         now.table.shuffle(now.you)
@@ -179,7 +179,7 @@ _SORCERIES = {
     "Cloak of Feathers": Ability(in_order(boost(0, 0, "flying"), draw(1)), t.CREATURE),
     "Cruel Bargain": Ability(in_order(draw(4), gain(lambda now: -math.ceil(now.you.life / 2)))),
     "Cruel Fate": Ability(_cruel_fate, t.OPPONENT),
-    "Cruel Tutor": Ability(in_order(_tutor(None), gain(-2))),
+    "Cruel Tutor": Ability(in_order(_tutor(None, "card"), gain(-2))),
     "Déjà Vu": Ability(send("hand"), t.in_your_graveyard(t.a("Sorcery"))),
     "Devastation": _destroy_all(lambda card: card.is_a("Creature") or card.is_a("Land")),
     "Dread Charge": Ability(_dread_charge),
@@ -205,17 +205,19 @@ _SORCERIES = {
     "Mind Rot": Ability(lambda now: now.discard(now.players[0], 2), t.PLAYER),
     "Mobilize": Ability(lambda now: now.tap(now.you.creatures, False)),
     "Monstrous Growth": Ability(boost(4, 4), t.CREATURE),
-    "Natural Order": Ability(fetch(t.creature_of("G")), sacrifice=t.creature_of("G")),
+    "Natural Order": Ability(
+        fetch(t.creature_of("G"), "green creature"), sacrifice=t.creature_of("G")
+    ),
     "Natural Spring": Ability(_natural_spring, t.PLAYER),
     "Nature's Cloak": Ability(_natures_cloak),
-    "Nature's Lore": Ability(fetch(t.a("Forest"))),
+    "Nature's Lore": Ability(fetch(t.a("Forest"), "Forest")),
     "Nature's Ruin": _destroy_all(t.creature_of("G")),
     "Needle Storm": _sweep(t.flier, 4, False),
     "Omen": Ability(
         in_order(lambda n: n.reorder(n.you, 3), may(lambda n: n.table.shuffle(n.you)), draw(1))
     ),
     "Path of Peace": Ability(_path_of_peace, t.CREATURE),
-    "Personal Tutor": Ability(_tutor(t.a("Sorcery"))),
+    "Personal Tutor": Ability(_tutor(t.a("Sorcery"), "sorcery")),
     "Prosperity": Ability(_prosperity),
     "Pyroclasm": _sweep(_CREATURE, 2, False),
     "Rain of Salt": Ability(destroy, t.in_play(t.a("Land"), 2, 2)),
@@ -235,7 +237,7 @@ _SORCERIES = {
     "Steadfastness": _boost_yours(0, 3),
     "Stone Rain": Ability(destroy, t.LAND),
     "Summer Bloom": Ability(lambda now: now.this_turn([now.you], "extra_lands", 3)),
-    "Sylvan Tutor": Ability(_tutor(_CREATURE)),
+    "Sylvan Tutor": Ability(_tutor(_CREATURE, "creature")),
     "Symbol of Unsummoning": Ability(in_order(send("hand"), draw(1)), t.CREATURE),
     "Taunt": Ability(lambda now: now.next_turn(now.players, "all_must_attack"), t.PLAYER),
     "Temporary Truce": Ability(_temporary_truce),
@@ -243,7 +245,9 @@ _SORCERIES = {
     "Tidal Surge": Ability(lambda now: now.tap(now.cards), t.in_play(t.grounded, 0, 3)),
     "Time Ebb": Ability(send("library"), t.CREATURE),
     "Touch of Brilliance": Ability(draw(2)),
-    "Untamed Wilds": Ability(fetch(lambda card: card.is_a("Basic") and card.is_a("Land"))),
+    "Untamed Wilds": Ability(
+        fetch(lambda card: card.is_a("Basic") and card.is_a("Land"), "basic land")
+    ),
     "Valorous Charge": Ability(lambda now: now.boost(now.every(t.creature_of("W")), 2, 0)),
     "Vampiric Feast": Ability(in_order(deal_damage(4), gain(4)), t.ANY),
     "Vampiric Touch": Ability(in_order(deal_damage(2), gain(2)), t.OPPONENT),

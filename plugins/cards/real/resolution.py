@@ -6,7 +6,10 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from outwit.plugins.cards.real.table import CardFilter, Dialogue, GameCard, Player, Table, ids
+from outwit.plugins.cards.rules.facts import ManaCost
+from outwit.plugins.cards.rules.mana import can_pay, choose_lands
 from outwit.plugins.cards.rules.moves import Question, Slot
+from outwit.plugins.cards.rules.narration import describe_search
 from outwit.plugins.cards.rules.position import BOTH, Effect, StackItem
 
 
@@ -99,10 +102,25 @@ class Resolution:
         hand = player.zones["hand"]
         self.put((self.table.at_random(hand) if len(hand) > 1 else hand)[:1], "graveyard")
 
-    def search(self, fits: CardFilter | None, count: int = 1) -> Dialogue[list[GameCard]]:
-        """Have you search your library. A search for a kind of card may find none."""
+    def pays(self, player: Player, cost: ManaCost) -> Dialogue[bool]:
+        """Let a player who has the mana pay it, and return whether they did."""
+        if not can_pay(cost, [colors for _, colors in player.mana]):
+            return False
+        if has_paid := (yield from self.number(player, 1, f"pay {cost}")):
+            for source in choose_lands(cost, 0, player.mana, (), ids(player.creatures)):
+                self.table.cards[source].tapped = True
+        return bool(has_paid)
+
+    def search(
+        self, fits: CardFilter | None, wanted: str, goal: str, count: int = 1
+    ) -> Dialogue[list[GameCard]]:
+        """Have you search your library. A search for a kind of card may find none.
+
+        `wanted` and `goal` are for the prompt, as `describe_search` takes them.
+        """
+        prompt = describe_search(wanted, goal)
         found = [card for card in self.you.zones["library"] if not fits or fits(card)]
-        return (yield from self.choose(self.you, found, count, "find", 0 if fits else None))
+        return (yield from self.choose(self.you, found, count, prompt, 0 if fits else None))
 
     def reorder(self, player: Player, count: int) -> Dialogue[None]:
         """Have you look at the top of a library, and put it back in any order."""

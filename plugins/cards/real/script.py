@@ -35,6 +35,10 @@ class Ability:
     sacrifice: CardFilter | None = None
 
 
+Modes = tuple[Ability, ...]
+"""A spell or a trigger of which one mode is chosen."""
+
+
 @attrs.frozen(kw_only=True)
 class Script:
     """All that a card does beyond its facts.
@@ -48,11 +52,11 @@ class Script:
         needs_to_attack: What the defender must have in play for it to attack.
     """
 
-    spell: Ability | None = None
+    spell: Ability | Modes | None = None
     timing: Literal["any", "attacked"] = "any"
-    played: Ability | None = None
-    attacking: Ability | None = None
-    put_to_graveyard: Ability | None = None
+    played: Ability | Modes | None = None
+    attacking: Ability | Modes | None = None
+    put_to_graveyard: Ability | Modes | None = None
     combat_damaged: Ability | None = None
     tap_ability: Ability | None = None
     can_block: CardFilter | None = None

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from outwit.plugins.cards.real.resolution import Resolution
-from outwit.plugins.cards.real.script import Ability, Scripts, Target
+from outwit.plugins.cards.real.script import Ability, Modes, Scripts, Target
 from outwit.plugins.cards.real.table import Dialogue, Player, Table, by_id, ids
 from outwit.plugins.cards.rules.mana import can_pay, choose_lands
-from outwit.plugins.cards.rules.moves import Move, Play, Question, Slot
+from outwit.plugins.cards.rules.moves import Move, Play, Question, Slot, mode_question
 from outwit.plugins.cards.rules.position import FIRST_ABILITY_ID, Effect, StackItem
 
 _BEFORE_ATTACKERS = ("upkeep", "draw", "main1", "combat_begin")
@@ -17,8 +17,7 @@ def plays_of(table: Table, scripts: Scripts, player: Player) -> tuple[Play, ...]
     """What the player with priority can play."""
     is_turn = player is table.active
     is_main = is_turn and table.phase in ("main1", "main2") and not table.stack
-    sources = by_id([card for card in player.permanents if card.facts.produces and card.can_tap])
-    mana = tuple((source.id, source.facts.produces) for source in sources)
+    mana = player.mana
     allowed = 1 + sum(effect.value for effect in table.effects_on(player, "extra_lands"))
     plays: list[Play | None] = []
     for card in by_id(player.zones["hand"] + player.zones["field"]):
@@ -35,9 +34,14 @@ def plays_of(table: Table, scripts: Scripts, player: Player) -> tuple[Play, ...]
             attacked = not is_turn and table.phase == "declare_attackers"
             is_fast = card.is_a("Instant") or card.has("flash")
             if (script.timing == "any" or attacked) if is_fast else is_main:
-                play = Play("cast", card.id, 0, cost, mana)
-                plays.append(_with_choices(table, player, script.spell, play))
+                for mode, spell in _by_mode(script.spell).items():
+                    play = Play("cast", card.id, mode, cost, mana)
+                    plays.append(_with_choices(table, player, spell, play))
     return tuple(play for play in plays if play)
+
+
+def _by_mode(ability: Ability | Modes | None) -> dict[int, Ability | None]:
+    return dict(enumerate(ability, start=1)) if isinstance(ability, tuple) else {0: ability}
 
 
 def _with_choices(table: Table, player: Player, ability: Ability | None, play: Play) -> Play | None:
@@ -75,6 +79,7 @@ def play(table: Table, player: Player, offer: Play, move: Move) -> None:
     if move.do == "activate":
         card.tapped, item = True, item._replace(id=_next_id(table), ability=_TAP_ABILITY)
     else:
+        item = item._replace(mode=move.ability)
         table.put(card, "stack")
     creatures = ids(player.creatures)
     for source in move.lands or choose_lands(offer.cost, move.x, offer.mana, (), creatures):
@@ -91,11 +96,8 @@ def _next_id(table: Table) -> int:
     return max(abilities) + 1 if abilities else FIRST_ABILITY_ID
 
 
-def _ability_of(scripts: Scripts, item: StackItem) -> Ability | None:
-    ability: Ability | None = getattr(
-        scripts[item.card], item.ability.replace(_TAP_ABILITY, "tap_ability")
-    )
-    return ability
+def _modes_of(scripts: Scripts, item: StackItem) -> dict[int, Ability | None]:
+    return _by_mode(getattr(scripts[item.card], item.ability.replace(_TAP_ABILITY, "tap_ability")))
 
 
 def stack_triggers(table: Table, scripts: Scripts) -> Dialogue[None]:
@@ -105,8 +107,14 @@ def stack_triggers(table: Table, scripts: Scripts) -> Dialogue[None]:
     )
     while table.triggers:
         item = table.triggers[0]
-        ability = _ability_of(scripts, item)
-        slots = _slots(table, table.players[item.controller], ability) if ability else None
+        player, modes = table.players[item.controller], _modes_of(scripts, item)
+        choices = {mode: _slots(table, player, each) for mode, each in modes.items() if each}
+        usable = [n for n, its in choices.items() if its is not None and item.mode in (0, n)]
+        mode = max(usable, default=item.mode)
+        if len(usable) > 1:
+            mode = (yield mode_question(item.controller, item.card, usable)).x
+        table.triggers[0] = item = item._replace(mode=mode)
+        slots = choices.get(mode)
         if slots:
             move = yield Question("target", item.controller, item.card, targets=slots)
             item = item._replace(targets=move.targets, shares=move.shares)
@@ -120,7 +128,7 @@ def resolve_top(table: Table, scripts: Scripts) -> Dialogue[None]:
     """Resolve the top of the stack, unless it had targets and none is legal now."""
     item = table.stack.pop()
     card, player = table.cards[item.card], table.players[item.controller]
-    if ability := _ability_of(scripts, item):
+    if ability := _modes_of(scripts, item).get(item.mode):
         options = _options(table, player, ability.target) if ability.target else ()
         chosen = item.targets[0] if item.targets else ()
         if (legal := [target for target in chosen if target in options]) or not chosen:

@@ -8,6 +8,7 @@ from typing import TypeVar
 import attrs
 
 from outwit.plugins.cards.rules.facts import Facts
+from outwit.plugins.cards.rules.mana import Mana
 from outwit.plugins.cards.rules.moves import Move, Question
 from outwit.plugins.cards.rules.position import (
     BOTH,
@@ -51,6 +52,12 @@ class Player:
         """Their creatures."""
         return [card for card in self.zones["field"] if card.is_a("Creature")]
 
+    @property
+    def mana(self) -> Mana:
+        """Their sources of mana that can be tapped now."""
+        sources = by_id([card for card in self.permanents if card.facts.produces and card.can_tap])
+        return tuple((source.id, source.facts.produces) for source in sources)
+
 
 @attrs.define(eq=False)
 class GameCard:
@@ -83,13 +90,18 @@ class GameCard:
     @property
     def power(self) -> int:
         """Its power now."""
-        return self.facts.power + sum(int(e.value) for e in self.table.effects_on(self, "power"))
+        return self._size("power", self.facts.power)
 
     @property
     def toughness(self) -> int:
         """Its toughness now."""
-        changes = self.table.effects_on(self, "toughness")
-        return self.facts.toughness + sum(int(each.value) for each in changes)
+        return self._size("toughness", self.facts.toughness)
+
+    def _size(self, what: str, printed: int) -> int:
+        """The latest base that was set, or else the printed one, and all changes on top."""
+        bases = self.table.effects_on(self, f"base_{what}")
+        changes = sum(int(each.value) for each in self.table.effects_on(self, what))
+        return (int(bases[-1].value) if bases else printed) + changes
 
     @property
     def is_attacking(self) -> bool:

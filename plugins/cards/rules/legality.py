@@ -47,6 +47,8 @@ def _fault(question: Question, move: Move) -> str | None:
         return _block_fault(question, move)
     if kind == "target":
         return _slots_fault(question.targets, move.targets, move)
+    if kind == "amount" and slot.options:
+        return None if move.x in slot.options else f"give one of {list(slot.options)}"
     if kind == "amount":
         return None if slot.least <= move.x <= slot.most else f"give {slot.least} to {slot.most}"
     if kind == "divide":
@@ -160,7 +162,7 @@ def random_move(question: Question, rng: random.Random) -> Move:
     if kind == "target":
         return _with_random_targets(Move(kind), question.targets, rng)
     if kind == "amount":
-        return Move(kind, x=rng.randint(slot.least, slot.most))
+        return Move(kind, x=rng.choice(slot.amounts))
     if kind == "divide":
         return Move(kind, shares=_random_shares(slot.divided, len(slot.options), 0, rng))
     return Move(kind, cards=_random_pick(slot, rng))

@@ -5,6 +5,7 @@ Cards are named by id, from 1 up. The player in a seat is `~seat`: -1 or -2.
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from outwit.plugins.cards.rules.facts import ManaCost
@@ -21,7 +22,7 @@ class Move(NamedTuple):
     Attributes:
         do: To a question of priority, "pass", "land", "cast" or "activate"; to any other, its kind.
         card: The card that is played or activated.
-        ability: Which of its activated abilities, from 0.
+        ability: Which of its activated abilities, from 0; or which mode of a spell, from 1.
         targets: What is targeted, for each slot.
         costs: The cards that are given up, for each slot.
         x: The value of X, or the amount that was asked for.
@@ -59,6 +60,11 @@ class Slot(NamedTuple):
     most: int = 1
     divided: int = 0
 
+    @property
+    def amounts(self) -> Sequence[int]:
+        """The answers to a question of an amount: its options, if it has any, or else its range."""
+        return self.options or range(self.least, self.most + 1)
+
 
 class Play(NamedTuple):
     """A card that can be played or activated now, and what is still to be chosen for it."""
@@ -87,7 +93,7 @@ class Question(NamedTuple):
     | block | blocks | `able`, `single`, `menacing`, and `forced`: attackers to be blocked |
     | target | the targets of `card`'s trigger | `targets` |
     | choose | cards, in an order that counts if `ordered` | `slot` |
-    | amount | a number, or 1 for yes and 0 for no | `slot.least` to `slot.most` |
+    | amount | a number, or 1 for yes and 0 for no | `slot.amounts` |
     | divide | how `card` divides `slot.divided` damage | `slot`, the blockers |
 
     Attributes:
@@ -120,3 +126,9 @@ class Question(NamedTuple):
     def essence(self) -> Question:
         """The question without `prompt` and `leaning`, on which two matches may differ."""
         return self._replace(prompt="", leaning=0)
+
+
+def mode_question(seat: int, card: int, modes: Sequence[int]) -> Question:
+    """The question of which of these modes a card's trigger takes."""
+    slot = Slot(tuple(modes), modes[0], modes[-1])
+    return Question("amount", seat, card, slot=slot, prompt="which mode")

@@ -8,6 +8,9 @@ from collections.abc import Iterable, Mapping
 from outwit.plugins.cards.rules.moves import Move, Question, Slot
 from outwit.plugins.cards.rules.position import FIRST_ABILITY_ID, ZONES, Position
 
+_GOALS = dict.fromkeys(("field", "lands"), "onto the battlefield") | {"top": "on top"}
+_GOALS |= {"hand": "into the hand", "graveyard": "into the graveyard", "exile": "into exile"}
+
 
 class Names:
     """What to call each id. Where two cards have one name, each has its id too."""
@@ -53,10 +56,17 @@ def describe_move(move: Move, question: Question, names: Names) -> str:
         return "pass"
     verb = {"land": "play", "target": "aim"}.get(move.do, move.do)
     text = f"{verb} {names[move.card or question.card]}"
+    text += f" in mode {move.ability}" if move.do == "cast" and move.ability else ""
     text += f" for X={move.x}" if move.x else ""
     text += "".join(f" giving up {names.listed(paid)}" for paid in move.costs)
     text += "".join(f" at {names.listed(slot)}" for slot in move.targets)
     return text + (f" ({'+'.join(map(str, move.shares))})" if move.shares else "")
+
+
+def describe_search(wanted: str, goal: str) -> str:
+    """The prompt of a search for a kind of card, which goes to a zone or to the library's "top"."""
+    place = f", to put {_GOALS[goal]}" if goal in _GOALS else ""
+    return f"search the library for any {wanted}{place}"
 
 
 def question_facts(question: Question | None, names: Names) -> dict[str, object]:

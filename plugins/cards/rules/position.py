@@ -91,6 +91,7 @@ class StackItem(NamedTuple):
         noted: The power and toughness of the first that was paid, and a trigger's amount.
         player: The player that its trigger concerns, or 0 for the active one.
         last_known: What its card was, if that has left play since.
+        mode: Which of its modes was chosen, from 1; 0 if it has none.
     """
 
     id: int
@@ -104,6 +105,7 @@ class StackItem(NamedTuple):
     noted: tuple[int, int, int] = (0, 0, 0)
     player: int = 0
     last_known: LastKnown | None = None
+    mode: int = 0
 
 
 @attrs.frozen(kw_only=True)

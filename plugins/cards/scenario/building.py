@@ -230,11 +230,13 @@ class Setup:
             ability = self._ability(card, entry.ability)
         seat = SEATS.index(entry.controller) if entry.controller else state.where[card][0]
         item = StackItem(name, card, seat, ability.name, x=entry.x, shares=entry.shares)
-        if (
-            ability.targeted
-            and not entry.targets
-            and ability in state.cards[card].triggers.values()
-        ):
+        is_trigger = ability in state.cards[card].triggers.values()
+        if entry.mode in ability.by_mode:
+            item, ability = item._replace(mode=entry.mode), ability.by_mode[entry.mode]
+        elif entry.mode or entry.targets or not is_trigger:
+            modes = f"the modes 1 to {len(ability.modes)}" if ability.modes else "no modes"
+            raise InputError(f"mode: {state.cards[card].name} has {modes}")
+        if is_trigger and (ability.modes or ability.targeted) and not entry.targets:
             state.triggers += (item._replace(id=0),)
             return
         run, left, slots = Run(state, item), list(entry.targets), []

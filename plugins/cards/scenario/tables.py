@@ -50,6 +50,7 @@ class ScenarioItem:
 
     Attributes:
         ability: Which one: an activated ability's number, from 0, or a trigger's occurrence.
+        mode: Which of its modes was chosen, from 1, if it has modes.
     """
 
     name: str | None = None
@@ -60,6 +61,7 @@ class ScenarioItem:
     targets: tuple[Reference, ...] = ()
     x: int = attrs.field(default=0, validator=[ge(0), le(MAX_NUMBER)])
     shares: tuple[int, ...] = ()
+    mode: int = 0
 
 
 _Cards = tuple[str | ScenarioCard, ...]

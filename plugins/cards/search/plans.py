@@ -70,6 +70,7 @@ def _step(match: VirtualMatch, question: Question, move: Move, line: Line) -> di
         step |= {"costs": entries(sum(move.costs, ())), "lands": list(map(name, lands))}
         step |= {"land_ids": list(map(own, lands))}
         step |= {"ability": move.ability} if play.do == "activate" else {}
+        step |= {"mode": move.ability} if play.do == "cast" and move.ability else {}
         step |= {"x": move.x} if play.cost.x else {}
     return step
 

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from outwit.plugins.cards.cardfiles.card import UNKNOWN, Ability
 from outwit.plugins.cards.rules.facts import ManaCost
-from outwit.plugins.cards.rules.mana import FIRST_MANA_ID, Mana, can_pay, choose_lands
-from outwit.plugins.cards.rules.moves import Ids, Move, Play, Slot, X
+from outwit.plugins.cards.rules.mana import Mana, can_pay, choose_lands
+from outwit.plugins.cards.rules.moves import Move, Play, Slot, X
 from outwit.plugins.cards.rules.position import FIRST_ABILITY_ID, Effect, StackItem
 from outwit.plugins.cards.virtual.combat import is_ready
+from outwit.plugins.cards.virtual.paying import mana_of, spend
 from outwit.plugins.cards.virtual.run import Run
 from outwit.plugins.cards.virtual.state import State
 
@@ -17,20 +18,6 @@ _FREE = ManaCost()
 def in_main_phase(match: State, seat: int) -> bool:
     """Whether the seat could play a sorcery."""
     return match.active == seat and match.phase in ("main1", "main2") and not match.stack
-
-
-def mana_of(match: State, seat: int) -> Mana:
-    """The sources of mana that the seat can use now."""
-    cards, sources = match.cards, list(match.zones[seat]["lands"])
-    sources += [
-        card
-        for card in match.roster.sources
-        if match.where[card] == (seat, "field")
-        and is_ready(match, card)
-        and not match.traits(card).has_rule("cant_activate")
-    ]
-    usable = [(c, cards[c].facts.produces) for c in sorted(sources) if c not in match.tapped]
-    return (*[each for each in usable if each[1]], *enumerate(match.mana[seat], FIRST_MANA_ID))
 
 
 def legal_plays(match: State, seat: int, instant_speed: list[int]) -> tuple[Play, ...]:
@@ -50,7 +37,9 @@ def legal_plays(match: State, seat: int, instant_speed: list[int]) -> tuple[Play
         elif card in hand and can_cast and kind is not UNKNOWN:
             cost = kind.facts.cost
             if (is_main or kind.spell.occasion.windows) and can_pay(cost, colors):
-                plays.append(_offer(match, kind.spell, Play("cast", card, 0, cost, mana)))
+                for mode, spell in kind.spell.by_mode.items():
+                    if is_main or spell.occasion.windows:
+                        plays.append(_offer(match, spell, Play("cast", card, mode, cost, mana)))
         if kind.activated and not match.traits(card).has_rule("cant_activate"):
             plays += _activations(match, card, mana)
     return tuple(filter(None, plays))
@@ -127,16 +116,6 @@ def announce_targets(match: State, item: StackItem) -> None:
         match.announce("when targeted", item.controller, (card,))
 
 
-def _pay(match: State, seat: int, sources: Ids) -> None:
-    cards = [each for each in sources if each < FIRST_MANA_ID]
-    match.tapped = match.tapped.union(cards)
-    if pool := match.mana[seat]:
-        left = "".join(c for each, c in enumerate(pool, FIRST_MANA_ID) if each not in sources)
-        match.mana = (match.mana[0], left) if seat else (left, match.mana[1])
-    for card in cards:
-        match.announce("when taps_for_mana", seat, (card,))
-
-
 def make_play(match: State, seat: int, play: Play, move: Move) -> None:
     """Play a land; or pay for a spell or an ability, and put it on the stack."""
     if play.do == "land":
@@ -144,9 +123,10 @@ def make_play(match: State, seat: int, play: Play, move: Move) -> None:
         match.move(play.card, "lands")
         return
     card = match.cards[play.card]
-    ability = card.spell if play.do == "cast" else card.activated[play.ability]
+    mode = play.ability if play.do == "cast" else 0
+    ability = card.spell.by_mode[mode] if play.do == "cast" else card.activated[play.ability]
     sources = move.lands or choose_lands(play.cost, move.x, play.mana, (), match.creatures(seat))
-    _pay(match, seat, sources)
+    spend(match, seat, sources)
     if play.do == "cast":
         match.move(play.card, "stack")
     elif ability.occasion.taps:
@@ -159,7 +139,16 @@ def make_play(match: State, seat: int, play: Play, move: Move) -> None:
     noted = (*match.traits(paid[0])[:2], len(paid)) if paid else (0, 0, 0)
     name = play.card if play.do == "cast" else new_ability_id(match)
     item = StackItem(
-        name, play.card, seat, ability.name, move.targets, move.x, move.shares, paid, noted
+        name,
+        play.card,
+        seat,
+        ability.name,
+        move.targets,
+        move.x,
+        move.shares,
+        paid,
+        noted,
+        mode=mode,
     )
     match.stack += (item,)
     if play.do == "cast":

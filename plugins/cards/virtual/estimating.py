@@ -42,7 +42,8 @@ def estimate(match: State, ability: Ability, move: Move) -> float:
         if kind.is_aura and kind.statics:
             gain += sum(attachment_gain(match, card, host) for host in sum(move.targets, ()))
         for entering in filter(None, map(kind.triggers.get, ("entering", "played"))):
-            gain += _with_best_target(match, StackItem(0, card, seat, "played", x=move.x), entering)
+            item = StackItem(0, card, seat, "played", x=move.x)
+            gain += max(_with_best_target(match, item, each) for each in entering.by_mode.values())
     return gain
 
 
@@ -88,7 +89,9 @@ class _Estimator:
     def _add(self, clause: Clause, subjects: list[int]) -> None:
         gain = 0.0
         for subject in subjects:
-            if clause.takes:
+            if ransom := self._run.ransom_for(clause, subject):
+                part = -_MANA_PRICE * ransom[0].total
+            elif clause.takes:
                 part = self._of_taking(clause, ~subject)
             else:
                 part = sum(self._of_one_shots(clause, subject))
@@ -152,9 +155,10 @@ class _Estimator:
     def _of_combat_trick(self, card: int, effects: tuple[Effect, ...]) -> float:
         """The gain of a change for this turn: the fight that it wins, or the damage it adds."""
         match, seat = self._match, self._match.where[card][0]
-        power, toughness = (
-            sum(e.value for e in effects if e.kind == k) for k in ("power", "toughness")
-        )
+        before = after = match.traits(card)
+        for effect in effects:
+            after = after.under(effect.kind, effect.value)
+        power, toughness = after.power - before.power, after.toughness - before.toughness
         own, left = match.traits(card).power, match.toughness_left(card)
         enemies = [b if a == card else a for b, a in match.blocks if card in (a, b)]
         if enemies:

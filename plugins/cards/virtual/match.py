@@ -74,7 +74,9 @@ class VirtualMatch(State):
         if move.do == "target":
             return self.ability(self.triggers[0])
         card = self.cards[move.card]
-        return card.activated[move.ability] if move.do == "activate" else card.spell
+        if move.do == "activate":
+            return card.activated[move.ability]
+        return card.spell.by_mode.get(move.ability, card.spell)
 
     def estimate(self, move: Move) -> float:
         """Estimate from hints the gain of a cast, an activation or a trigger's targets."""

@@ -5,10 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 
 from outwit.plugins.cards.cardfiles.card import CHANGES, Ability
-from outwit.plugins.cards.cardfiles.clause import Clause, ContinuousEffect, OneShotEffect
+from outwit.plugins.cards.cardfiles.clause import SIZES, Clause, ContinuousEffect, OneShotEffect
+from outwit.plugins.cards.cardfiles.english import search_prompt
+from outwit.plugins.cards.rules.facts import ManaCost
+from outwit.plugins.cards.rules.mana import can_pay, choose_lands
 from outwit.plugins.cards.rules.moves import Ids, Question, Slot
 from outwit.plugins.cards.rules.position import BOTH, Effect, StackItem
 from outwit.plugins.cards.virtual.idleness import is_idle
+from outwit.plugins.cards.virtual.paying import mana_of, spend
 from outwit.plugins.cards.virtual.state import State
 
 _PROMPTS = {
@@ -16,6 +20,7 @@ _PROMPTS = {
     ("field", "graveyard"): "sacrifice",
     ("lands", "graveyard"): "sacrifice",
 }
+_YES_NO = Slot((), 0, 1)
 _ZONES_WITH_EFFECTS = ("field", "lands", "stack")
 
 
@@ -187,8 +192,35 @@ class Run:
         return True
 
     def _agrees(self, prompt: str) -> bool:
-        question = Question("amount", self.controller, self.source, slot=Slot((), 0, 1))
+        question = Question("amount", self.controller, self.source, slot=_YES_NO)
         return bool(self.match.ask(question._replace(prompt=prompt)).x)
+
+    def ransom_for(self, clause: Clause, subject: int) -> tuple[ManaCost, Ids] | None:
+        """What would spare a subject, and the sources to pay it with, if its controller can."""
+        if clause.ransom is None:
+            return None
+        match, asked = self.match, clause.ransom
+        cost = ManaCost(asked.generic + asked.x * self.item.x, asked.colors)
+        mana = mana_of(match, seat := match.controller(subject))
+        if not can_pay(cost, [colors for _, colors in mana]):
+            return None
+        return cost, choose_lands(cost, 0, mana, (), match.creatures(seat))
+
+    def _unpaid(self, clause: Clause, subjects: list[int]) -> list[int]:
+        """The subjects that remain once their controllers have been asked to pay for each."""
+        if clause.ransom is None:
+            return subjects
+        match, left = self.match, []
+        for subject in subjects:
+            if ransom := self.ransom_for(clause, subject):
+                seat, prompt = match.controller(subject), f"pay {ransom[0]}"
+                if len(subjects) > 1 and subject in match.cards:
+                    prompt += f" for {match.cards[subject].name}"
+                if match.ask(Question("amount", seat, self.source, (), _YES_NO, prompt=prompt)).x:
+                    spend(match, seat, ransom[1])
+                    continue
+            left.append(subject)
+        return left
 
     def price(self, clause: Clause) -> Slot | None:
         """The cards that can pay a cost or an "unless", and how many; None if it takes none."""
@@ -222,13 +254,15 @@ class Run:
         if chosen is not None:
             subjects = self._act(clause, list(chosen))
         elif clause.takes:
-            taken = {player: self._take(clause, ~player) for player in subjects if player < 0}
+            players = self._unpaid(clause, [each for each in subjects if each < 0])
+            taken = {player: self._take(clause, ~player) for player in players}
             amounts = {player: len(cards) for player, cards in taken.items()}
             subjects = [card for cards in taken.values() for card in cards]
         else:
             if clause.choosers:
                 slot = Slot(tuple(subjects), clause.least or 0, clause.most or 0)
                 subjects = list(self._pick(clause, slot, self.controller))
+            subjects = self._unpaid(clause, subjects)
             if any(effect.takes_amount for effect in clause.deeds):
                 amounts = {subject: self.amount(subject) for subject in subjects}
             self._act(clause, subjects)
@@ -297,9 +331,9 @@ class Run:
                 value = clause.filter if lasting.filters else lasting.value
                 if lasting.kind == "control_change":
                     value = self.controller
-                elif lasting.kind in ("power", "toughness") and clause.measures:
+                elif lasting.kind in SIZES and clause.measures:
                     value *= self.amount(subject)
-                if value != 0 or lasting.kind == "control_change":
+                if value != 0 or lasting.kind in ("control_change", "base_power", "base_toughness"):
                     effects.append(Effect(lasting.kind, subject, value, until, count))
                     if clause.place in self.match.witnessed:
                         is_felt = not is_idle(self.match, lasting, effects[-1])
@@ -369,6 +403,7 @@ class Run:
             return tuple(self.match.in_random_order(slot.options)[: slot.most])
         moves = [(effect.origin or "", effect.destination or "") for effect in clause.deeds]
         prompt = next((_PROMPTS[move] for move in moves if move in _PROMPTS), "choose")
+        prompt = search_prompt(clause) if clause.searches else prompt
         question = Question("choose", self._chooser(clause, holder), self.source, slot=slot)
         leaning = clause.leaning or int(clause.searches)
         return self.match.ask(question._replace(prompt=prompt, leaning=leaning)).cards

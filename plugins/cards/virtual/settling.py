@@ -132,6 +132,10 @@ def apply_statics(match: State) -> None:
                 run.clause, subjects = clause, run.subjects(clause)
                 if not run.holds(clause, subjects):
                     break
-                granted += [Effect(*e[:3], "source", 0) for e in run.effects_of(clause, subjects)]
+                stars = match.cards[card].stars if clause.fixed == ["self"] and not keyword else ()
+                granted += [
+                    Effect(f"star_{kind}" if kind in stars else kind, subject, value, "source", 0)
+                    for kind, subject, value, _, _ in run.effects_of(clause, subjects)
+                ]
                 run.previous = tuple(subjects)
     match.layers.grant(tuple(granted))

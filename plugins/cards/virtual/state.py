@@ -202,7 +202,8 @@ class State:
     def ability(self, item: StackItem) -> Ability:
         """The ability that an item on the stack stands for."""
         keyword = self.pool.keywords.get(item.ability.rpartition(": ")[0])
-        return (keyword or self.cards[item.card]).ability(item.ability)
+        ability = (keyword or self.cards[item.card]).ability(item.ability)
+        return ability.modes[item.mode - 1] if item.mode and ability.modes else ability
 
     def traits(self, card: int) -> Traits:
         """A card's current traits, with all effects."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from outwit.plugins.cards.rules.moves import Move, Question, Slot
+from outwit.plugins.cards.rules.moves import Move, Question, Slot, mode_question
 from outwit.plugins.cards.rules.position import HAND_SIZE, PHASES, Effect
 from outwit.plugins.cards.virtual import combat, settling
 from outwit.plugins.cards.virtual.casting import (
@@ -42,6 +42,8 @@ def apply_move(match: State, move: Move) -> None:
         _open_phase(match)
     elif move.do == "target":
         _stack_trigger(match, move)
+    elif move.do == "amount":
+        _take_mode(match, move.x)
     elif play := question.play_of(move):
         make_play(match, question.seat, play, move)
         match.passes = 0
@@ -226,15 +228,30 @@ def _end_phase(match: State) -> None:
 
 
 def _next_trigger(match: State) -> None:
-    match.triggers = tuple(sorted(match.triggers, key=lambda t: (t.controller != match.active, t)))
+    # One whose mode has just been chosen stays first.
+    match.triggers = tuple(
+        sorted(match.triggers, key=lambda t: (not t.mode, t.controller != match.active, t))
+    )
     item = match.triggers[0]
-    slots = target_slots(Run(match, item), match.ability(item))
+    run, ability = Run(match, item), match.ability(item)
+    if ability.modes:
+        modes = [n for n, each in ability.by_mode.items() if target_slots(run, each) is not None]
+        if len(modes) > 1:
+            match.question = mode_question(item.controller, item.card, modes)
+        else:
+            _take_mode(match, max(modes, default=1))
+        return
+    slots = target_slots(run, ability)
     if slots is None:
         match.triggers = match.triggers[1:]
     elif slots:
         match.question = Question("target", item.controller, item.card, targets=slots)
     else:
         _stack_trigger(match, Move("target"))
+
+
+def _take_mode(match: State, mode: int) -> None:
+    match.triggers = (match.triggers[0]._replace(mode=mode), *match.triggers[1:])
 
 
 def _stack_trigger(match: State, move: Move) -> None:

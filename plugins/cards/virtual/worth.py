@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 import math
 
-from outwit.plugins.cards.cardfiles.card import UNKNOWN, Card, Traits
+from outwit.plugins.cards.cardfiles.card import UNKNOWN, Ability, Card, Traits
 from outwit.plugins.cards.virtual.state import State
 
 UNSEEN_WORTH = 2.0
@@ -77,13 +77,17 @@ def worth_in_hand(card: Card) -> float:
         return UNSEEN_WORTH
     worth = _IN_HAND * permanent_worth(card, card.traits) if card.facts.is_permanent else 0.2
     worth += 1.0 * (card.host_leaning < 0)
-    for clause in card.spell.clauses:
+    return min(max(_with_effects(worth, each) for each in card.spell.by_mode.values()), 4.5)
+
+
+def _with_effects(worth: float, spell: Ability) -> float:
+    for clause in spell.clauses:
         if clause.gate is None:
             part = max([0.6, *(effect.worth for effect in clause.deeds)])
             if "damage" in clause.hints:
                 part *= min(0.25 + 0.25 * (clause.amount or 4), 1.25) * (1 if clause.zones else 0.8)
             worth += part * (1.4 if clause.zones and (clause.every or clause.many) else 1)
-    return min(worth, 4.5)
+    return worth
 
 
 def _is_on_the_wrong_side(match: State, aura: int) -> bool:

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import contextlib
 import sys
 from collections import Counter
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -38,21 +40,30 @@ def check(
     It plays each card's examples, looks for effects that never happen or change nothing, and
     compares the hints with the card's script, if it has one, in random positions. A card that is
     named, or is in FILE, is also printed in plain English. The exit status is 1 if a card fails,
-    and 2 if a file is refused.
+    and 2 if a file or an example is refused. The rest are checked all the same.
     """
     from outwit.plugins.cards import CardPool, card_report
 
-    pool = CardPool(outwit.Toolkit(), files)
-    chosen = [pool[name] for name in names] or (pool.added if files else list(pool))
+    pool, refused, chosen, rows = CardPool(outwit.Toolkit()), list[str](), [], []
+    for file in files:
+        with _noting(refused):
+            pool = pool.with_file(file)
+    for name in names:
+        with _noting(refused):
+            chosen.append(pool[name])
+    if not names:
+        chosen = pool.added if files else list(pool)
     unfinished = [] if names else sorted(pool.unfinished)
     if not (chosen or unfinished):
-        raise outwit.InputError("there are no cards to check")
+        raise outwit.InputError("\n".join(refused) or "there are no cards to check")
     with click.progressbar(chosen, file=sys.stderr, hidden=not sys.stderr.isatty()) as bar:
-        rows = [card_report(pool, card.name, positions, seed) for card in bar]
+        for card in bar:
+            with _noting(refused):
+                rows.append(card_report(pool, card.name, positions, seed))
     counts = Counter(row["result"] for row in rows)
     if as_json:
         totals = {"differences": counts["differs"], "failures": counts["fails"]}
-        print_json({"cards": rows, "need_hints": unfinished} | totals)
+        print_json({"cards": rows, "need_hints": unfinished, "refused": refused} | totals)
     else:
         for row in rows:
             if english or names or files or row["result"] in ("differs", "fails"):
@@ -61,8 +72,19 @@ def check(
             say(f"These are marked needs_hints, and cannot be played: {', '.join(unfinished)}.")
         summary = [f"{counts[result]} {words}" for result, words in _RESULTS.items()]
         say(f"{len(rows)} checked: {', '.join(summary)}.")
+    if refused:
+        raise outwit.InputError("\n".join(refused))
     if counts["differs"] or counts["fails"] or unfinished:
         raise click.exceptions.Exit(1)
+
+
+@contextlib.contextmanager
+def _noting(refused: list[str]) -> Iterator[None]:
+    """Keep the message of bad input for the end, and go on."""
+    try:
+        yield
+    except outwit.InputError as error:
+        refused.append(str(error))
 
 
 def _print_card(row: dict[str, Any]) -> None:

@@ -59,9 +59,10 @@ def test_all_154_names_are_hints_with_help_and_a_type():
     assert all(len(hint.__doc__) > 10 and hint.value_type for hint in HINTS)
 
 
-def test_every_hint_is_on_a_bundled_card_in_the_sample_or_in_this_file():
+def test_every_hint_is_on_a_bundled_card_in_the_sample_or_in_a_test():
     words = {written[3] for each in CardPool(files=[SAMPLE]) for written in each.written}
-    words |= set(re.findall(r"\w+", Path(__file__).read_text("utf-8")))
+    for name in ("test_hints.py", "test_modes_and_payments.py"):
+        words |= set(re.findall(r"\w+", Path(__file__).with_name(name).read_text("utf-8")))
     assert {hint.name for hint in HINTS} - words - set(MOVES) == set()
 
 
