@@ -28,7 +28,7 @@ class Dice(outwit.Domain):
     name, options_type = "dice", Options
     def simulate(self, pipelines, *, seed, options):
         if options.folder:
-            (options.folder / f"{os.getpid()}-{seed}").touch()
+            (options.folder / f"{os.getpid()}-{seed}{pipelines[0].name[-1]}").touch()
         if options.trouble and os.getpid() != options.parent:
             os._exit(1) if options.trouble == "dies" else 1 / 0
         time.sleep(options.pause)
@@ -36,14 +36,14 @@ class Dice(outwit.Domain):
 @outwit.hookimpl
 def outwit_domains(): return [Dice]
 @outwit.hookimpl
-def outwit_pipelines(): return {"dice/any": {"domain": "dice"}}
+def outwit_pipelines(): return dict.fromkeys(("dice/any", "dice/other"), {"domain": "dice"})
 """
 
 
 @pytest.fixture
 def dice(install):
     install("dice", game=DICE)
-    return [outwit.Toolkit().pipeline("dice/any")] * 2
+    return list(map(outwit.Toolkit().pipeline, ("dice/any", "dice/other")))
 
 
 @pytest.fixture
