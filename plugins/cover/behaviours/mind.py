@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Callable
 from typing import Any
 
@@ -9,7 +10,7 @@ import attrs
 
 from outwit.plugins.agents.events import Attempts, run_events
 from outwit.plugins.agents.sections import optional_xyz
-from outwit.plugins.behaviour import Brain
+from outwit.plugins.behaviour import Behaviour, Brain
 from outwit.plugins.cover.tactics.agent import TacticalAgent, state_of
 from outwit.plugins.cover.tactics.controller import OrderKind
 from outwit.plugins.cover.tactics.hazard_response import leave_hazards
@@ -55,9 +56,11 @@ class Mind:
         orders_given: How many routes, searches and actions the tree has begun in this turn.
     """
 
+    _copied_brain: tuple[Behaviour, dict[str, Any]]
+
     def __init__(self, agent: TacticalAgent, wake: Callable[[Mind], None]) -> None:
         self.agent, self._state, self._wake = agent, state_of(agent), wake
-        self.brain: Brain | None = None
+        self.brain = None
         self.source: Any = None
         self.control = Control()
         self.task = self.orders_given = 0
@@ -65,6 +68,21 @@ class Mind:
         self._stepped: set[int] = set()
         self._is_thinking = False
         self._running: frozenset[str] | None = None
+
+    def __getstate__(self) -> dict[str, Any]:
+        brain, state = self.brain, vars(self).copy()
+        if brain is not None:
+            del state["brain"]
+            state["_copied_brain"] = brain.behaviour, brain.to_save()
+        return state
+
+    @functools.cached_property
+    def brain(self) -> Brain | None:
+        """The agent's brain. A copy loads it at the first use, since that needs the whole agent."""
+        tree, saved = self._copied_brain
+        brain = Brain(tree)
+        brain.from_save(saved, self.agent)
+        return brain
 
     @property
     def doing(self) -> tuple[str, ...]:
