@@ -123,6 +123,10 @@ class Host:
         root = name.partition(".")[0]
         return find_fact({root: member_of(self.facts(character), root)}, name)
 
+    def targets(self, character: Any, name: str) -> list[Any] | None:
+        """What a node's `targets` names. With None, the default, it is the fact of that name."""
+        return None
+
     def subject_names(self, character: Any) -> Iterable[str]:
         """The names that `subject` knows for this character."""
         return member_names(self.facts(character))

@@ -115,8 +115,12 @@ class Run:
             value = self.time
         return find_fact({root: value}, name)
 
+    @property
+    def has_target(self) -> bool:
+        return self.target is not NO_TARGET
+
     def subject(self, name: str) -> Any:
-        if name.partition(".")[0] == "target" and self.target is not NO_TARGET:
+        if name.partition(".")[0] == "target" and self.has_target:
             return self.fact(name)
         return self.host.subject(self.character, name)
 

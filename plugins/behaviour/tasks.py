@@ -50,6 +50,10 @@ class Tick(Protocol):
     dt: float
     seed: int
 
+    @property
+    def has_target(self) -> bool:
+        """Whether the running node is at or under one with `targets`."""
+
     def subject(self, name: str) -> Any:
         """The subject of this name. Under a node with `targets`, "target" is the chosen one."""
 

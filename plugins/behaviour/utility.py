@@ -33,9 +33,13 @@ from outwit.plugins.utility.candidates import label_of
 
 @attrs.frozen(kw_only=True, eq=False, slots=False)
 class _Context(UtilityContext):
-    """`closed` has the options that cannot start now."""
+    """`closed` has the options that cannot start now, and `hosted` the targets from the host."""
 
     closed: frozenset[str] = frozenset()
+    hosted: Mapping[str, list[Any] | None] = attrs.field(factory=dict)
+
+    def targets(self, name: str) -> list[Any]:
+        return super().targets(name) if (given := self.hosted.get(name)) is None else given
 
 
 @attrs.frozen
@@ -111,6 +115,7 @@ class Utility(Composite):
         self.place, self.has_target = spec.place, has_target
         self.options = [child.path.removeprefix(f"{path}/") for child in children]
         self.targets = [child.targets for child in spec.children]
+        self._target_names = tuple(dict.fromkeys(filter(None, self.targets)))
         self.pipeline = _pipeline(spec, self.options, toolkit)
 
     def tick(self, run: Run) -> Status:
@@ -197,6 +202,7 @@ class Utility(Composite):
             inputs=run.facts if run.target is NO_TARGET else _WithTarget(run.facts, run.target),
             current=Candidate(self.options[last.row], last.target) if last else None,
             closed=closed,
+            hosted={name: run.host.targets(run.character, name) for name in self._target_names},
         )
 
     def _key_of(self, context: _Context, row: int, target: Any) -> str | int | None:

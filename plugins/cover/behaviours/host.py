@@ -16,6 +16,7 @@ from outwit.plugins.behaviour.tasks import FAILURE, RUNNING, SUCCESS, FunctionTa
 from outwit.plugins.cover.behaviours.functions import AgentFunction
 from outwit.plugins.cover.behaviours.mind import mind_of
 from outwit.plugins.cover.behaviours.orders import BUILT_IN, Perform, Reposition
+from outwit.plugins.cover.behaviours.targets import targets_in
 from outwit.plugins.cover.tactics.agent import TacticalAgent, state_of
 
 
@@ -71,6 +72,10 @@ class AgentHost(Host):
 
     def subject(self, character: TacticalAgent, name: str) -> Any:
         return character.context().subject(name)
+
+    def targets(self, character: TacticalAgent, name: str) -> list[Any] | None:
+        is_subject = name in self.subject_names(character) and name not in character.facts["data"]
+        return targets_in(character, name) if is_subject else None
 
     def subject_names(self, character: TacticalAgent) -> Iterable[str]:
         return state_of(character).percepts.subject_names

@@ -13,6 +13,7 @@ from outwit import Action, Pipeline, convert
 from outwit.plugins.behaviour import Status, Task, Tick
 from outwit.plugins.behaviour.tasks import FAILURE, RUNNING, SUCCESS, Wait
 from outwit.plugins.cover.behaviours.mind import Mind, mind_of
+from outwit.plugins.cover.behaviours.targets import members_for
 from outwit.plugins.cover.query.formations import Shape
 from outwit.plugins.cover.tactics.agent import state_of
 from outwit.plugins.cover.tactics.percepts import Member
@@ -31,7 +32,7 @@ def _speed() -> Any:
 
 
 def _nearest(tick: Tick, subject: str) -> Member | None:
-    return state_of(tick.character).percepts.nearest(subject)
+    return state_of(tick.character).percepts.nearest_of(members_for(tick, subject))
 
 
 def _with_speed(mind: Mind, speed: float | None) -> None:
@@ -129,7 +130,7 @@ class Follow(Task):
         if not mind_of(tick.character).controls("route"):
             return FAILURE
         followed = parts.walker.order and parts.walker.order.leader
-        members = (each.actor for each in parts.percepts.members(self.subject) if each.actor)
+        members = (each.actor for each in members_for(tick, self.subject) if each.actor)
         if any(parts.as_known(actor) is followed for actor in members):
             return RUNNING
         return FAILURE if self.start(tick) is FAILURE else RUNNING
@@ -147,7 +148,7 @@ class Patrol(Task):
 
     def start(self, tick: Tick) -> Any:
         mind, parts = mind_of(tick.character), state_of(tick.character)
-        points = [each.position for each in parts.percepts.members(self.subject)]
+        points = [each.position for each in members_for(tick, self.subject)]
         feet = parts.walker.body.feet().tolist()
         first = min(range(len(points)), key=lambda row: math.dist(points[row], feet), default=0)
         _with_speed(mind, self.speed)
@@ -193,14 +194,14 @@ class Reposition(Task):
         pipeline: Pipeline = self.pipeline or tick.character.pipeline
         _with_speed(mind_of(tick.character), self.speed)
         tick.character.reposition_async(pipeline)
-        target = _nearest(tick, "target") if self.replan_distance else None
+        target = self._watched(tick)
         return list(target.position) if target else []
 
     def step(self, tick: Tick, state: list[float]) -> Status:
         agent = tick.character
         if (status := outcome(mind_of(agent))) is not RUNNING:
             return status if agent.has_valid_hiding_spot else FAILURE
-        target = _nearest(tick, "target") if self.replan_distance else None
+        target = self._watched(tick)
         if target and not agent.is_searching:
             moved = math.dist(target.position, state) if len(state) == 3 else math.inf
             if moved > (self.replan_distance or math.inf):
@@ -212,6 +213,10 @@ class Reposition(Task):
 
     def from_save(self, tick: Tick, data: Any) -> list[float]:
         return convert(data, list[float])
+
+    def _watched(self, tick: Tick) -> Member | None:
+        """The target that the pipeline has, if its moves matter."""
+        return state_of(tick.character).percepts.nearest("target") if self.replan_distance else None
 
 
 @attrs.frozen

@@ -116,7 +116,11 @@ class Percepts(Mapping[str, Any]):
 
     def nearest(self, name: str) -> Member | None:
         """The member of a subject that is nearest to the agent, if it has any."""
-        if len(members := self.members(name)) < 2:
+        return self.nearest_of(self.members(name))
+
+    def nearest_of(self, members: list[Member]) -> Member | None:
+        """The one of these members that is nearest to the agent, if there are any."""
+        if len(members) < 2:
             return members[0] if members else None
         feet = self._watcher.body.feet().tolist()
         return min(members, key=lambda each: math.dist(each.position, feet))
@@ -137,11 +141,15 @@ class Percepts(Mapping[str, Any]):
             raise GameDataError(unknown("subject", name, self.subject_names))
         return [] if (place := sensed[name]) is None else [Member(tuple(place.tolist()), None, {})]
 
+    def members_in(self, given: Any, what: str) -> list[Member]:
+        """Those that the agent knows of among the game's actors and places."""
+        return list(filter(None, map(self._member, members_of(given, what))))
+
     def _own_members(self, name: str, given: Any) -> list[Member]:
         fixed, level = self._fixed.get(name), self._scene.level
         if fixed is not None and fixed[0] is given and fixed[1] is level:
             return fixed[2]
-        members = list(filter(None, map(self._member, members_of(given, f"subjects[{name!r}]"))))
+        members = self.members_in(given, f"subjects[{name!r}]")
         if type(given) is tuple and all(isinstance(each, int | float) for each in given):
             self._fixed[name] = given, level, members
         return members

@@ -454,3 +454,56 @@ def test_a_copy_of_a_world_goes_on_alike(clone):
         play(each.world, 6, 0.1)
     assert (place(twin), twin.doing) == (place(guard), guard.doing)
     assert twin.is_in_cover
+
+
+@pytest.mark.parametrize("clone", [copy.deepcopy, lambda each: pickle.loads(pickle.dumps(each))])
+def test_a_copy_takes_an_order_before_it_has_thought(clone):
+    guard = guard_with({"use": "move_to", "subject": "well", "speed": 1})
+    guard.world.update(0.1)
+    ordered, removed = clone(clone(guard)), clone(guard)
+    assert ordered.move_to((20, 3))
+    removed.world.remove(removed)
+    removed.world.update(0.1)
+    assert (ordered.doing, ordered.actor.speed, removed.actor.speed) == (("ordered",), 2, 2)
+
+
+def test_a_utility_walks_to_the_target_that_it_chose_among_a_subject_or_data():
+    plenty = [{"use": "value", "of": "target.gold", "range": [0, 10]}]
+    loot = {"use": "move_to", "subject": "target", "scorers": plenty}
+    world = World(LEVEL)
+    world.add(
+        Landmark((6, 2), "chest", data={"gold": 1}), Landmark((20, 2), "chest", data={"gold": 9})
+    )
+    thief = TacticalAgent(
+        world, Actor((2, 2)), behaviour={"utility": [loot | {"targets": "chest"}]}
+    )
+    rich, poor = Actor((20, 18)), Actor((8, 18))
+    rich.gold, poor.gold = 9, 1
+    body = Actor((5, 18), data={"marks": [poor, rich]})
+    robber = TacticalAgent(world, body, behaviour={"utility": [loot | {"targets": "marks"}]})
+    robber.threats = [poor]
+    play(world, 0.3, 0.1)
+    assert [each.route.points[-1, :2].tolist() for each in (thief, robber)] == [[20, 2], [20, 18]]
+
+
+def test_a_utility_chases_the_weakest_known_threat_and_keeps_to_it_after_a_load():
+    weak = [{"use": "value", "of": "target.health", "range": [1, 0]}]
+    tree = {
+        "utility": [{"use": "follow", "subject": "target", "targets": "threats", "scorers": weak}]
+    }
+    world = World(LEVEL)
+    wolf = TacticalAgent(world, Actor((8, 3), team="wolves"), senses=Senses(), behaviour=tree)
+    for x, health in [(10, 0.9), (25, 0.5), (1, 0.1)]:  # The last is behind the wolf.
+        sheep = TacticalAgent(world, Actor((x, 2), team="sheep", data={"health": health}))
+        if x > 1:
+            wolf.inform(sheep.actor, sheep.actor.position)
+    recording = world.record()
+    play(world, 1, 0.1)
+    loaded = reloaded(world)
+    for each in (world, loaded):
+        play(each, 1, 0.1)
+    assert place(loaded.agents[0]) == place(wolf)
+    assert wolf.actor.position[0] == pytest.approx(8 + 2 * 3.5, abs=0.6)
+    assert [event.kind for event in recording.events(wolf)].count("order") == 1
+    [choice] = [event.decision for event in recording.events(wolf) if event.decision]
+    assert "agent 3" in str(choice.explain())
