@@ -10,6 +10,7 @@ the game has given is stored, copied and saved.
 
 from __future__ import annotations
 
+import functools
 import math
 from collections.abc import Collection, Mapping
 from enum import Enum
@@ -229,7 +230,11 @@ for _name in VECTORS:
 
 def can_be_owned(actor: Actor) -> bool:
     """False for a subclass that keeps its position or forward elsewhere, such as in a sprite."""
-    kind = type(actor)
+    return _has_lazy_vectors(cast("Any", type(actor)))
+
+
+@functools.lru_cache
+def _has_lazy_vectors(kind: type) -> bool:
     return all(type(getattr(kind, name)) is _LazyVector for name in VECTORS)
 
 

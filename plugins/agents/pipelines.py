@@ -22,7 +22,7 @@ class Pipelines:
     @functools.cached_property
     def toolkit(self) -> Toolkit:
         """The world's toolkit. By default, plugins are loaded only when something needs them."""
-        return self._given or Toolkit()
+        return self._given or _installed_plugins()
 
     def find(self, wanted: PipelineOrName, domain: str, toolkit: Toolkit | None = None) -> Pipeline:
         """A pipeline of a domain: the given one, or a preset or a file."""
@@ -33,3 +33,9 @@ class Pipelines:
         if not isinstance(wanted, Pipeline) or wanted.domain.name != domain:
             raise InputError(f"pipeline: expected one of the {domain} domain, got {quote(wanted)}")
         return wanted
+
+
+@functools.cache
+def _installed_plugins() -> Toolkit:
+    """Worlds share one, since finding the plugins takes longer than loading a small game."""
+    return Toolkit()

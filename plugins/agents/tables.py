@@ -59,7 +59,7 @@ class Table(Generic[_R]):
 
     def allocate(self, count: int = 1) -> int:
         """Allocate `count` consecutive rows of zeros, and return the index of the first."""
-        size = _next_power_of_two(count)
+        size = 1 if count == 1 else _next_power_of_two(count)
         if freed := self._free_lists.get(size):
             first = freed.pop()
             self.records.view(np.uint8).reshape(len(self.records), -1)[first : first + size] = 0

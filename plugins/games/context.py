@@ -79,9 +79,19 @@ class GameContext(Context):
 
     position: Any
     seat: int = attrs.Factory(lambda self: self.position.turn, takes_self=True)
-    # What a player has found already, with the tree that it kept, and the recipe that it followed.
-    _searched: tuple[object, Ranking] | None = attrs.field(default=None, repr=False)
 
     def known_facts(self) -> Mapping[str, Any]:
         """`seat`, and `position`, whose attributes are read as in `position.round`."""
         return {**super().known_facts(), "seat": self.seat, "position": self.position}
+
+
+@attrs.frozen(kw_only=True, eq=False, slots=False)
+class SearchedContext(GameContext):
+    """A position that a player has searched already, with the tree that it kept.
+
+    Attributes:
+        recipe: The recipe of the pipeline that the player followed.
+    """
+
+    recipe: object = attrs.field(repr=False)
+    ranking: Ranking = attrs.field(repr=False)

@@ -14,7 +14,7 @@ import outwit
 from outwit import Choice, InputError, Pipeline, quote
 from outwit.plugins.games import playing
 from outwit.plugins.games.checks import checks_of
-from outwit.plugins.games.context import GameContext, GameSettings, RatedMove
+from outwit.plugins.games.context import GameContext, GameSettings, RatedMove, SearchedContext
 from outwit.plugins.games.player import Player
 from outwit.plugins.games.rules import Rules, blaming, name_of
 from outwit.plugins.games.text import find_move, lines_for, moves_by_text
@@ -90,8 +90,9 @@ class GameDomain(outwit.Domain[GameContext, Any]):
     ) -> outwit.Steps[Sequence[Choice]]:
         if context.position.turn is None:
             return []
-        recipe, ranking = context._searched or (None, ())
-        if recipe is not pipeline.recipe:
+        if isinstance(context, SearchedContext) and context.recipe is pipeline.recipe:
+            ranking = context.ranking
+        else:
             with blaming(self.game):
                 player = Player(context.settings, context.seed, pipeline)
                 ranking = yield from player.rank(context.position)

@@ -6,7 +6,7 @@ from collections import deque
 from random import Random
 
 from outwit import Decision, Pipeline, Steps, derive_seed
-from outwit.plugins.games.context import GameContext, GameSettings, Ranking
+from outwit.plugins.games.context import GameSettings, Ranking, SearchedContext
 from outwit.plugins.games.equality import are_equal
 from outwit.plugins.games.ranking import ranking_of
 from outwit.plugins.games.rules import Rules
@@ -45,7 +45,7 @@ class Player:
 
 def decision_of(pipeline: Pipeline, position: Rules, seed: int, ranking: Ranking) -> Decision:
     """A finished search as the pipeline's decision, which applies its `margin` and its actions."""
-    context = GameContext(position=position, seed=seed, searched=(pipeline.recipe, ranking))
+    context = SearchedContext(position=position, seed=seed, recipe=pipeline.recipe, ranking=ranking)
     return pipeline.run(context, None)
 
 

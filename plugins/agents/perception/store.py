@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import math
 import operator
 from collections.abc import Container, Iterator
@@ -37,7 +38,6 @@ class WatcherStore:
     Attributes:
         watchers: The watchers by row, oldest first.
         rows: Their rows, in that order.
-        viewers: By row, how each watcher sees. A change makes a new list.
         revision: Goes up when any watcher's threats, senses, mask or squad change.
     """
 
@@ -49,7 +49,7 @@ class WatcherStore:
         self.lists = ActorLists(bodies, removed, self._list_changed)
         self.watchers: dict[int, Any] = {}
         self.rows: Ints = np.empty(0, np.int32)
-        self.viewers: list[Any] = []
+        self._viewers: list[Any] = []
         self.revision = self.last_id = 0
         # One viewer for each set of curves and mask. Watchers of one kind look in one batch.
         self._kinds: list[Viewer] = []
@@ -86,6 +86,11 @@ class WatcherStore:
         self.watcher_table.free(row)
         self.invalidate()
 
+    @functools.cached_property
+    def viewers(self) -> tuple[Any, ...]:
+        """How each watcher sees, by row. A log may keep this, since a change makes a new one."""
+        return tuple(self._viewers)
+
     def set_viewer(self, row: int, viewer: Viewer) -> None:
         """Note how a watcher sees."""
         if (
@@ -94,7 +99,8 @@ class WatcherStore:
             self._kind_keys.append(key)
             self._kinds.append(viewer)
         self.watcher_table.write(row, kind=self._kind_keys.index(key))
-        self.viewers = [*self.viewers[:row], viewer, *self.viewers[row + 1 :]]
+        self._viewers[row : row + 1] = [viewer]
+        vars(self).pop("viewers", None)
         self.invalidate()
 
     def batches(self, rows: Ints) -> Iterator[tuple[Viewer, Any]]:

@@ -123,7 +123,9 @@ class TacticalAgent(Agent):
         with systems.adding(self, _checked_actor(actor, "actor")):
             vars(self).setdefault("id", systems.roster.ids[self])  # A subclass may have its own.
             self._state.set_pipeline(pipeline)
-            self.moves, self.may_open, self.senses = moves, may_open, senses
+            self.moves, self.may_open = moves, may_open
+            if senses is not None:
+                self.senses = senses
             self.allow_desperate_retreat = allow_desperate_retreat
             world.system("behaviours").assign(self, behaviour)
 
