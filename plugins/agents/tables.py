@@ -67,7 +67,8 @@ class Table(Generic[_R]):
         first, self._used = self._used, self._used + size
         if self._used > len(self.records):
             grown = np.zeros(2 * self._used, self.records.dtype)
-            grown[:first] = self.records[:first]
+            # Bytes are copied many times as fast as records.
+            grown[:first].view(np.uint8)[:] = self.records[:first].view(np.uint8)
             self.records, self._columns, self._vectors = grown, {}, {}
         return first
 
@@ -98,6 +99,10 @@ class Table(Generic[_R]):
             matrix = np.ndarray((len(records), len(kind)), np.float64, records, offset, strides)
             self._vectors[name] = matrix
         return matrix
+
+    def in_use(self, view: Floats) -> Floats:
+        """The rows of a column or a vector that have ever been allocated."""
+        return view[: self._used]
 
     def write(self, row: int, **values: float) -> None:
         """Set some fields of one record."""

@@ -155,8 +155,10 @@ def _use_group_kernels() -> None:
     squad.follow(quarry := Actor((4, 7)))
     world.agents[0].follow(quarry)
     world.update(0.3)
-    route = systems_of(world).locomotion.walkers[world.agents[0]].route
+    locomotion = systems_of(world).locomotion
+    route = (walker := locomotion.walkers[world.agents[0]]).route
     route.load(*route.save())
+    path_following.is_near_slot(locomotion.tables.arrays, walker.row)
 
 
 def _use_query_kernels() -> None:

@@ -147,9 +147,12 @@ def wake_near_actors(members: Members, rows: Ints, grid: NeighbourGrid) -> None:
 
 
 @brief
-def write_walkers(members: Members, rows: Ints, tables: Tables, dt: float) -> None:
-    """Move each body to its member's position, or set the velocity for the game to apply."""
-    walkers, waypoints, bodies = tables
+def write_walkers(members: Members, rows: Ints, tables: Tables, dt: float) -> bool:
+    """Move each body to its member's position, or set the velocity for the game to apply.
+
+    Return whether any member has a request.
+    """
+    (walkers, waypoints, bodies), has_requests = tables, False
     for row in rows:
         me = members[row]
         if me.walker == NO_ROW:
@@ -169,3 +172,5 @@ def write_walkers(members: Members, rows: Ints, tables: Tables, dt: float) -> No
         if walker.is_moving:
             me.remaining = metres_left(walker, waypoints, (body.x, body.y, body.z))
             track_progress(members, me, walker, body, dt)
+        has_requests |= me.request != NO_REQUEST
+    return has_requests

@@ -17,7 +17,7 @@ from outwit.plugins.agents.avoidance.hazards import index_hazards
 from outwit.plugins.agents.avoidance.neighbours import MAX_NEIGHBOURS, NeighbourGrid, sort_into_grid
 from outwit.plugins.agents.avoidance.records import GroupNav, Hazards, MemberRecord
 from outwit.plugins.agents.avoidance.substep import step_members
-from outwit.plugins.agents.avoidance.unblocking import CrowdView, unblock
+from outwit.plugins.agents.avoidance.unblocking import CrowdView, is_tick, unblock
 from outwit.plugins.agents.bodies import Body
 from outwit.plugins.agents.events import Attempts
 from outwit.plugins.agents.hazards import spheres_of
@@ -92,7 +92,7 @@ class Crowd(System):
         self._by_row: dict[int, Walker] = {}
         self._rows, self._hazards_seen = np.empty(0, np.int32), self._scene.surroundings.hazards
         self._hazards = index_hazards(spheres_of(self._hazards_seen))
-        locomotion.unblock = self._unblock
+        self._may_have_requests, locomotion.unblock = True, self._unblock
 
     def agent_added(self, agent: Any) -> None:
         walker = self._locomotion.walkers[agent]
@@ -173,10 +173,10 @@ class Crowd(System):
                 step_members(members, self._rows, group.nav, tables, grid, dt / steps)
                 for group in self._groups
             )
-        body_sync.write_walkers(members, self._rows, tables, dt)
+        self._may_have_requests = body_sync.write_walkers(members, self._rows, tables, dt)
 
     def _unblock(self, dt: float, budget: Budget, attempt: Attempts) -> None:
-        if not dt or not self._walkers:
+        if not (dt and self._walkers and (self._may_have_requests or is_tick(self._scene, dt))):
             return
         self._update_groups()
         parts = self._members, self._rows, self._by_row, self._routes, self._scene

@@ -157,9 +157,9 @@ class _Batch:
 def _batches(tables: RouteTables, masks: Mapping[Walker, Mask]) -> Iterator[_Batch]:
     """Groups that are large enough to share a search. They leave out any walker on a link."""
     scene, walkers, alike = tables.bodies.scene, list(masks), dict[Hashable, list[Walker]]()
-    records = tables.walkers.records[[walker.row for walker in walkers]]
-    legs = tables.waypoints.column("leg")[np.minimum(records["next"], records["end"] - 1)]
-    is_on_foot = (legs == WALK) | ~records["is_moving"]
+    column, rows = tables.walkers.column, np.array([walker.row for walker in walkers])
+    legs = tables.waypoints.column("leg")[np.minimum(column("next")[rows], column("end")[rows] - 1)]
+    is_on_foot = (legs == WALK) | ~column("is_moving")[rows]
     for walker, walks in zip(walkers, is_on_foot.tolist(), strict=True):
         if walks and (costs := walker.cost_key()) is not None:
             actor, doors = walker.body.actor, walker.may_open
@@ -168,7 +168,7 @@ def _batches(tables: RouteTables, masks: Mapping[Walker, Mask]) -> Iterator[_Bat
                 walker
             )
     for group in alike.values():
-        if len(group) < MIN_SHARERS or scene.services.waypoints is not None:
+        if len(group) < MIN_SHARERS or not scene.services.is_on_floors:
             continue
         if (mask := masks[group[0]]) is not None:
             # One who is in a closed area may leave it, so it has a mesh of its own.

@@ -71,7 +71,7 @@ def detect_events(tables: Tables, rows: Ints, event_rows: Ints, is_tick: bool) -
             walker.event, walker.radius, walker.height = STALE, body.radius, body.height
         if walker.event == NO_EVENT and walker.leader != NO_ROW:
             walker.event = STALE if _is_stale(walker, body, tables, is_tick) else NO_EVENT
-        if walker.event == NO_EVENT and walker.has_slot and is_near_slot(walker, waypoints):
+        if walker.event == NO_EVENT and walker.has_slot and is_near_slot(tables, int(row)):
             walker.event = STALE
         if walker.event == OFF_ROUTE:
             walker.is_off_route = True
@@ -149,9 +149,10 @@ def _is_stale(walker: WalkerRecord, body: BodyRecord, tables: Tables, is_tick: b
     return drift > _MIN_DRIFT or moved > MAX_DEVIATION
 
 
-@inlined
-def is_near_slot(walker: WalkerRecord, waypoints: Waypoints) -> bool:
+@brief
+def is_near_slot(tables: Tables, row: int) -> bool:
     """Whether a walker that shares its group's route is to turn off for its own slot."""
+    walker, waypoints = tables[0][row], tables[1]
     dx, dy, dz = offset_to(waypoints[walker.end - 1], (walker.slot_x, walker.slot_y, walker.slot_z))
     remaining = metres_left(walker, waypoints, (walker.last_x, walker.last_y, walker.last_z))
     return remaining < length(dx, dy, dz) + _SLOT_APPROACH

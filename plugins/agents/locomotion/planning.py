@@ -65,7 +65,8 @@ class Planner:
         """The cheapest path to the goal. With `nearest`, settle for the closest reachable point."""
         if self._sharing and self._sharing[0].is_popular(goal) and (field := self.field_to(goal)):
             origin = self._start() if self._unmasked else self._lead[-1]
-            if origin is not None and (path := field.path_from(origin)):
+            everyone = self.bodies.table.in_use(self.bodies.table.vector("x"))
+            if origin is not None and (path := field.path_from(origin, everyone)):
                 return with_lead_in(self._lead, path)
             if not nearest:
                 return None

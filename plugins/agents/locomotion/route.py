@@ -127,8 +127,7 @@ class RouteProgress:
     @property
     def is_near_slot(self) -> bool:
         """Whether it is time to leave the shared route for the slot."""
-        walker = self._walkers.records[self._row]
-        return bool(walker.has_slot and is_near_slot(walker, self._waypoints.records))
+        return self.slot is not None and is_near_slot(self._tables.arrays, self._row)
 
     @property
     def waypoint(self) -> Floats | None:

@@ -308,17 +308,16 @@ class Locomotion(System):
         """Handle the events that a kernel has set for the walkers in these rows."""
         for row in rows.tolist():
             # An earlier walker's callback may have removed this one, or given it a new route.
-            if (walker := self._by_row.get(row)) is not None:
-                attempt.run(self._handle_event, walker)
+            if (walker := self._by_row.get(row)) is None:
+                continue
+            events = self.tables.walkers.column("event")
+            event, events[row] = events.item(row), NO_EVENT
+            if event in (OFF_ROUTE, STALE):
+                self._queue.to_replan.setdefault(walker, event == OFF_ROUTE and walker.moves)
+            elif event == DISPLACED:
+                attempt.run(walker.controller.displaced)
+            elif event == REACHED:
+                attempt.run(self._reached, walker)
 
-    def _handle_event(self, walker: Walker) -> Events:
-        events = self.tables.walkers.column("event")
-        event, events[walker.row] = events[walker.row], NO_EVENT
-        if event == REACHED:
-            is_waiting = walker.route.waits_at > 0
-            return self._obstructions.reached(walker) if is_waiting else walker.arrive()
-        if event == DISPLACED:
-            return walker.controller.displaced()
-        if event in (OFF_ROUTE, STALE):
-            self._queue.to_replan.setdefault(walker, event == OFF_ROUTE and walker.moves)
-        return []
+    def _reached(self, walker: Walker) -> Events:
+        return self._obstructions.reached(walker) if walker.route.waits_at else walker.arrive()

@@ -179,3 +179,20 @@ def test_followers_come_as_near_as_they_can_to_a_quarry_out_of_reach(searches):
     assert len(searches) < 8
     play(world, 12)
     assert np.linalg.norm(world.positions, axis=1).max() < 5
+
+
+def test_a_horde_follows_a_player_up_a_ladder():
+    floors = [slab(0, 0, 14, 10), slab(15, 0, 30, 10, 3)]
+    world = crowd(Level(floors, links=[Link((13, 5, 0), (16, 5, 3))]), block_of(2, 4, 2, 2))
+    Squad(world.agents).follow(Actor((24, 5, 3)))
+    assert misses(track := record(world, 25, 15), [(24, 5)] * 8).max() < 4.5
+    assert track[-1, :, 2].tolist() == [3] * 8
+
+
+def test_a_hundred_who_are_sent_one_by_one_each_have_their_own_shortest_route():
+    level, rng = random_level(np.random.default_rng(5)), np.random.default_rng(0)
+    goal, *starts = walkable_points(rng, level, 0.4, 101)
+    for agent in crowd(level, starts).agents:
+        alone = level.navigation().path(agent.actor.position, goal)
+        assert agent.move_to(goal) == (alone is not None)
+        assert alone is None or agent.route.points == pytest.approx(alone.points, abs=1e-6)

@@ -15,14 +15,20 @@ from outwit.plugins.agents.avoidance.records import DETOUR, NO_REQUEST
 from outwit.plugins.agents.avoidance.unblocking import detours, passing_places, queues
 from outwit.plugins.agents.avoidance.unblocking.view import CrowdView
 from outwit.plugins.agents.events import Attempts
+from outwit.plugins.agents.scene import Scene
 from outwit.plugins.agents.scheduling import Budget
 
-__all__ = ["CrowdView", "unblock"]
+__all__ = ["CrowdView", "is_tick", "unblock"]
 
 # The seconds between looks at the queues, and at those who make way.
 _INTERVAL = 0.25
 # The most requests that are answered for each second of a frame. The rest wait their turn.
 _REQUESTS_PER_SECOND = 120
+
+
+def is_tick(scene: Scene, dt: float) -> bool:
+    """Whether this frame is one in which there is work to do even if nobody has asked."""
+    return math.floor(scene.time / _INTERVAL) != math.floor((scene.time - dt) / _INTERVAL)
 
 
 def unblock(crowd: CrowdView, dt: float, budget: Budget, attempt: Attempts) -> None:
@@ -38,7 +44,7 @@ def unblock(crowd: CrowdView, dt: float, budget: Budget, attempt: Attempts) -> N
                 crowd.defer(attempt(answer, crowd, row, budget))
             if budget.is_spent:
                 break
-    now = crowd.scene.time
-    if crowd.avoids and (tick := math.floor(now / _INTERVAL)) != math.floor((now - dt) / _INTERVAL):
+    if crowd.avoids and is_tick(crowd.scene, dt):
+        tick = math.floor(crowd.scene.time / _INTERVAL)
         attempt(passing_places.supervise, crowd, budget)
         crowd.defer(attempt(queues.share_out, crowd, tick, budget))

@@ -39,8 +39,11 @@ def share_out(crowd: CrowdView, tick: int, budget: Budget) -> Events:
     gates = gates[gates[:, _FINDERS] >= _MIN_FINDERS]
     arrivals = np.empty((len(gates), len(crowd.rows)))
     _find_arrivals(members, crowd.rows, tables, gates, arrivals)
-    waits = [_waits(each, gate[_HEADWAY]) for gate, each in zip(gates, arrivals, strict=True)]
-    if budget.is_spent or not (jams := [n for n, w in enumerate(waits) if w.max() > _MIN_WAIT]):
+    may_jam = np.flatnonzero((arrivals < np.inf).sum(axis=1) * gates[:, _HEADWAY] > _MIN_WAIT)
+    jams = [
+        n for n in may_jam.tolist() if _waits(arrivals[n], gates[n, _HEADWAY]).max() > _MIN_WAIT
+    ]
+    if budget.is_spent or not jams:
         return []
     return _Relief(crowd, gates, arrivals, jams[tick % len(jams)]).run(tick // len(jams), budget)
 

@@ -17,6 +17,9 @@ from outwit.plugins.space.navigation.costs import CheapestRouter, CostMap
 from outwit.plugins.space.navigation.mesh_navigation import MeshNavigation
 from outwit.plugins.space.navigation.routes import Path, Routes, Traced, arrays_of
 
+# A batch costs about as much as this many single routes, and this share of its own number.
+_MIN_ASKED, _ASKED_SHARE = 16, 1 / 16
+
 
 class GoalField:
     """The cheapest routes to a goal. An answer does not depend on what was asked before.
@@ -27,6 +30,8 @@ class GoalField:
     def __init__(self, navigation: MeshNavigation, goal: Floats, cost_map: CostMap | None) -> None:
         backwards, start = _with_links_reversed(navigation), navigation.place(goal, "the goal")
         self._router, self._cost_map = backwards.router(start), cost_map
+        self._asked = 0
+        self._prefetched: dict[bytes, tuple[Routes, int]] = {}
         if cost_map is not None:
             everywhere = math.inf, math.inf
             self._router = CheapestRouter(backwards, cost_map, self._router, start, *everywhere)
@@ -39,8 +44,17 @@ class GoalField:
         routes = Routes(outward.lengths, lambda: Traced(points, offsets))
         return self._cost_map.priced(routes) if self._cost_map else routes
 
-    def path_from(self, start: Floats) -> Path | None:
-        """The route from one (x, y, z)."""
+    def path_from(self, start: Floats, likely_next: Floats) -> Path | None:
+        """The route from one (x, y, z).
+
+        After many such calls, it reads the routes from all of (n, 3) `likely_next` in one batch.
+        """
+        if (found := self._prefetched.get(start.tobytes())) is not None:
+            return found[0].path(found[1])
+        self._asked += 1
+        if self._asked > _MIN_ASKED + len(likely_next) * _ASKED_SHARE and self._cost_map is None:
+            self._asked, routes = 0, self.routes_from(starts := np.array(likely_next))
+            self._prefetched = {each.tobytes(): (routes, row) for row, each in enumerate(starts)}
         outward = self._router.to(start[None])
         if (length := outward.lengths.item(0)) == math.inf:
             return None
