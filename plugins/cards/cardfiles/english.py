@@ -71,6 +71,10 @@ _IDIOMS = (
         r"\2 @lose \1 life",
     ),
     (r"give (\S+) power to ([^;]+?) and give (\S+) toughness to them", r"give \1/\3 to \2"),
+    (
+        r"base power of ([^;]+?) to (\d+) and set the base toughness of them to (\d+)",
+        r"base size of \1 to \2/\3",
+    ),
     (r"(you may|unless you) you @", r"\1 "),
     (r"(you may|unless you) ([\w ]+?) @", r"\1 have \2 "),
     (r"you @", "you "),

@@ -12,7 +12,7 @@ from typing import Any
 import click
 
 import outwit
-from outwit.commands import FILE, json_option, print_json, say, seed_option
+from outwit.commands import FILE, json_option, note, print_json, say, seed_option
 
 _RESULTS = {"agrees": "agree", "differs": "differ", "linted": "only linted"}
 _RESULTS |= {"passes": "pass their examples", "fails": "fail"}
@@ -54,8 +54,8 @@ def check(
     if not names:
         chosen = pool.added if files else list(pool)
     unfinished = [] if names else sorted(pool.unfinished)
-    if not (chosen or unfinished):
-        raise outwit.InputError("\n".join(refused) or "there are no cards to check")
+    if not (chosen or unfinished or refused):
+        raise outwit.InputError("there are no cards to check")
     with click.progressbar(chosen, file=sys.stderr, hidden=not sys.stderr.isatty()) as bar:
         for card in bar:
             with _noting(refused):
@@ -64,7 +64,7 @@ def check(
     if as_json:
         totals = {"differences": counts["differs"], "failures": counts["fails"]}
         print_json({"cards": rows, "need_hints": unfinished, "refused": refused} | totals)
-    else:
+    elif rows or unfinished:
         for row in rows:
             if english or names or files or row["result"] in ("differs", "fails"):
                 _print_card(row)
@@ -72,8 +72,10 @@ def check(
             say(f"These are marked needs_hints, and cannot be played: {', '.join(unfinished)}.")
         summary = [f"{counts[result]} {words}" for result, words in _RESULTS.items()]
         say(f"{len(rows)} checked: {', '.join(summary)}.")
+    for message in refused:
+        note(f"Error: {message}")
     if refused:
-        raise outwit.InputError("\n".join(refused))
+        raise click.exceptions.Exit(2)
     if counts["differs"] or counts["fails"] or unfinished:
         raise click.exceptions.Exit(1)
 

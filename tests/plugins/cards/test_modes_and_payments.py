@@ -145,6 +145,7 @@ def test_in_english():
     said = in_english(CardPool(TOOLKIT, [{"cards": [CHARM]}])["Charm"])
     wanted = "When played, in mode 2: destroy target creature, unless its controller pays 2."
     assert said[1] == wanted
+    assert "set the base size of target creature to 0/1, for this turn" in said[0]
 
 
 @pytest.mark.parametrize(
@@ -193,4 +194,5 @@ def test_one_bad_file_or_example_does_not_stop_the_check(tmp_path, monkeypatch):
     result = CliRunner().invoke(main, line.split(), catch_exceptions=False)
     assert result.exit_code == 2
     assert [row["name"] for row in json.loads(result.stdout)["cards"]] == ["Fine"]
-    assert all(word in result.stderr for word in ("bad.toml", "absent.toml", "'Odd'"))
+    lines = zip(("bad.toml", "absent.toml", "'Odd'"), result.stderr.splitlines(), strict=True)
+    assert all(word in line for word, line in lines)
