@@ -44,17 +44,17 @@ def test_a_soldier_takes_the_well_and_its_side_wins():
     game = with_soldiers(blue=[(24, 19.5)])
     play(game, 4)
     assert (game.holder, game.winner, game.held["red"]) == ("blue", None, 0)
-    game.held["blue"] = 29.5
+    game.held["blue"] = 44.5
     play(game, 0.6)
     assert game.winner == "blue"
 
 
-def test_a_wave_brings_each_weak_side_a_squad():
+def test_a_wave_brings_a_squad_for_each_four_that_are_lost():
     game = with_soldiers(blue=[(3, y) for y in range(2, 20, 2)], red=[(69, 3)])
     game.world.time = 14.99
     play(game, 0.1)
     teams = [each.team for each in game.bodies]
-    assert (teams.count("blue"), teams.count("red")) == (9, 5)
+    assert (teams.count("blue"), teams.count("red")) == (9, 9)
 
 
 def test_six_bullets_break_a_crate():
@@ -118,15 +118,15 @@ def test_a_broken_soldier_falls_back_and_rallies():
 
 
 def test_a_fight_that_is_saved_goes_on_alike(tmp_path):
-    blue, red = [(25, 16), (25, 22)], [(43, 17), (43, 23)]
+    blue, red = [(28, 16), (28, 22)], [(39, 17), (39, 23)]
     game = with_soldiers(blue, red, player=(24, 19.5))
     play(game, 2)
-    game.throw_grenade((44, 17))
+    game.throw_grenade((32.5, 19.5))
     game.save(tmp_path / "save.json")
     loaded = type(game).load(tmp_path / "save.json", LEVEL)
     for each in (game, loaded):
         play(each, 3)
-    assert not is_solid(loaded, 45.2, 17)
+    assert not is_solid(loaded, 31.5, 19.5)
     assert min(each.data["health"] for each in loaded.bodies) < 1
     assert [each.data for each in loaded.bodies] == [each.data for each in game.bodies]
     assert loaded.world.positions.tolist() == game.world.positions.tolist()
@@ -144,7 +144,7 @@ def test_the_window_takes_keys_and_clicks(tmp_path, monkeypatch):
     assert app.screen.get_at((72 - 3, 328 + 2)) == pygame.Color(BATTLE.view.INK)
     press(app, pygame.K_F8)
     assert (tmp_path / "the-well.html").read_text("utf-8").startswith("<!doctype html>")
-    app.game.held["red"] = 30
+    app.game.held["red"] = 45
     press(app)
     assert app.message.startswith("The red side wins")
     assert press(app, pygame.K_r, pygame.K_ESCAPE) is False

@@ -7,21 +7,22 @@ import outwit
 from outwit.plugins.cover import Actor, Senses, Squad, TacticalAgent, Weapon
 
 HERE = Path(__file__).parent
-RIFLE = Weapon(range=26, interval=0.5)
+RIFLE = Weapon(range=18, interval=0.5)
+SQUAD_SIZE = 4
 SAFE_DISTANCE = 6  # metres from a grenade
 
 
 def add_squad(world, team, camp, objective):
-    """Four soldiers, who tell each other what they see."""
+    """Soldiers who tell each other what they see."""
     squad = Squad(spacing=2)
-    for number in range(4):
+    for number in range(SQUAD_SIZE):
         body = Actor(
             (camp[0], camp[1] + 1.5 * number - 2),
             forward=(objective[0] - camp[0], 0),
             team=team,
             weapon=RIFLE,
             fov=140,
-            view_range=30,
+            view_range=22,
             turn_rate=540,
             data={"health": 1.0, "grenades": 1, "is_broken": False},
         )

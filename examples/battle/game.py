@@ -22,7 +22,7 @@ CAMPS = {
     team: [(x + 0.5, y + 0.5) for y, row in enumerate(ROWS) for x, c in enumerate(row) if c == mark]
     for team, mark in (("blue", "B"), ("red", "R"))
 }
-WELL, WELL_RADIUS, SECONDS_TO_WIN = (len(ROWS[0]) / 2, len(ROWS) / 2), 7, 30
+WELL, WELL_RADIUS, SECONDS_TO_WIN = (len(ROWS[0]) / 2, len(ROWS) / 2), 7, 45
 SECONDS_BETWEEN_WAVES, HITS_TO_BREAK_A_CRATE = 15, 6
 BULLET_DAMAGE, HIT_SHOCK = 0.15, 0.08
 STILL_SPREAD, MOVING_SPREAD = math.radians(1.5), math.radians(4)
@@ -129,13 +129,14 @@ class Game:
                 player.position, player.forward = places[0], step
 
     def _reinforce(self):
-        """A side that has lost a squad's worth gets a new squad, from each camp in turn."""
+        """Each side gets a new squad for each squad's worth that it has lost."""
         world = self.world
         world.data["waves"] += 1
         before = len(world.agents)
         for team, camps in CAMPS.items():
-            if sum(agent.actor.team == team for agent in world.agents) <= 4 * (len(camps) - 1):
-                ai.add_squad(world, team, camps[world.data["waves"] % len(camps)], WELL)
+            left = sum(agent.actor.team == team for agent in world.agents)
+            for number in range(math.ceil(left / ai.SQUAD_SIZE), len(camps)):
+                ai.add_squad(world, team, camps[(world.data["waves"] + number) % len(camps)], WELL)
         self._arm(world.agents[before:])
 
     def _arm(self, soldiers):
@@ -157,7 +158,7 @@ class Game:
         hits = world.cast(origin, origin + way * shooter.weapon.range, ignore=shooter)
         end = origin + way * min(hits.distance[0] + 0.01, shooter.weapon.range)
         self.tracers.append((world.time, shooter.team, origin[:2], end[:2]))
-        world.noise(shooter.position, 35, shooter, tag="shot")
+        world.noise(shooter.position, 25, shooter, tag="shot")
         if hits.actor[0]:
             self._hurt(hits.actor[0], BULLET_DAMAGE, shooter)
         elif hits.obstacle[0] >= 0 and world.level.obstacles[hits.obstacle[0]].layer == "crates":
