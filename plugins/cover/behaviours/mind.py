@@ -23,6 +23,8 @@ ORDERED = ("ordered",)
 _MOVES = ("route", "search")
 _SETBACKS = frozenset(("search_failed", "spot_lost", "stuck"))
 _QUIET_EVENTS = frozenset(("command", "door_reached", "search_started"))
+# The facts and subjects that a noise changes.
+_NOISE_FACTS = ("noise", "time_since_heard", "clue", "time_since_clue")
 
 
 @attrs.define
@@ -139,13 +141,19 @@ class Mind:
                 attempt(self.release, task)
             self._is_thinking, self._running = was_thinking, None
 
+    def is_woken_by(self, event: str) -> bool:
+        """Whether an event may change what the tree does. In a battle, most noises cannot."""
+        if self.brain is None or event in _QUIET_EVENTS:
+            return False
+        return event != "heard" or self.brain.behaviour.may_depend_on(_NOISE_FACTS)
+
     def hear_of(self, event: str, arguments: tuple[Any, ...]) -> None:
         """Note one of the agent's events, and think about it at once."""
         if event in _SETBACKS:
             self.control.setback = event
         elif event == "route_changed":
             self.control.route_end = arguments[0] and arguments[0].points[-1].copy()
-        if event not in _QUIET_EVENTS:
+        if self.is_woken_by(event):
             self.wake()
 
     def wake(self) -> None:

@@ -38,6 +38,9 @@ class Morale(System):
     def agent_removed(self, agent: TacticalAgent) -> None:
         del self._by_id[agent.id]
 
+    def wants_event(self, agent: TacticalAgent, name: str) -> bool:
+        return name == "spot_lost"
+
     def agent_event(self, agent: TacticalAgent, name: str, *arguments: Any) -> None:
         if name == "spot_lost":
             self.shake(agent, EXPOSURE_SHOCK)
