@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import itertools
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
@@ -23,6 +24,7 @@ from outwit.plugins.agents.locomotion.records import (
     OFF_ROUTE,
     REACHED,
     STALE,
+    WALK,
 )
 from outwit.plugins.agents.locomotion.route import RouteTables, SavedRoute
 from outwit.plugins.agents.locomotion.shared_searches import MIN_SHARERS
@@ -195,7 +197,12 @@ class Locomotion(System):
         if solids and walkers:
             rows, records = self.body_rows, self._bodies.table.records
             feet = self._bodies.table.vector("x")[rows]
-            is_covered = sweeps.touching(sweeps.solids_of(solids), records, rows, feet, feet)
+            exits = feet.copy()
+            for index, walker in enumerate(walkers):
+                if walker.route.is_active and walker.route.leg_kind(feet[index]) != WALK:
+                    exits[index] = walker.lead_in_before(before)[-1]
+            touching = functools.partial(sweeps.touching, sweeps.solids_of(solids), records, rows)
+            is_covered = touching(feet, feet) | touching(exits, exits)
             with Attempts() as attempt:
                 for index in np.flatnonzero(is_covered).tolist():
                     events = attempt(walkers[index].escape_obstacles, before, solids)

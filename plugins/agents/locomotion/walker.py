@@ -345,12 +345,16 @@ class Walker:
         events = [] if path else self.controller.diverted(keeps_destination=False)
         return events + self._reroute(path)
 
+    def lead_in_before(self, level: Level) -> Floats:
+        """The way over a link or out of a wall, as it was in an earlier version of the level."""
+        return self.route.lead_in(self.body.feet(), lambda: self._navigation(level))
+
     def escape_obstacles(self, before: Level, added: Sequence[Obstacle]) -> Events:
-        """Walk out of obstacles that were just added on top of the walker, then carry on."""
+        """Walk out of obstacles just added on the walker or its lead-in's end, then carry on."""
         actor, scene, route = self.body.actor, self._scene, self.route.path
-        old = scene.services_for(self.may_open, before).navigation(actor, before)
+        old = self._navigation(before)
         new = scene.services.navigation(actor, scene.level)
-        lead_in = self.route.lead_in(self.body.feet(), lambda: old)
+        lead_in = self.lead_in_before(before)
         if (escape := escape_path(lead_in, old, new, added, actor.radius)) is None:
             return []
         goal = self.destination if route is None or self._is_stopping else route.points[-1]
@@ -476,9 +480,9 @@ class Walker:
             self._bodies.release(old)
         return new
 
-    def _navigation(self) -> Navigation:
-        services = self._scene.services_for(self.may_open)
-        return services.navigation(self.body.actor, self._scene.level)
+    def _navigation(self, level: Level | None = None) -> Navigation:
+        services = self._scene.services_for(self.may_open, level)
+        return services.navigation(self.body.actor, level or self._scene.level)
 
     def _standing_room(self) -> Navigation:
         """Where the body fits now, which is not in a shut door that it could open."""

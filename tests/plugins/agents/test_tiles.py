@@ -221,3 +221,17 @@ def test_lengths_on_a_directed_graph_are_networkxs_without_the_closed_edges():
     routes = navigation.router(start, 9).to(others)
     assert routes.lengths == pytest.approx([expected.get(each, np.inf) for each in others])
     assert 3 < routes.reachable.sum() < len(others)
+
+
+@pytest.mark.parametrize("navigation", [None, "4-way"])
+@pytest.mark.parametrize("pause", [0, 0.05])
+def test_an_agent_gets_out_of_a_block_that_is_built_over_it_tile_by_tile(navigation, pause):
+    level = Level.from_grid(["." * 11] * 11, {"#": {"height": 3}})
+    world = World(level, navigation=navigation)
+    agent = TacticalAgent(world, Actor((5.5, 5.5)))
+    for x, y in np.ndindex(3, 3):
+        world.set_tile(4 + x, 4 + y, "#")
+        world.update(pause)
+    world.update(2)
+    assert np.abs(agent.actor.position[:2] - 5.5).max() >= 1.5 + 0.4 - 1e-6
+    assert agent.move_to((1.5, 1.5))
