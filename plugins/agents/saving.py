@@ -109,10 +109,7 @@ def load_world(save: Envelope, world: Any, systems: Systems) -> None:
     games_own = {system.name for system in systems.games_own}
     for name, system in systems.installed.items():
         if name in games_own:
-            for actor in systems.roster.actors:
-                system.actor_added(actor)
-            for agent in systems.roster.ids:
-                system.agent_added(agent)
+            _introduce_all(system, systems)
         if name in save.systems:
             with _blamed_on_section(name):
                 system.load(values[name], save.systems[name].version)
@@ -123,6 +120,21 @@ def load_world(save: Envelope, world: Any, systems: Systems) -> None:
             save.frame.dt,
             deque(map(systems.named, save.frame.remaining)),
         )
+
+
+def _introduce_all(system: System, systems: Systems) -> None:
+    """Tell a system of everyone. Saved `data` wins over any starting values that it sets there."""
+    roster = systems.roster
+    actors = (*roster.actors, *(body.actor for body in roster.bodies.values()))
+    saved = [(actor.data, dict(actor.data)) for actor in actors]
+    for actor in list(roster.actors):
+        system.actor_added(actor)
+    for agent in list(roster.ids):
+        systems.introduce(system, agent)
+    for actor, (data, values) in zip(actors, saved, strict=True):
+        if any(actor.data.get(key) is not value for key, value in values.items()):
+            data.update({**actor.data, **values})
+            actor.data = data
 
 
 def _check_setting(save: Envelope, systems: Systems) -> None:

@@ -73,6 +73,7 @@ class Systems:
         self.dt = 0.0
         self.tracer: Callable[..., None] | None = None
         self._overriding: dict[str, list[System]] = {}
+        self._known_to: dict[str, set[Any]] = {}
         built_in = (scene, self.bodies, self.roster, self.locomotion, self.scheduler, self.crowd)
         self._install(filter(None, (*built_in, movement, self.perception, self.teams)))
         self._install(domain_systems(self))
@@ -91,6 +92,7 @@ class Systems:
     def uninstall(self, system: System) -> None:
         """Take out a system that was added by `install`, even in the middle of a frame."""
         del self.installed[system.name]
+        self._known_to.pop(system.name, None)
         if system in self.remaining:
             self.remaining.remove(system)
         self._install(())
@@ -126,12 +128,24 @@ class Systems:
         self.roster.add(agent, actor)
         yield
         if len(self.installed) > len(self._built_in):
-            self._tell(self.games_own, "agent_added", agent)
+            with Attempts() as attempt:
+                for system in self.games_own:
+                    attempt(self.introduce, system, agent)
+                attempt.run(self.scene.events.take_deferred)
+
+    def introduce(self, system: System, agent: Any) -> None:
+        """Tell one of the game's systems of an agent. From then on it is asked for its facts."""
+        system.agent_added(agent)
+        self._known_to.setdefault(system.name, set()).add(agent)
 
     def remove_agent(self, agent: Any) -> None:
         """Take an agent out, if it is still here."""
         if self.roster.begin_removal(agent):
-            self._tell(self._listening("agent_removed")[::-1], "agent_removed", agent)
+            with Attempts() as attempt:
+                for system in reversed(list(self.installed.values())):
+                    attempt(system.agent_removed, agent)
+                    self._known_to.get(system.name, set()).discard(agent)
+                attempt.run(self.scene.events.take_deferred)
 
     def add_actor(self, actor: Actor) -> None:
         """Track an actor that the game moves, unless it is tracked already."""
@@ -172,9 +186,11 @@ class Systems:
         self._tell(self._listening("level_changed"), "level_changed", before, added)
 
     def facts(self, agent: Any) -> dict[str, Any]:
-        """All the facts that systems offer about an agent."""
+        """All the facts about an agent from the systems that know of it."""
         facts: dict[str, Any] = {}
         for system in self._listening("facts"):
+            if agent not in self._known_to.get(system.name, ()):
+                continue
             if not isinstance(own := system.facts(agent), Mapping):
                 raise InputError(f"{system.name}: facts: expected a mapping, got {quote(own)}")
             facts.update(own)

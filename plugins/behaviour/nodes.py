@@ -38,8 +38,6 @@ class Use(Node):
         self._bit = 1 << index
 
     def tick(self, run: Run) -> Status:
-        if run.is_stopping:
-            raise Stopped
         state = run.running.get(self, _IDLE)
         try:
             if state is _IDLE or state is _STARTS_AGAIN:
@@ -47,6 +45,8 @@ class Use(Node):
                     del run.running[self]
                 state = self.task.start(run)
                 if state is SUCCESS or state is FAILURE:
+                    if run.is_stopping:
+                        raise Stopped
                     return state
                 run.running[self] = state
             status = self.task.step(run, state)
@@ -54,8 +54,12 @@ class Use(Node):
                 if status is not SUCCESS and status is not FAILURE:
                     raise TypeError(f"step() returned {quote(status)}, not a Status")
                 del run.running[self]
+        except Stopped:
+            raise
         except Exception as error:
             raise self._blame(error) from error
+        if run.is_stopping:  # The character may be gone, so not even a `when` may be tested.
+            raise Stopped
         return status
 
     def openings(self, run: Run) -> int:

@@ -185,3 +185,43 @@ def system(**members):
 def test_a_wrong_system_is_refused(systems, message):
     with pytest.raises(outwit.InputError, match=message):
         World(LEVEL, systems=systems)
+
+
+def test_a_system_is_asked_for_facts_only_about_agents_that_it_knows():
+    class Reader(System):
+        name = "reader"
+
+        def agent_added(self, agent):
+            seen.append(agent.facts.get("hunger", "none") if "time" in list(agent.facts) else None)
+
+        agent_removed = agent_added
+
+    @outwit.action(domain="cover")
+    def starve(agent):
+        seen.append(agent.facts["hunger"])
+        agent.world.remove(agent)
+
+    seen, world = [], World(LEVEL, systems=[Reader(), Hunger()])
+    tree = {"sequence": [{"use": starve}, {"use": "wait", "when": {"hunger": 0}}]}
+    TacticalAgent(world, Actor((2, 2)), behaviour=tree)
+    world.update(0.1)
+    assert (seen, world.agents) == (["none", 0.0, "none"], ())
+
+
+def test_saved_data_wins_over_a_systems_starting_values():
+    class Health(System):
+        name = "health"
+
+        def actor_added(self, actor):
+            actor.data |= {"health": 100, "armour": 5}
+
+        def agent_added(self, agent):
+            self.actor_added(agent.actor)
+
+    world = World(LEVEL, systems=[Health()])
+    world.data["actors"] = actors = [TacticalAgent(world, Actor((2, 2))).actor, Actor((5, 5))]
+    world.add(actors[1])
+    for actor in actors:
+        actor.data = {"health": 3}
+    loaded = World.load(json.loads(json.dumps(world.save())), LEVEL, systems=[Health()])
+    assert [actor.data for actor in loaded.data["actors"]] == [{"health": 3, "armour": 5}] * 2
