@@ -81,6 +81,11 @@ class Planner:
         return path and with_lead_in(self._lead, self._cheapest(path))
 
     @property
+    def can_start(self) -> bool:
+        """Whether the walker is where a route can begin: not in a wall, nor off the floor."""
+        return self._start() is not None
+
+    @property
     def standing_room(self) -> Navigation:
         """Where the walker can be without opening a door."""
         return self.bodies.scene.services.navigation(self.actor, self._level, self._closed)

@@ -84,6 +84,8 @@ class AgentHost(Host):
 class _Supervised(Task):
     """Tells the agent's mind which task is giving orders, and has them undone when it ends.
 
+    A task that needs a snapshot fails while the agent is in a wall or off the floor.
+
     Its state is the number of this run of the task, and the task's own state.
     """
 
@@ -95,6 +97,9 @@ class _Supervised(Task):
         number, state = mind.enter(), FAILURE
         try:
             state = self._task.start(tick)
+        except InputError:
+            if not _is_stranded(tick.character):
+                raise
         finally:
             if state is SUCCESS or state is FAILURE:
                 mind.release(number)
@@ -103,7 +108,14 @@ class _Supervised(Task):
     def step(self, tick: Tick, state: tuple[int, Any]) -> Status:
         mind = mind_of(tick.character)
         mind.enter(state[0])
-        if (status := self._task.step(tick, state[1])) is not RUNNING:
+        try:
+            status = self._task.step(tick, state[1])
+        except InputError:
+            if not _is_stranded(tick.character):
+                raise
+            self.stop(tick, state)
+            return FAILURE
+        if status is not RUNNING:
             mind.release(state[0])
         return status
 
@@ -122,3 +134,8 @@ class _Supervised(Task):
     def from_save(self, tick: Tick, data: Any) -> tuple[int, Any]:
         number, own = convert(data, tuple[int, Any])
         return number, self._task.from_save(tick, own)
+
+
+def _is_stranded(agent: TacticalAgent) -> bool:
+    state = state_of(agent)
+    return not state.walker.planner(state.area_mask).can_start

@@ -23,6 +23,8 @@ from outwit.plugins.cover.tactics.squad import join_march
 _REPLAN_DISTANCE = 1.0
 # A route that ends this near to a goal, in metres, leads there.
 _GOAL_TOLERANCE = 0.5
+# `move_to` has reached an actor once their bodies are this many metres apart.
+_MEETING_GAP = 0.4
 
 _Point = tuple[float, ...]
 
@@ -68,15 +70,18 @@ class MoveTo(Task):
 
     def start(self, tick: Tick) -> Any:
         state: list[_Point] = []
-        member = _nearest(tick, self.subject)
-        if member is None or not self._set_off(mind_of(tick.character), member, state):
+        if (member := _nearest(tick, self.subject)) is None:
             return FAILURE
-        return state
+        if self._has_met(tick, member):
+            return SUCCESS
+        return state if self._set_off(mind_of(tick.character), member, state) else FAILURE
 
     def step(self, tick: Tick, state: list[_Point]) -> Status:
         mind = mind_of(tick.character)
         if (member := _nearest(tick, self.subject)) is None or not mind.controls("route"):
             return FAILURE
+        if self._has_met(tick, member):
+            return SUCCESS
         if math.dist(member.position, state[0]) > _REPLAN_DISTANCE:
             return RUNNING if self._set_off(mind, member, state) else FAILURE
         if (status := outcome(mind)) is not SUCCESS:
@@ -92,6 +97,17 @@ class MoveTo(Task):
 
     def from_save(self, tick: Tick, data: Any) -> list[_Point]:
         return list(convert(data, tuple[tuple[float, float, float], tuple[float, float, float]]))
+
+    def _has_met(self, tick: Tick, member: Member) -> bool:
+        """Whether the agent is beside an actor. Going on would only make that one step aside."""
+        if member.actor is None:
+            return False
+        parts, own = state_of(tick.character), tick.character.actor
+        reach = own.radius + member.actor.radius + _MEETING_GAP
+        if math.dist(member.position, parts.walker.body.feet()) > reach:
+            return False
+        path = parts.walker.planner(parts.area_mask).path_to(np.array(member.position))
+        return path is not None and path.length <= reach
 
     def _set_off(self, mind: Mind, member: Member, state: list[_Point]) -> bool:
         _with_speed(mind, self.speed)

@@ -527,3 +527,23 @@ def test_a_utility_chases_the_weakest_known_threat_and_keeps_to_it_after_a_load(
     assert [event.kind for event in recording.events(wolf)].count("order") == 1
     [choice] = [event.decision for event in recording.events(wolf) if event.decision]
     assert "agent 3" in str(choice.explain())
+
+
+@pytest.mark.parametrize("action", ["reposition", "suppress", {"use": fetch}])
+def test_a_node_fails_while_the_agent_is_off_the_floor(action):
+    guard = guard_with({"selector": [action, {"id": "lost", "use": "wait"}]})
+    guard.threats, guard.actor.position = [Actor((25, 10))], (-5, 5)
+    play(guard.world, 0.3, 0.1)
+    assert guard.doing == ("lost",)
+
+
+def test_agents_that_walk_to_another_stop_beside_it_and_do_not_herd_it():
+    world, tree = World(LEVEL), {"use": "move_to", "subject": "cart"}
+    cart = TacticalAgent(world, Actor((8, 4)))
+    escorts = [TacticalAgent(world, Actor((2.5, 2.5 + y)), behaviour=tree) for y in range(4)]
+    for escort in escorts:
+        escort.subjects["cart"] = cart
+    play(world, 8, 0.05)
+    assert math.dist(cart.actor.position[:2], (8, 4)) < 0.5
+    assert all(math.dist(each.actor.position, cart.actor.position) <= 1.2 for each in escorts)
+    assert not any(each.is_moving for each in escorts)
