@@ -134,3 +134,14 @@ def test_in_a_cluttered_level_all_arrive_or_say_that_they_are_stuck_and_keep_out
     depths = fires[:, 2] - np.linalg.norm(track[:, :, None, :2] - fires[:, :2], axis=3)
     assert depths.max(axis=0)[~must_cross].max() < 0.02
     assert closest(track) >= 0.79
+
+
+def test_those_who_wait_their_turn_at_a_door_are_not_stuck():
+    starts = [(-4 - 1.2 * (n // 10), 1.2 * (n % 10) - 5.4) for n in range(90)]
+    goals = [(30 + 2 * x, 2 * y) for x, y in starts]
+    world, stuck = crowd(passage(1.6, 0.4), starts, goals, acceleration=8), []
+    for agent in world.agents:
+        agent.on_stuck.append(lambda: stuck.append(world.time))
+    play(world, 32, 1 / 15)
+    assert (world.positions[:, 0] > 0).all()
+    assert not stuck

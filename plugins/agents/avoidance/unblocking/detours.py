@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from outwit.plugins.agents.avoidance.progress import STUCK_TIME
+from outwit.plugins.agents.avoidance.records import WALKING
 from outwit.plugins.agents.avoidance.unblocking.view import CrowdView, distances_from
 from outwit.plugins.agents.costs import hazards_in
 from outwit.plugins.agents.events import Events
@@ -22,6 +23,9 @@ _GRAZE = 0.02
 _NEAR = 12.0
 # After so many detours to one goal, a walker takes no more until the game has been told.
 _MAX_DETOURS = 6
+# A walker waits this many seconds in a queue that moves, before it is stuck. The queue is those
+# whose waypoints are within so many metres, and it moves if one has just made progress.
+_QUEUE_PATIENCE, _SAME_GATE, _GETTING_ON = 40.0, 3.0, 0.5
 
 
 def go_round(crowd: CrowdView, row: int, budget: Budget) -> Events:
@@ -46,10 +50,18 @@ def go_round(crowd: CrowdView, row: int, budget: Budget) -> Events:
         if path and (distances_from(path.points, places) >= clearances).all():
             me.detours, me.held_for, me.looked_at = me.detours + 1, 0.0, 0.0
             return walker.take_detour(path, places[is_in_way][0])
-    if not is_overdue:
+    if not is_overdue or (not is_in_way.any() and _is_in_moving_queue(crowd, row)):
         return []
     me.detours = 0
     return walker.report_stuck()
+
+
+def _is_in_moving_queue(crowd: CrowdView, row: int) -> bool:
+    """Whether others who head for the same waypoint are getting on, so that its turn will come."""
+    me, column, rows = crowd[row], crowd.members.column, crowd.rows
+    apart = np.hypot(column("corner_x")[rows] - me.corner_x, column("corner_y")[rows] - me.corner_y)
+    gets_on = (column("state")[rows] == WALKING) & (column("held_for")[rows] < _GETTING_ON)
+    return bool(me.held_for < _QUEUE_PATIENCE and (gets_on & (apart < _SAME_GATE)).any())
 
 
 def detour(walker: Walker, spheres: Floats, weight: float) -> Path | None:
