@@ -8,7 +8,7 @@ import shapely
 from outwit.plugins.cover import Hazard, System
 
 RANGE, BLAST, CRATER = 16.0, 4.0, 1.6  # metres
-FLIGHT, FUSE = 0.8, 2.0  # seconds from the throw
+FLIGHT, FUSE = 0.8, 1.8  # seconds from the throw
 
 
 class Grenade(NamedTuple):

@@ -49,6 +49,8 @@ class View:
             self._draw_body(screen, body, INK if body is game.player else TEAMS[body.team])
         for soldier in world.agents if self.shows_minds else ():
             doing = next(iter(soldier.doing), "").replace("_", " ")
+            if doing == "advance":  # The labels of a formation would overlap.
+                continue
             colour = BROKEN if soldier.actor.data["is_broken"] else TEAMS[soldier.actor.team]
             self._write(screen, doing, colour, pixels(soldier.actor.position) - (0, 15))
         self._draw_grenades(screen, game)
