@@ -333,7 +333,7 @@ class World:
         Args:
             data: What `save` returned.
             level: The level that the saved world started with. Any other is refused.
-            toolkit: Where the loaded world finds presets and components; by default, a new one.
+            toolkit: Where presets and components are found; by default, among all plugins.
             navigation: The game's graph of waypoints, if the saved world had one. A save
                 knows whether its world was "4-way" or "8-way".
             sight: The game's own `Sight`, if the saved world had one.
