@@ -18,8 +18,13 @@ from outwit.plugins.agents.locomotion.path_following import set_heading
 from outwit.plugins.agents.locomotion.records import WalkerRecord
 from outwit.plugins.space.geometry.points import Ints
 from outwit.plugins.space.kernels import inlined
-from outwit.plugins.space.navigation.baking.mesh import climb_in, height_in
+from outwit.plugins.space.navigation.baking.mesh import Mesh, climb_in, height_in
 from outwit.plugins.space.navigation.searching.surface import slide
+
+# A path over hills keeps within this many metres of the ground.
+_PATH_LIFT = 0.15
+# A member that leaves its path comes back to the ground by so much for each metre that it walks.
+_SETTLING = 0.1
 
 
 @inlined
@@ -33,6 +38,15 @@ def accelerated_step(
         return x * dt, y * dt
     x, y = me.velocity_x + blend * (x - me.velocity_x), me.velocity_y + blend * (y - me.velocity_y)
     return x * dt, y * dt
+
+
+@inlined
+def _lift_after(mesh: Mesh, me: MemberRecord, metres: float) -> float:
+    """How far above the ground a member is after a step. It settles, so as not to jump."""
+    lift = me.z - height_in(mesh, me.cell, me.x, me.y)
+    if abs(lift) > _PATH_LIFT:
+        return 0.0
+    return math.copysign(max(abs(lift) - _SETTLING * metres, 0.0), lift)
 
 
 @inlined
@@ -74,7 +88,8 @@ def move(
             after = norm(circles[row, 0] - x, circles[row, 1] - y)
             is_free &= after >= min(before, circles[row, 2] - OVERLAP / 4)
         if is_free and norm(dx, dy) <= 1.05 * size:
-            me.cell, me.x, me.y, me.z = cell, x, y, height_in(mesh, cell, x, y)
+            z = height_in(mesh, cell, x, y) + _lift_after(mesh, me, size)
+            me.cell, me.x, me.y, me.z = cell, x, y, z
             me.velocity_x = dx / cos_slope / dt
             me.velocity_y = dy / cos_slope / dt
             me.has_moved = True

@@ -142,9 +142,8 @@ def test_a_crowd_walks_on_the_ground_at_its_speed(bare):
         track.append(world.positions.copy())
     x, y, z = np.transpose(track, (2, 0, 1))
     assert np.abs(z - hills(x, y)).max() < 0.17
-    # Its height may jump by those few centimetres when it leaves its path to steer.
     steps = np.linalg.norm(np.diff(track, axis=0), axis=2)
-    assert np.quantile(steps, 0.99) == pytest.approx(3.5 / 20, rel=0.03)
+    assert steps.max() == pytest.approx(3.5 / 20, rel=0.04)
     assert x[-1] == pytest.approx(38, abs=0.1)
 
 
