@@ -229,7 +229,8 @@ def join_march(agent: TacticalAgent, point: ArrayLike, formation: Formation) -> 
     )
     if march and is_current and march.has(state.walker):
         return True
-    events = Events()
+    events, order = Events(), ("move_to", (goal,), {"formation": formation})
+    state.systems.trace(agent, "ordered", *order)
     if not is_current:
         states = list(map(state_of, squad.members))
         planners = {each.walker: each.walker.planner(each.area_mask) for each in states}
@@ -241,6 +242,8 @@ def join_march(agent: TacticalAgent, point: ArrayLike, formation: Formation) -> 
             if march and mate is not state:
                 events += _join(march, mate, planners[mate.walker], is_new_order=False) or []
     joined = _join(march, state, state.walker.planner(state.area_mask)) if march else None
+    if joined is None:
+        state.systems.trace(agent, "refused", *order)
     run_events(events + (joined or []))
     return joined is not None
 

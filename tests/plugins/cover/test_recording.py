@@ -305,3 +305,16 @@ def test_bad_input_is_refused_by_name_and_the_recording_goes_on(tmp_path):
 def test_an_empty_world_has_a_page(tmp_path):
     World(Level([Floor(box(0, 0, 5, 5))])).record().report(tmp_path / "empty.html")
     assert "<script>" in (tmp_path / "empty.html").read_text("utf-8")
+
+
+def test_a_march_that_a_behaviour_joins_is_recorded_as_an_order():
+    world = World(Level([Floor(box(0, 0, 20, 20))]))
+    tree = {"use": "move_to", "subject": "camp", "formation": "line"}
+    squad = Squad(TacticalAgent(world, Actor((2, y)), behaviour=tree) for y in (2, 4))
+    recording = world.record()
+    for member in squad.members:
+        member.subjects["camp"] = (15, 3)
+    world.update(0.1)
+    [first, second] = [event for event in recording.events() if event.kind == "order"]
+    assert (first.agent, second.agent) == world.agents
+    assert all(part in first.text for part in ("move_to", "15", "line"))
