@@ -597,10 +597,11 @@ class TacticalAgent(Agent):
             command = action.perform(context, spot)
         except Exception as error:
             raise blame(action, error) from error
-        self._state.controller.announce("action")
-        run_events(
-            self._state.controller.interrupt() + self._state.controller.start(action, command)
-        )
+        controller = self._state.controller
+        with controller.systems.scene.events.held():
+            controller.announce("action")
+            events = controller.interrupt() + controller.start(action, command)
+        run_events(events)
         return True
 
     @traced_order

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Generator, Sequence
+from contextlib import AbstractContextManager
 from typing import Any, Protocol, cast
 
 import attrs
@@ -104,9 +105,10 @@ class Retreats:
 
     def now(self, request: SpotRequest) -> HidingSpot | None:
         """Search on this thread, and set off."""
-        query = self._begin(request)
-        self._in_progress = self.owed = request
         try:
+            with self._held_events():
+                query = self._begin(request)
+                self._in_progress = self.owed = request
             run_events(self._controller.event("search_started"))
             while self._in_progress is request:
                 found = request.answer(run_to_end(query.steps()))
@@ -120,7 +122,8 @@ class Retreats:
 
     def later(self, request: SpotRequest) -> Search[HidingSpot]:
         """Search while the game goes on, and set off when the result is delivered."""
-        search = self.submit(request, self._begin(request))
+        with self._held_events():
+            search = self.submit(request, self._begin(request))
         try:
             run_events(self._controller.event("search_started"))
         except BaseException:
@@ -146,6 +149,10 @@ class Retreats:
         if self.search is not None:
             self.search.cancel()
             self.search = None
+
+    def _held_events(self) -> AbstractContextManager[None]:
+        """Beginning interrupts a behaviour, whose callbacks must find the retreat under way."""
+        return self._controller.systems.scene.events.held()
 
     def _begin(self, request: SpotRequest) -> Query:
         perception, watcher = self._controller.systems.perception, self._controller.watcher

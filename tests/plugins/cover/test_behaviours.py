@@ -547,3 +547,16 @@ def test_agents_that_walk_to_another_stop_beside_it_and_do_not_herd_it():
     assert math.dist(cart.actor.position[:2], (8, 4)) < 0.5
     assert all(math.dist(each.actor.position, cart.actor.position) <= 1.2 for each in escorts)
     assert not any(each.is_moving for each in escorts)
+
+
+@pytest.mark.parametrize("order", ["retreat_to_hide", "retreat_to_hide_async", "perform"])
+def test_a_callback_may_remove_an_agent_whose_tree_an_order_is_interrupting(order):
+    guard = guard_with({"use": "move_to", "subject": "well"})
+    world, guard.threats = guard.world, [Actor((25, 10))]
+    world.update(0.1)
+    guard.on_route_changed.append(lambda _: world.remove(guard))
+    getattr(guard, order)(*["suppress"] * (order == "perform"))
+    stood = place(guard)
+    play(world, 0.5, 0.1)
+    assert (world.agents, place(guard)) == ((), stood)
+    assert (guard.is_moving, guard.is_searching, guard.is_acting) == (False, False, False)
