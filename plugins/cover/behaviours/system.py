@@ -21,7 +21,7 @@ from outwit.plugins.space.geometry.points import as_number
 from outwit.saving import Record
 
 _INTERVAL = 0.25
-# A frame's work, in ticks of a tree: this much for turns, and as much again for agents that events
+# A frame's work, in ticks of a tree: this much for turns, and half as much for agents that events
 # have woken. A frame that is longer than `_FRAME` seconds has more in proportion.
 _WORK, _FRAME = 120, 1 / 60
 # Planning a route, or taking the snapshot for a search or an action, costs about this many ticks.
@@ -112,7 +112,7 @@ class Behaviours(System):
         self._turns_due = min(self._turns_due + share * len(self._turns), len(self._turns))
         work = _WORK * max(dt / _FRAME, 1.0)
         with Attempts() as attempt, self._systems.scene.events.held(deliver=attempt.each):
-            self._take_turns(self._think_woken(work, attempt), work, attempt)
+            self._take_turns(self._think_woken(work / 2, attempt), work, attempt)
 
     def save(self) -> _Section:
         ids, numbers = self._systems.roster.ids, dict[Behaviour, int]()
