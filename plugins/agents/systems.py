@@ -42,6 +42,7 @@ class Systems:
         in_frame_order: The same, with each moved to where its `before` says.
         remaining: While a frame is under way, the systems that have yet to step in it.
         dt: The length of that frame.
+        on_rewound: Callbacks that take the seconds by which the game has set the clock back.
         tracer: What `trace` calls, while the world is being recorded.
     """
 
@@ -71,6 +72,7 @@ class Systems:
         self.in_frame_order: tuple[System, ...] = ()
         self.remaining: deque[System] = deque()
         self.dt = 0.0
+        self.on_rewound: list[Callable[[float], None]] = []
         self.tracer: Callable[..., None] | None = None
         self._overriding: dict[str, list[System]] = {}
         self._known_to: dict[str, set[Any]] = {}

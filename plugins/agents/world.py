@@ -104,7 +104,10 @@ class World:
 
     @time.setter
     def time(self, seconds: float) -> None:
-        self._scene.time = as_number(seconds, "time")
+        before, self._scene.time = self._scene.time, as_number(seconds, "time")
+        if self._scene.time < before:
+            for rewind in self._systems.on_rewound:
+                rewind(before - self._scene.time)
 
     @property
     def ambient_light(self) -> float:

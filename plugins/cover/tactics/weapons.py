@@ -54,6 +54,7 @@ class Weapons(System):
     def __init__(self, systems: Systems, targeting: Targeting, tracking: TargetTracking) -> None:
         self._scene, self._store = systems.scene, systems.perception.store
         self._table, self._facings = targeting.table, tracking.facings
+        systems.on_rewound.append(self._rewind)
 
     def fires_at_will(self, watcher: Watcher) -> bool:
         """Whether an agent fires at its target whenever it can."""
@@ -114,6 +115,10 @@ class Weapons(System):
             values = {k: -math.inf if v is None else v for k, v in attrs.asdict(saved).items()}
             is_engaged = self._facings[watcher.agent].engaged is not None
             self._table.write(watcher.row, is_engaged=is_engaged, **values)
+
+    def _rewind(self, seconds: float) -> None:
+        for name in ("ready_at", "tries_at"):
+            self._table.column(name)[:] -= seconds
 
     def _takes_aim(self, watcher: Watcher, target: int, flags: list[bool], point: Floats) -> bool:
         """Turn an agent to its target, or let it turn away. Return whether it fires now."""

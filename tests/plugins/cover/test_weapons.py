@@ -184,3 +184,12 @@ class TestCast:
         soldier, enemies, _ = soldier_among((10, 0), (20, 5))
         with pytest.raises(InputError, match="one for each of 1 bullets"):
             soldier.world.cast((0, 0, 1), (1, 1, 1), ignore=enemies)
+
+
+def test_a_weapon_keeps_its_rate_when_the_clock_is_set_back():
+    soldier, _, shots = soldier_among((10, 0))
+    soldier.fires_at_will, soldier.world.time = True, 100
+    play(soldier.world, 0.3, 0.1)
+    soldier.world.time = 0
+    play(soldier.world, 1, 0.1)
+    assert [time for time, _ in shots] == pytest.approx([100.1, 0.3, 0.8])
