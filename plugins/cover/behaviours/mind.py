@@ -8,6 +8,7 @@ from typing import Any
 
 import attrs
 
+from outwit.plugins.agents.actor import Actor
 from outwit.plugins.agents.events import Attempts, run_events
 from outwit.plugins.agents.sections import optional_xyz
 from outwit.plugins.behaviour import Behaviour, Brain
@@ -155,6 +156,13 @@ class Mind:
             self.control.route_end = arguments[0] and arguments[0].points[-1].copy()
         if self.is_woken_by(event):
             self.wake()
+
+    def actor_replaced(self, old: Actor) -> None:
+        """Give the agent's old actor its own speed back, and the new one the running task's."""
+        control, actor = self.control, self.agent.actor
+        if "speed" in control.owners and old.speed == control.given_speed:
+            old.speed = control.usual_speed
+            control.usual_speed, actor.speed = actor.speed, control.given_speed
 
     def wake(self) -> None:
         """Have the agent think in this frame or the next, ahead of its turn."""

@@ -142,7 +142,10 @@ class TacticalAgent(Agent):
 
     @actor.setter
     def actor(self, actor: Actor) -> None:
+        old = self.actor
         self._state.controller.set_actor(_checked_actor(actor, "actor"))
+        if self._state.mind is not None:
+            self._state.mind.actor_replaced(old)
 
     @property
     def pipeline(self) -> Pipeline:

@@ -560,3 +560,12 @@ def test_a_callback_may_remove_an_agent_whose_tree_an_order_is_interrupting(orde
     play(world, 0.5, 0.1)
     assert (world.agents, place(guard)) == ((), stood)
     assert (guard.is_moving, guard.is_searching, guard.is_acting) == (False, False, False)
+
+
+def test_a_nodes_speed_passes_to_a_new_actor_and_each_gets_its_own_back():
+    guard = guard_with({"use": "move_to", "subject": "well", "speed": 1})
+    guard.world.update(0.1)
+    on_foot, guard.actor = guard.actor, Actor((3, 3), speed=6)
+    assert (on_foot.speed, guard.actor.speed) == (2, 1)
+    guard.behaviour = None
+    assert guard.actor.speed == 6
