@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from outwit import InputError, quote
+from outwit.plugins.agents.hazards import HazardField
 from outwit.plugins.agents.markers import Surroundings
 from outwit.plugins.agents.typos import warn_of_typos
 from outwit.plugins.space.geometry.points import Floats, as_number
@@ -23,6 +24,11 @@ MIN_COST, MAX_COST = 0.01, 1e6
 # The zone near a threat ends this many metres above and below its feet, short of the next storey.
 _NEAR_HEIGHT = 2.5
 _NO_SPHERES = np.empty((0, 6))
+# Outlines are dear, so among more hazards than this, routes avoid the whole sphere of each.
+_MOST_OUTLINED = 32
+
+# A shape, the lowest and highest feet that it applies to, and its cost.
+_Region = tuple[Any, float, float, float]
 
 
 class KnownThreats(NamedTuple):
@@ -64,7 +70,9 @@ def depends_on_threats(costs: Mapping[str, float]) -> bool:
 
 def hazards_in(cost_map: CostMap | None) -> Floats:
     """(n, 4): the centre and the radius of each sphere that is about as costly as a hazard."""
-    spheres = _NO_SPHERES if cost_map is None else cost_map.spheres
+    spheres = (
+        _NO_SPHERES if cost_map is None else np.concatenate((cost_map.spheres, cost_map.outlined))
+    )
     return spheres.compress(spheres[:, -1] >= HAZARD_COST / 2, 0)[:, :4].copy()
 
 
@@ -72,12 +80,12 @@ def cost_map_of(
     costs: Mapping[str, float], world: Surroundings, height: float, threats: KnownThreats | None
 ) -> CostMap | None:
     """The cost map for a body of the given height, or None if every metre costs 1."""
-    areas, spheres, watch = _weighted_areas(costs, world, height), _NO_SPHERES, None
-    if (cost := costs.get(HAZARDS, 1)) != 1 and (hazards := world.hazards):
-        spheres = hazards.cached(
-            cost,
-            lambda: np.column_stack((hazards.positions, [(h.radius, 1, cost) for h in hazards])),
+    spheres, outlined, regions, watch = _NO_SPHERES, _NO_SPHERES, tuple[_Region, ...](), None
+    if (cost := costs.get(HAZARDS, 1)) != 1 and world.hazards:
+        spheres, outlined, regions = world.hazards.cached(
+            (cost, world.level), lambda: _hazards(world, cost)
         )
+    areas = _weighted_areas(costs, world, height, regions)
     if threats is not None and len(threats.feet):
         if (cost := costs.get(NEAR_THREATS, 1)) != 1:
             sphere = [threats.reach, threats.reach / _NEAR_HEIGHT, cost]
@@ -86,12 +94,28 @@ def cost_map_of(
             watch = Watch(cost, threats.sight, threats.eyes, threats.heights)
     if areas is NO_AREAS and watch is None and not len(spheres):
         return None
-    return CostMap(areas, spheres, watch)
+    return CostMap(areas, spheres, watch, outlined)
 
 
-def _weighted_areas(costs: Mapping[str, float], world: Surroundings, height: float) -> Areas:
+def _hazards(world: Surroundings, cost: float) -> tuple[Floats, Floats, tuple[_Region, ...]]:
+    """The spheres of the whole hazards, those of the ones that walls cut, and their regions."""
+    field = HazardField.of(world)
+    outlines = field.outlines() if len(field) <= _MOST_OUTLINED else [None] * len(field)
+    is_whole = np.array([outline is None for outline in outlines])
+    spheres = np.column_stack((field.spheres, np.full((len(field), 2), (1.0, cost))))
+    regions = tuple(
+        (outline, z - radius, z + radius, cost)
+        for outline, (_, _, z, radius) in zip(outlines, field.spheres.tolist(), strict=True)
+        if outline is not None
+    )
+    return spheres[is_whole], spheres[~is_whole], regions
+
+
+def _weighted_areas(
+    costs: Mapping[str, float], world: Surroundings, height: float, others: tuple[_Region, ...]
+) -> Areas:
     named = {name: cost for name, cost in costs.items() if name not in _KINDS}
-    if not (named and world.areas):
+    if not (others or (named and world.areas)):
         return NO_AREAS
 
     def make() -> Areas:
@@ -100,6 +124,7 @@ def _weighted_areas(costs: Mapping[str, float], world: Surroundings, height: flo
             for area in world.areas
             if (cost := named.get(area.name)) is not None
         ]
+        weighted += others
         return Areas.of(weighted) if any(each[3] != 1 for each in weighted) else NO_AREAS
 
-    return world.areas.cached((height, *named.items()), make)
+    return world.areas.cached((height, others, *named.items()), make)

@@ -13,7 +13,7 @@ from outwit.scorers.cover.base import CoverScorer, Floats, ThreatScorer, constan
 
 @attrs.frozen
 class HazardAvoidance(CoverScorer):
-    """Vetoes a spot within the radius of any hazard, and is 1 elsewhere.
+    """Vetoes a spot that any hazard reaches, and is 1 elsewhere.
 
     No such spot is chosen in any case; this spares the costlier scorers from rating one. Under
     `avoid_hazards = false` it is 1 everywhere.
@@ -23,14 +23,10 @@ class HazardAvoidance(CoverScorer):
     cost = outwit.Cost.LOW
 
     def score(self, context: CoverContext, candidates: Candidates) -> Floats:
-        hazards = context.world.hazards
-        if not (hazards and context.settings.avoid_hazards):
+        if not (context.world.hazards and context.settings.avoid_hazards):
             return constant(candidates, 1.0)
-        radii, scores = np.array([each.radius for each in hazards]), np.ones(len(candidates))
-        for radius in set(radii.tolist()):
-            gaps = context.distances(candidates, hazards.positions[radii == radius])
-            scores[gaps <= radius] = outwit.VETO
-        return scores
+        is_reached = context.in_hazard(candidates.positions)
+        return np.where(is_reached, outwit.VETO, 1.0)
 
 
 @attrs.frozen

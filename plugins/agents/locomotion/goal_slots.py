@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from outwit.plugins.agents.hazards import in_spheres, spheres_of
+from outwit.plugins.agents.hazards import HazardField
 from outwit.plugins.agents.locomotion.matching import match
 from outwit.plugins.agents.locomotion.planning import Planner
 from outwit.plugins.agents.locomotion.records import length
@@ -84,7 +84,7 @@ def free_slots(
     if not can_stand:
         return None
     router, reached = navigation.router(origin), 0
-    spheres = spheres_of(planner.bodies.scene.surroundings.hazards)
+    hazards = HazardField.of(planner.bodies.scene.surroundings)
     rings = math.isqrt((count + len(taken)) // 3) + 2
     while True:
         grid = centre + _hexagonal_grid(rings) * spacing
@@ -96,7 +96,7 @@ def free_slots(
         detours = lengths[rows] - np.hypot(*(points[rows] - origin)[:, :2].T)
         ranks = lengths[rows] + _DETOUR_WEIGHT * detours + 2 * spacing * (detours > WELD)
         rows = rows[ranks.round(6).argsort(kind="stable")]
-        rows = rows[~in_spheres(points[rows], radius, spheres)]
+        rows = rows[~hazards.reaches(points[rows], radius)]
         is_moved = np.abs(points[rows] - grid[rows])[:, :2].max(axis=1, initial=0.0) > FLUSH
         slots = _spaced(points[rows], is_moved, taken, spacing)[:count]
         is_full = len(slots) == count and (

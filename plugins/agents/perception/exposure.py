@@ -8,7 +8,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from outwit.plugins.agents.actor import CENTRE, body_heights
-from outwit.plugins.agents.bodies.records import Point, eye_of, head_height, put
+from outwit.plugins.agents.bodies.records import BodyRecord, Point, eye_of, head_height, put
 from outwit.plugins.agents.perception.records import Tables
 from outwit.plugins.agents.perception.store import WatcherStore
 from outwit.plugins.agents.perception.watcher import Watcher
@@ -18,6 +18,8 @@ from outwit.plugins.space.level.level import Level
 
 # A body can be seen at its head, at its centre, and at its eyes while it leans out.
 _BODY_POINTS = 3
+# A threat is pressing only if it was sensed within this many seconds.
+_FRESH = 3.0
 # The overhead of testing one agent alone is about the cost of the rays from so many threats.
 _CALL_COST = 96
 
@@ -65,17 +67,31 @@ class Exposure:
         feet: Sequence[Floats],
         stances: Sequence[str],
         level: Level | None = None,
+        *,
+        only_pressing: bool = False,
     ) -> Bools:
-        """Return whether each agent would be exposed at a position, by default in this level."""
+        """Return whether each agent would be exposed at a position, by default in this level.
+
+        With `only_pressing`, a threat counts if it can see or shoot so far, and was sensed lately.
+        """
         points = np.full((len(watchers), _BODY_POINTS, 3), np.nan)
         points[:, :2] = np.reshape(feet, (-1, 1, 3))
         for index, (watcher, stance) in enumerate(zip(watchers, stances, strict=True)):
             watcher.refresh()
             points[index, :2, 2] += body_heights(watcher.body.actor, stance)
-        return self._test(np.array([each.row for each in watchers], np.int32), points, level)
+        return self._test(
+            np.array([each.row for each in watchers], np.int32), points, level, only_pressing
+        )
 
-    def _test(self, rows: Ints, points: Floats | None = None, level: Level | None = None) -> Bools:
+    def _test(
+        self,
+        rows: Ints,
+        points: Floats | None = None,
+        level: Level | None = None,
+        only_pressing: bool = False,
+    ) -> Bools:
         """Return whether a threat sees any of each agent's points, by default those of its body."""
+        since = float(self._scene.time - _FRESH) if only_pressing else math.nan
         store, is_seen = self._store, np.zeros(len(rows), np.bool_)
         if points is None:
             points = np.empty((len(rows), _BODY_POINTS, 3))
@@ -86,7 +102,7 @@ class Exposure:
                 continue
             starts, ends = np.empty((size, 3)), np.empty((size, 3))
             owners, found = np.empty(size, np.int32), np.zeros(len(batch), np.bool_)
-            count = _write_rays(store.tables, batch, points[index], (starts, ends, owners))
+            count = _write_rays(store.tables, batch, points[index], since, (starts, ends, owners))
             found[owners[:count][sight.clear(starts[:count], ends[:count])]] = True
             is_seen[index] = found
         return is_seen
@@ -106,9 +122,12 @@ def _write_body_points(tables: Tables, rows: Ints, points: Floats) -> None:
 
 @brief
 def _write_rays(
-    tables: Tables, rows: Ints, points: Floats, rays: tuple[Floats, Floats, Ints]
+    tables: Tables, rows: Ints, points: Floats, since: float, rays: tuple[Floats, Floats, Ints]
 ) -> int:
-    """Write a ray from each threat to each of its agent's points. Return the number of rays."""
+    """Write a ray from each threat to each of its agent's points. Return the number of rays.
+
+    Unless `since` is NaN, it leaves out threats that are out of reach or were last sensed earlier.
+    """
     (watchers, pairs, bodies, lists, members), count = tables, 0
     for index in range(len(rows)):
         watcher = watchers[rows[index]]
@@ -117,14 +136,25 @@ def _write_rays(
                 if pairs[pair].is_known:
                     seen = pairs[pair].sighting
                     eye = seen.x, seen.y, seen.z + seen.eye_height
-                    count = _add_rays(eye, points, index, rays, count)
+                    is_fresh = pairs[pair].is_in_sight or seen.time >= since
+                    threat, head = bodies[pairs[pair].threat], points[index, 0]
+                    if math.isnan(since) or (is_fresh and _reaches(threat, eye, head)):
+                        count = _add_rays(eye, points, index, rays, count)
             continue
         threats = lists[watcher.threats]
         for member in range(threats.first, threats.first + threats.count):
             threat = bodies[members[member].body]
             eye = threat.x, threat.y, threat.z + threat.eye_height
-            count = _add_rays(eye, points, index, rays, count)
+            if math.isnan(since) or _reaches(threat, eye, points[index, 0]):
+                count = _add_rays(eye, points, index, rays, count)
     return count
+
+
+@inlined
+def _reaches(threat: BodyRecord, eye: Point, point: Floats) -> bool:
+    """Whether a threat can see or shoot as far as a point."""
+    distance = math.sqrt((point[0] - eye[0]) ** 2 + (point[1] - eye[1]) ** 2)
+    return distance <= max(threat.view_range, threat.weapon_range)
 
 
 @inlined

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 
 from outwit import Context, InputError, quote
 from outwit.plugins.agents.actor import Actor, body_heights
-from outwit.plugins.agents.hazards import spheres_of
+from outwit.plugins.agents.hazards import HazardField
 from outwit.plugins.agents.markers import Surroundings
 from outwit.plugins.agents.perception import Senses, Whereabouts
 from outwit.plugins.agents.perception.tracking import SPREAD_WORK, combined_whereabouts
@@ -127,7 +127,7 @@ class CoverContext(Context):
         sight = MeteredSight(masked(services.sight, settings.occluder_mask))
         if settings.occluder_mask is not None:
             sight.clear([], [])  # Refuse an unknown layer now, so that no component is blamed.
-        avoided = world.hazards if settings.avoid_hazards else None
+        avoided = HazardField.of(world) if world.hazards and settings.avoid_hazards else None
         occupancy = Occupancy(agent.radius, avoided, self.squad, self._ally_spots)
         subjects = SubjectLookup(self._named, world)
         internals = ContextInternals(services, routing, subjects, occupancy)
@@ -204,26 +204,11 @@ class CoverContext(Context):
     def dangerous_eyes(self) -> Floats:
         """The `threat_eyes` that count under the settings `threat_horizon` and `max_threats`."""
         if (root := self._internals.root) is not None:
-            is_about_threats = root._knowledge is self._knowledge
-            return root.dangerous_eyes if is_about_threats else self.threat_eyes
-        horizon, most = self.settings.threat_horizon, self.settings.max_threats
-        rows = list(range(len(self.threats)))
-        if horizon is not None and len(rows) > 1:
-            places = [self.start, self.centre]
-            for name in self.settings.destinations:
-                places += (
-                    list(self.subject(name).positions) if name in self.known_subjects() else []
-                )
-            circles = [(place.tolist(), self.search_radius) for place in places]
-            rows = [row for row in rows if danger.could_reach(self.threats[row], circles, horizon)]
-            rows = rows or [int(self.dangers.argmax())]
-        if most is not None and len(rows) > most:
-            rows = sorted(rows, key=lambda row: -self.dangers[row])[:most]
-        return (
-            self.threat_eyes
-            if len(rows) == len(self.threats)
-            else read_only(self.threat_eyes[rows])
-        )
+            return root.dangerous_eyes if root._knowledge is self._knowledge else self.threat_eyes
+        if self.settings.threat_horizon is None and self.settings.max_threats is None:
+            return self.threat_eyes
+        rows = danger.threats_that_count(self, self.settings.max_threats)
+        return read_only(self.threat_eyes[rows])
 
     @cached_property
     def ally_positions(self) -> Floats:
@@ -338,8 +323,12 @@ class CoverContext(Context):
         """(n, 3): places just outside the hazards, if the agent is in one and avoids them."""
         if not (self.world.hazards and self.settings.avoid_hazards):
             return np.empty((0, 3))
-        spheres = spheres_of(self.world.hazards)
-        return hazards.exits(self.navigation, self.start, self.agent.radius, spheres)
+        field = HazardField.of(self.world)
+        return hazards.exits(self.navigation, self.start, self.agent.radius, field)
+
+    def in_hazard(self, points: Floats) -> Bools:
+        """Whether each of (n, 3) points is within a hazard's radius, with no wall between."""
+        return HazardField.of(self.world).reaches(points, 0.0)
 
     def is_vacant(self, points: Floats) -> Bools:
         """Whether each of (n, 3) points is clear of hazards and of the spots that allies hold."""
@@ -422,7 +411,7 @@ class CoverContext(Context):
         if not can_stand:
             return np.empty((0, 3))
         wanted, radius = self.level.ground(points), self.agent.radius
-        ground = OpenGround(self.navigation, origin, radius, spheres_of(self.world.hazards))
+        ground = OpenGround(self.navigation, origin, radius, HazardField.of(self.world))
         places = ground.places(wanted)
         if len(blocked := np.flatnonzero(np.isnan(places[:, 0]))):
             samples = ground.samples(float(np.linalg.norm(wanted - origin, axis=1).max()))

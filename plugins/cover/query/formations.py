@@ -7,7 +7,7 @@ from typing import Literal
 
 import numpy as np
 
-from outwit.plugins.agents.hazards import in_spheres
+from outwit.plugins.agents.hazards import HazardField
 from outwit.plugins.space.geometry.points import Floats
 from outwit.plugins.space.geometry.tolerances import WELD
 from outwit.plugins.space.navigation import Navigation
@@ -46,10 +46,10 @@ class OpenGround:
     """The ground outside hazards that a body reaches from a centre by walking straight."""
 
     def __init__(
-        self, navigation: Navigation, centre: Floats, radius: float, spheres: Floats
+        self, navigation: Navigation, centre: Floats, radius: float, hazards: HazardField
     ) -> None:
         self._navigation, self._centre = navigation, centre
-        self._radius, self._spheres = radius, spheres
+        self._radius, self._hazards = radius, hazards
 
     def places(self, points: Floats) -> Floats:
         """Each of (n, 3) points on the floor, or NaN if it is not open ground."""
@@ -70,7 +70,7 @@ class OpenGround:
 
     def _on_floor(self, points: Floats) -> Floats:
         places, is_found = self._navigation.nearest(points, WELD)
-        is_open = is_found & ~in_spheres(places, self._radius, self._spheres)
+        is_open = is_found & ~self._hazards.reaches(places, self._radius)
         return np.where(is_open[:, None], places, np.nan)
 
 

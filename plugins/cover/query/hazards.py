@@ -6,7 +6,7 @@ import math
 
 import numpy as np
 
-from outwit.plugins.agents.hazards import in_spheres
+from outwit.plugins.agents.hazards import HazardField, in_spheres
 from outwit.plugins.cover.query.geometry import ring_points
 from outwit.plugins.space.geometry.points import Bools, Floats
 from outwit.plugins.space.navigation import Navigation
@@ -28,12 +28,12 @@ def legs_in_spheres(starts: Floats, ends: Floats, radius: float, spheres: Floats
     return enters
 
 
-def exits(navigation: Navigation, feet: Floats, radius: float, spheres: Floats) -> Floats:
-    """Walkable places just outside the spheres. There are none unless the body is in a sphere."""
-    if not in_spheres(feet[None], radius, spheres)[0]:
+def exits(navigation: Navigation, feet: Floats, radius: float, field: HazardField) -> Floats:
+    """Walkable places just clear of the hazards. There are none unless one reaches the body."""
+    if not field.reaches(feet[None], radius)[0]:
         return np.empty((0, 3))
     # Hazards may overlap, so the way out may lie at the edge of one that the body is not in.
-    rings, reach = [], 0.0
+    spheres, rings, reach = field.spheres, [], 0.0
     on_this_floor = spheres[np.abs(spheres[:, 2] - feet[2]) <= spheres[:, 3]]
     for x, y, z, sphere_radius in on_this_floor.tolist():
         edge = math.sqrt(sphere_radius**2 - (z - feet[2]) ** 2) + radius
@@ -44,4 +44,4 @@ def exits(navigation: Navigation, feet: Floats, radius: float, spheres: Floats) 
     places, is_walkable = navigation.nearest(np.concatenate(rings), _RING_MARGINS[-1])
     along_walls, _ = navigation.border(feet, reach, _WALL_SPACING)
     places = np.concatenate((places[is_walkable], along_walls))
-    return np.asarray(places[~in_spheres(places, radius, spheres)])
+    return np.asarray(places[~field.reaches(places, radius)])

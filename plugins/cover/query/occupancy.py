@@ -4,19 +4,17 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from outwit.plugins.agents.hazards import in_spheres, spheres_of
-from outwit.plugins.agents.markers import Group
+from outwit.plugins.agents.hazards import HazardField
 from outwit.plugins.cover.query.allies import AllySpots
 from outwit.plugins.cover.query.knowledge import SquadView
 from outwit.plugins.space.geometry.points import Bools, Floats
-from outwit.plugins.space.level.markers import Hazard
 
 
 class Occupancy(NamedTuple):
     """The places where an agent of this radius may not stop. `hazards` are those that it avoids."""
 
     radius: float
-    hazards: Group[Hazard] | None
+    hazards: HazardField | None
     squad: SquadView | None
     ally_spots: AllySpots
 
@@ -24,7 +22,7 @@ class Occupancy(NamedTuple):
         """Which points pass each test, by the name of the refusal that a failure gets."""
         filters = {}
         if self.hazards:
-            filters["in a hazard"] = ~in_spheres(points, self.radius, spheres_of(self.hazards))
+            filters["in a hazard"] = ~self.hazards.reaches(points, self.radius)
         if self.squad is not None:
             filters["reserved"] = self.squad.is_free(points)
         if self.ally_spots.reserved:

@@ -42,8 +42,8 @@ class CoverSettings:
             unsets it looks farther, but still within `search_radius` and `path_max_distance`.
         threat_horizon: A threat counts only if it could see or shoot into the search within this
             many seconds, at its `speed`. The most dangerous always counts. By default all do.
-        max_threats: Only this many threats count, the most dangerous first. A spot is hidden if it
-            is hidden from the threats that count.
+        max_threats: Providers and scorers hide the agent from only this many threats, the most
+            dangerous first. The spot's own `hidden` still tells of the rest.
         stance: Whether a spot must hide the agent "standing", or only "crouching".
         lean_distance: How far the agent leans sideways to peek, in metres.
         levels_of_detail: Tiers of `{ beyond, candidates_per_provider }`. A tier's count is used

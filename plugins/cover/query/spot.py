@@ -10,6 +10,7 @@ import numpy as np
 from outwit import Choice
 from outwit.plugins.cover.query.candidates import Candidates
 from outwit.plugins.cover.query.context import CoverContext, internals_of
+from outwit.plugins.cover.query.danger import threats_that_count
 from outwit.plugins.cover.query.peeking import SIDES
 from outwit.plugins.cover.query.settings import Stance
 from outwit.plugins.space.geometry.points import Floats, same_array
@@ -22,10 +23,11 @@ class HidingSpot(Choice):
 
     Attributes:
         hidden: Whether no threat has line of sight to the agent's head or centre at the spot.
+            A threat beyond the setting `threat_horizon` does not count.
         stance: "crouching" if the agent must crouch to be hidden there, and otherwise "standing".
         path: The route that was scored.
         peek_left_position, peek_right_position: Where the agent's feet would be as it leans out to
-            see the target. None if it cannot peek on that side, or if the spot is in view.
+            see the target. None if it cannot peek on that side, or if the spot gives no cover.
         can_peek_over: Whether the agent sees the target by standing up.
     """
 
@@ -73,6 +75,9 @@ def as_spots(context: CoverContext, choices: Sequence[Choice]) -> list[HidingSpo
     if context.settings.stance == "crouching":
         seen = context.in_view(positions).tolist()
     crouches = [seen_standing[row] and not seen[row] for row in range(len(seen))]
+    hidden = [not each for each in seen]
+    if context.settings.max_threats is not None:
+        hidden, crouches = _among_all_threats(context, positions, crouches)
     heads = [context.heights("crouching" if each else "standing")[0] for each in crouches]
     if not all(seen):
         peek_feet, sees_target = context.peeks(positions, np.array(heads))
@@ -83,7 +88,7 @@ def as_spots(context: CoverContext, choices: Sequence[Choice]) -> list[HidingSpo
         spots.append(
             HidingSpot(
                 *(choice.candidate, choice.score, choice.scores, choice.provider, choice.action),
-                hidden=not seen[row],
+                hidden=hidden[row],
                 stance="crouching" if crouches[row] else "standing",
                 path=path,
                 peek_left_position=peek_feet[0, row] if left else None,
@@ -92,6 +97,19 @@ def as_spots(context: CoverContext, choices: Sequence[Choice]) -> list[HidingSpo
             )
         )
     return spots
+
+
+def _among_all_threats(
+    context: CoverContext, positions: Floats, crouches: list[bool]
+) -> tuple[list[bool], list[bool]]:
+    """Whether each spot is hidden, and needs a crouch, given the threats past `max_threats` too."""
+    eyes, sight = (
+        context.threat_eyes[threats_that_count(context, None)],
+        context.sight_through_smoke,
+    )
+    hidden = ~sight.seen(eyes, positions, context.heights())
+    seen_standing = sight.seen(eyes, positions, context.heights("standing"))
+    return hidden.tolist(), ((hidden & seen_standing) | crouches).tolist()
 
 
 def _paths_to(context: CoverContext, positions: Floats) -> list[Path | None]:

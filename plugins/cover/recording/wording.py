@@ -115,6 +115,8 @@ class Words:
                 return Wording("failure", f"found no spot: {reason}")
             case ("spot_lost",):
                 return Wording("failure", "lost its spot to a hazard or a change of the level")
+            case ("exposed",):
+                return Wording("failure", "is flanked: a threat has a line to its spot")
             case ("stuck",):
                 return Wording("stall", "is stuck: it gets no nearer, and has no other way")
             case ("exposed", *_):

@@ -47,7 +47,7 @@ from outwit.saving import Kind, attributes_of, set_attributes
 
 _EVENTS = (
     *("search_started", "search_success", "search_failed", "route_changed", "arrived", "command"),
-    *("door_reached", "stuck", "spot_lost", "noticed", "lost", "heard"),
+    *("door_reached", "stuck", "spot_lost", "exposed", "noticed", "lost", "heard"),
 )
 BehaviourSource = str | os.PathLike[str] | Mapping[str, Any]
 _CALLBACKS = tuple(f"on_{name}" for name in _EVENTS)
@@ -80,6 +80,7 @@ class TacticalAgent(Agent):
         on_door_reached: Callbacks that take the shut door that the agent is about to open.
         on_stuck: Callbacks for when `is_stuck` becomes true.
         on_spot_lost: Callbacks for when a hazard or a change of the level has spoilt the spot.
+        on_exposed: Callbacks for when a threat has got a line to the spot that the agent holds.
         on_noticed: Callbacks that take a threat that the agent has learnt of, or sees again.
         on_lost: Callbacks that take a threat that the agent has lost sight of.
         on_heard: Callbacks that take each `Noise` that the agent hears.
@@ -97,6 +98,7 @@ class TacticalAgent(Agent):
     on_door_reached: list[Callable[[Door], object]]
     on_stuck: list[Callable[[], object]]
     on_spot_lost: list[Callable[[], object]]
+    on_exposed: list[Callable[[], object]]
     on_noticed: list[Callable[[Actor], object]]
     on_lost: list[Callable[[Actor], object]]
     on_heard: list[Callable[[Noise], object]]

@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
 from outwit.plugins.agents.events import Events
-from outwit.plugins.agents.hazards import in_spheres, spheres_of
+from outwit.plugins.agents.hazards import HazardField
 from outwit.plugins.agents.locomotion import Walker
 from outwit.plugins.agents.markers import Group
 from outwit.plugins.cover.query.hazards import exits, legs_in_spheres
 from outwit.plugins.cover.tactics.controller import TacticalController
 from outwit.plugins.space.geometry.points import Bools, Floats
+from outwit.plugins.space.level.level import Level
 from outwit.plugins.space.level.markers import Hazard
 from outwit.plugins.space.navigation import Path
 
@@ -21,9 +22,22 @@ def dodge_hazards(controllers: Sequence[TacticalController], hazards: Sequence[H
     """Have each agent that new hazards affect leave them, or plan its route again."""
     events = Events()
     if controllers:
-        spheres = spheres_of(Group(hazards, controllers[0].systems.scene.level))
-        for row in np.flatnonzero(_may_meet(controllers, spheres)).tolist():
-            events += _dodge(controllers[row], spheres)
+        field = _field_of(controllers[0], hazards)
+        for row in np.flatnonzero(_may_meet(controllers, field.spheres)).tolist():
+            events += _dodge(controllers[row], field)
+    return events
+
+
+def dodge_unshielded(controllers: Sequence[TacticalController], before: Level) -> Events:
+    """Have each agent dodge any hazard that a change of the level has let reach its place."""
+    events = Events()
+    if controllers:
+        field = HazardField.of(controllers[0].systems.scene.surroundings)
+        shielded = HazardField(field.spheres, before)
+        for row in np.flatnonzero(_may_meet(controllers, field.spheres)).tolist():
+            walker, place = controllers[row].walker, _places(controllers[row])[-1:]
+            if _meets(walker, place, field) and not _meets(walker, place, shielded):
+                events += _dodge(controllers[row], field)
     return events
 
 
@@ -41,7 +55,12 @@ def meets_new_hazard(
     scene = controller.systems.scene
     if (now := scene.surroundings.hazards) is known:
         return False
-    return _meets(controller.walker, points, spheres_of(Group(set(now) - set(known), scene.level)))
+    return _meets(controller.walker, points, _field_of(controller, set(now) - set(known)))
+
+
+def _field_of(controller: TacticalController, hazards: Iterable[Hazard]) -> HazardField:
+    world = controller.systems.scene.surroundings
+    return HazardField.of(world, Group(hazards, world.level))
 
 
 def _may_meet(controllers: Sequence[TacticalController], spheres: Floats) -> Bools:
@@ -64,14 +83,14 @@ def _places(controller: TacticalController) -> Floats:
     return feet if spot is None else np.concatenate((feet, spot.position[None]))
 
 
-def _dodge(controller: TacticalController, spheres: Floats) -> Events:
+def _dodge(controller: TacticalController, field: HazardField) -> Events:
     walker, spot = controller.walker, controller.holder.spot
     is_moving = walker.route.path is not None
     ahead = walker.route.remaining_path.points if is_moving else walker.body.feet()[None]
     goal = ahead[-1:] if spot is None else spot.position[None]
-    if _meets(walker, goal, spheres) and not (is_moving and walker.order):
+    if _meets(walker, goal, field) and not (is_moving and walker.order):
         return _give_up(controller, _escape_path(controller))
-    if is_moving and _meets(walker, ahead, spheres):
+    if is_moving and _meets(walker, ahead, field):
         walker.request_replan()
     return []
 
@@ -82,22 +101,25 @@ def _give_up(controller: TacticalController, escape: Path | None) -> Events:
     return controller.redirect(escape, None, walker.area_mask, walker.order) + lost
 
 
-def _meets(walker: Walker, points: Floats, spheres: Floats) -> bool:
-    ends = np.concatenate((points[1:], points[-1:]))
-    return bool(legs_in_spheres(points, ends, walker.body.actor.radius, spheres).any())
+def _meets(walker: Walker, points: Floats, field: HazardField) -> bool:
+    """Whether the hazards reach one point; or may reach a way through several, walls aside."""
+    radius = walker.body.actor.radius
+    if len(points) == 1:
+        return bool(field.reaches(points, radius)[0])
+    return bool(legs_in_spheres(points[:-1], points[1:], radius, field.spheres).any())
 
 
 def _escape_path(controller: TacticalController) -> Path | None:
     """The path to the nearest place outside all hazards. None if it is at one, or has no path."""
-    walker, spheres = controller.walker, spheres_of(controller.systems.scene.surroundings.hazards)
+    walker, field = controller.walker, HazardField.of(controller.systems.scene.surroundings)
     feet, radius = walker.lead_in()[-1], walker.body.actor.radius
-    if not in_spheres(feet[None], radius, spheres)[0]:
+    if not field.reaches(feet[None], radius)[0]:
         return None
     planner = walker.planner(walker.area_mask)
     navigation = planner.navigation
     [start], [can_stand] = navigation.snap(feet)
     if not can_stand:
         return None
-    places = exits(navigation, start, radius, spheres)
+    places = exits(navigation, start, radius, field)
     lengths = navigation.router(start).to(places).lengths
     return planner.path_to(places[lengths.argmin()]) if (lengths < np.inf).any() else None

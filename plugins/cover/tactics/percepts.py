@@ -21,6 +21,8 @@ from outwit.plugins.space.geometry.points import Floats
 from outwit.saving import Record
 
 _SENSED_SUBJECTS = ("noise", "clue")
+# A behaviour may ask for this subject although the game has set none.
+_OBJECTIVE = "objective"
 _NOBODY = Subject()
 
 
@@ -105,7 +107,13 @@ class Percepts(Mapping[str, Any]):
     def subject_names(self) -> list[str]:
         """Every name that `members` accepts."""
         world = self._scene.surroundings.subject_names
-        return [*BUILT_IN, *self._own_subjects(), *sorted(world), *self._sensed_places()]
+        return [
+            *BUILT_IN,
+            *self._own_subjects(),
+            *sorted(world),
+            *self._sensed_places(),
+            _OBJECTIVE,
+        ]
 
     def sensed_subjects(self) -> dict[str, Subject]:
         """The subjects `noise` and `clue`, for a snapshot."""
@@ -135,7 +143,7 @@ class Percepts(Mapping[str, Any]):
             groups = (world.landmarks, world.zones, world.areas)
             places = (place for each in groups for place in each.subjects.get(name, ()))
             return members + list(map(_place_member, places))
-        if name in own:
+        if name in own or name == _OBJECTIVE:
             return members
         if name not in (sensed := self._sensed_places()):
             raise GameDataError(unknown("subject", name, self.subject_names))
@@ -242,6 +250,18 @@ class Percepts(Mapping[str, Any]):
         place = self._controller.targeting.position_of_target(self._watcher)
         return None if place is None else math.dist(place, self._watcher.body.feet())
 
+    def _target_age(self) -> float:
+        aim = self._controller.targeting.aim_of(self._watcher)
+        return math.inf if aim is None else aim.measures.item(0, aiming.AGE)
+
+    def _target_speed(self) -> float | None:
+        if (target := self._controller.targeting.target_of(self._watcher)) is None:
+            return None
+        if self._watcher.senses is None or not self._watcher.is_threat(target):
+            return math.hypot(*target.velocity)
+        sighting = self._watcher.sighting_of(target)
+        return None if sighting is None else math.hypot(*sighting.velocity)
+
     def _since(self, time: float | None) -> float:
         return math.inf if time is None else self._scene.time - time
 
@@ -284,8 +304,11 @@ _FACTS: dict[str, Callable[[Percepts], Any]] = {
     "time_in_cover": lambda self: self._controller.holder.time_in_cover,
     "has_spot": lambda self: self._controller.holder.spot is not None,
     "is_threatened": Percepts._is_threatened,
+    "is_flanked": lambda self: self._controller.holder.is_flanked,
     "has_target": lambda self: bool(self._target()),
     "sees_target": lambda self: self._aim_flag(aiming.IS_VISIBLE),
+    "target_speed": Percepts._target_speed,
+    "target_age": Percepts._target_age,
     "target_distance": Percepts._target_distance,
     "is_target_in_range": lambda self: self._aim_flag(aiming.IS_IN_RANGE),
     "can_fire": lambda self: self._aim_flag(aiming.CAN_FIRE),

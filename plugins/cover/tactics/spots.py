@@ -13,7 +13,7 @@ import numpy as np
 from outwit import convert
 from outwit.plugins.agents.bodies import Body
 from outwit.plugins.agents.bodies.records import arrival_distance, ground_distance, is_still_near
-from outwit.plugins.agents.events import Events
+from outwit.plugins.agents.events import Attempts, Events
 from outwit.plugins.agents.sections import Columns, as_columns, as_xyz, from_columns
 from outwit.plugins.agents.system import System
 from outwit.plugins.agents.systems import Systems
@@ -27,6 +27,9 @@ from outwit.plugins.space.level.level import Level
 from outwit.saving import Kind, Record
 
 _HISTORY_LENGTH = 5
+# Held spots are tested for exposure in this many groups by turns, each four times a second.
+_GROUPS = 4
+_GROUP_INTERVAL = 0.25 / _GROUPS
 # Within these metres of its spot, an actor that the game moves has arrived even if it is in view.
 _EXACT_ARRIVAL = 0.01
 
@@ -36,6 +39,7 @@ class _SavedHolder(Record):
     spot: HidingSpot | None = None
     arrived_at: float | None = None
     history: list[Any] | None = None
+    was_flanked: bool = False
 
 
 class SpotHolder:
@@ -43,6 +47,7 @@ class SpotHolder:
 
     Attributes:
         history: The positions of the last few spots that the agent reached.
+        was_flanked: Whether the spot was exposed when it was last tested for `on_exposed`.
         on_lost: Stops the agent when a change of the level has blocked or exposed its spot.
     """
 
@@ -53,6 +58,7 @@ class SpotHolder:
         self.watcher = systems.perception.watchers[agent]
         self.spot: HidingSpot | None = None
         self.history: deque[Floats] = deque(maxlen=_HISTORY_LENGTH)
+        self.was_flanked = False
         self._systems, self._spots = systems, spots
         self._arrived_at: float | None = None
 
@@ -82,6 +88,11 @@ class SpotHolder:
         return self._systems.scene.time - (self._arrived_at or 0.0) if self.is_in_cover else 0.0
 
     @property
+    def is_flanked(self) -> bool:
+        """Whether a threat that matters has a line to the spot that the agent holds."""
+        return bool(self.spot and self._spots.are_flanked([self])[0])
+
+    @property
     def stance(self) -> Stance:
         """The spot's stance while the agent is there, and otherwise standing."""
         return self.spot.stance if self.spot and self.is_in_cover else "standing"
@@ -93,6 +104,8 @@ class SpotHolder:
         old = self.spot if self.is_in_cover else None
         stays = old and spot and math.dist(old.position, spot.position) <= FLUSH
         self.spot = spot
+        if not stays:
+            self.was_flanked = spot is not None and not spot.hidden
         self._set_arrival(self._arrived_at if stays else None)
         self.walker.set_destination(spot.position if spot else None)
         self._spots.update(self)
@@ -136,13 +149,15 @@ class SpotHolder:
 
     def save(self) -> _SavedHolder:
         """The spot, and those before it."""
-        return _SavedHolder(self.spot, self._arrived_at, list(self.history) or None)
+        return _SavedHolder(
+            self.spot, self._arrived_at, list(self.history) or None, self.was_flanked
+        )
 
     def load(self, saved: _SavedHolder) -> None:
         """Take back what `save` gave."""
         self.history.extend(map(as_xyz, saved.history or ()))
         if saved.spot is not None:
-            self.spot = saved.spot
+            self.spot, self.was_flanked = saved.spot, saved.was_flanked
             self._set_arrival(saved.arrived_at)
             self._spots.update(self)
 
@@ -192,6 +207,40 @@ class Spots(System):
         if self._by_body is None:
             self._by_body = {holder.walker.body: holder for holder in self._held}
         return self._by_body.get(body)
+
+    def step(self, dt: float) -> None:
+        """Tell the agents whose turn it is if their spots have become exposed."""
+        scene, ids = self._systems.scene, self._systems.roster.ids
+        first, last = (int(time / _GROUP_INTERVAL) for time in (scene.time - dt, scene.time))
+        if first == last or not self._held:
+            return
+        due = [
+            holder
+            for holder in self._held
+            if (last - ids[holder.walker.agent]) % _GROUPS < last - first
+            and holder.walker.agent.on_exposed
+        ]
+        if not due:
+            return
+        due.sort(key=lambda holder: ids[holder.walker.agent])
+        events = Events()
+        for holder, is_flanked in zip(due, self.are_flanked(due).tolist(), strict=True):
+            if is_flanked and not holder.was_flanked:
+                events += scene.events.post(holder.walker.agent, "exposed")
+            holder.was_flanked = is_flanked
+        with Attempts() as attempt:
+            for event in events:
+                attempt(event)
+
+    def are_flanked(self, holders: Sequence[SpotHolder]) -> Bools:
+        """Whether each one's spot is in view of a threat that is in reach and was sensed lately."""
+        spots = [self._held[holder] for holder in holders]
+        return self._systems.perception.exposure.are_seen_at(
+            [holder.watcher for holder in holders],
+            [spot.position for spot in spots],
+            [spot.stance for spot in spots],
+            only_pressing=True,
+        )
 
     def level_changed(self, before: Level, added: Sequence[Obstacle]) -> None:
         """Take from each agent a spot that is now blocked or in view."""

@@ -16,10 +16,10 @@ from outwit.plugins.agents.system import System
 from outwit.plugins.agents.systems import Systems
 from outwit.plugins.cover.tactics.agent import TacticalAgent, agent_kind, state_of
 from outwit.plugins.cover.tactics.commands import Lean
-from outwit.plugins.cover.tactics.controller import UPRIGHT
+from outwit.plugins.cover.tactics.controller import UPRIGHT, TacticalController
 from outwit.plugins.cover.tactics.facing import TargetTracking
 from outwit.plugins.cover.tactics.formations.system import Formations
-from outwit.plugins.cover.tactics.hazard_response import dodge_hazards
+from outwit.plugins.cover.tactics.hazard_response import dodge_hazards, dodge_unshielded
 from outwit.plugins.cover.tactics.percepts import Memory
 from outwit.plugins.cover.tactics.queries import QuerySettings
 from outwit.plugins.cover.tactics.retreats import FoundSpots, SpotRequest
@@ -29,7 +29,9 @@ from outwit.plugins.cover.tactics.squad import SQUAD_KIND, Squad, restore_member
 from outwit.plugins.cover.tactics.state import AgentState
 from outwit.plugins.cover.tactics.targeting import Targeting
 from outwit.plugins.cover.tactics.weapons import Weapons
+from outwit.plugins.space.geometry.parts import Obstacle
 from outwit.plugins.space.geometry.points import as_point
+from outwit.plugins.space.level.level import Level
 from outwit.plugins.space.level.markers import Hazard, Marker
 from outwit.saving import Kind, Record
 
@@ -107,11 +109,15 @@ class Tactics(System):
 
     def markers_added(self, markers: Sequence[Marker]) -> None:
         if self._states and (hazards := [each for each in markers if isinstance(each, Hazard)]):
-            states = self._states.values()
-            wary = [
-                each.controller for each in states if each.queries.pipeline.settings.avoid_hazards
-            ]
-            self._systems.scene.events.defer(dodge_hazards(wary, hazards))
+            self._systems.scene.events.defer(dodge_hazards(self._wary(), hazards))
+
+    def level_changed(self, before: Level, added: Sequence[Obstacle]) -> None:
+        if self._systems.scene.surroundings.hazards:
+            self._systems.scene.events.defer(dodge_unshielded(self._wary(), before))
+
+    def _wary(self) -> list[TacticalController]:
+        states = self._states.values()
+        return [each.controller for each in states if each.queries.pipeline.settings.avoid_hazards]
 
     def kinds(self) -> list[Kind]:
         found = Kind.of_attrs("found spots", FoundSpots)

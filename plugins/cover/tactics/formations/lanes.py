@@ -13,7 +13,7 @@ import attrs
 import numpy as np
 import shapely
 
-from outwit.plugins.agents.hazards import in_spheres, spheres_of
+from outwit.plugins.agents.hazards import HazardField
 from outwit.plugins.agents.locomotion.goal_slots import slot_spacing
 from outwit.plugins.agents.locomotion.planning import Planner, with_lead_in
 from outwit.plugins.cover.query.formations import right_of
@@ -139,8 +139,8 @@ def route_through(
     points, is_walkable = navigation.snap(np.concatenate((lead_in[-1:], corners, end[None])))
     if not (is_walkable[0] and is_walkable[-1]):
         return planner.path_to(end)
-    spheres = spheres_of(scene.surroundings.hazards)
-    is_usable = is_walkable & ~in_spheres(points, planner.actor.radius, spheres)
+    hazards = HazardField.of(scene.surroundings)
+    is_usable = is_walkable & ~hazards.reaches(points, planner.actor.radius)
     legs = [Path(points[:1], 0.0)]
     for row in [*(1 + np.flatnonzero(is_usable[1:-1])).tolist(), len(points) - 1]:
         start = legs[-1].points[-1]
@@ -166,10 +166,10 @@ def _room(spine: Spine, ways: Floats, width: float, planner: Planner) -> Floats:
     """The metres that a lane may lie to one side of each station, narrowing gradually."""
     reach = width + _CLEARANCE
     room = planner.navigation.run(spine.points, ways * reach)
-    if len(spheres := spheres_of(planner.bodies.scene.surroundings.hazards)):
+    if hazards := HazardField.of(planner.bodies.scene.surroundings):
         steps = np.linspace(0.0, reach, min(int(reach / _CLEARANCE) + 2, 64))
         points = (spine.points[:, None] + steps[:, None] * ways[:, None]).reshape(-1, 3)
-        is_hit = in_spheres(points, planner.actor.radius, spheres).reshape(len(ways), -1)
+        is_hit = hazards.reaches(points, planner.actor.radius).reshape(len(ways), -1)
         room = np.minimum(room, np.where(is_hit, steps - steps[1], reach).min(axis=1))
     room = np.maximum(room - _CLEARANCE + WELD, 0.0)
     return -_sloped(-room, spine.along, _SIDEWAYS, _SIDEWAYS)

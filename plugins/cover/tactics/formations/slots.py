@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from outwit import InputError, quote
-from outwit.plugins.agents.hazards import spheres_of
+from outwit.plugins.agents.hazards import HazardField
 from outwit.plugins.agents.locomotion.goal_slots import free_slots, slot_spacing
 from outwit.plugins.agents.locomotion.matching import match
 from outwit.plugins.agents.locomotion.planning import Planner
@@ -66,13 +66,13 @@ def places_at(
     """(n, 3): each slot about the goal, or the nearest free place that its walker may stand in."""
     scene = planners[0].bodies.scene
     wanted = _points(goal, heading, offsets, scene.level.frame.y_down)
-    spheres, places = spheres_of(scene.surroundings.hazards), np.empty(wanted.shape)
+    hazards, places = HazardField.of(scene.surroundings), np.empty(wanted.shape)
     spacing = slot_spacing(0.0, max(planner.actor.radius for planner in planners))
     alike: dict[Navigation, list[int]] = {}
     for row, planner in enumerate(planners):
         alike.setdefault(planner.navigation, []).append(row)
     grounds = {
-        navigation: OpenGround(navigation, goal, planners[rows[0]].actor.radius, spheres)
+        navigation: OpenGround(navigation, goal, planners[rows[0]].actor.radius, hazards)
         for navigation, rows in alike.items()
     }
     for navigation, rows in alike.items():

@@ -95,11 +95,13 @@ class CostMap:
 
     Attributes:
         spheres: As in a `Field`, in any order.
+        outlined: Spheres that cost nothing themselves, since `areas` has the parts of them that do.
     """
 
     areas: Areas
     spheres: Floats
     watch: Watch | None = None
+    outlined: Floats = attrs.field(factory=lambda: np.empty((0, 6)))
 
     def field(self, view: View = NO_VIEW, margin: float = 0.0) -> Field:
         """What the kernels take, for one thread to use, with the spheres grown by a margin."""
