@@ -15,6 +15,7 @@ side of any behaviour:
 import functools
 import math
 from collections import Counter
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
@@ -250,6 +251,70 @@ def frames(report):
     frame_rows(report, chargers, "chargers")
 
 
+def soldier_frames(report):
+    frame_rows(report, behaving("cover/soldier"), "soldiers")
+
+
+class Observer:
+    """A side with a behaviour, which notes how its agents fight.
+
+    Attributes:
+        is_silent: Twice a second, for each that sees its target within 10 m: whether it has gone
+            2 s without firing.
+        routes: The metres of each route to a spot, apart from those of a hunt and of no length.
+    """
+
+    def __init__(self, behaviour):
+        self.is_silent, self.routes = [], []
+        self._set_up, self._fired_at = behaving(behaviour), {}
+
+    def __call__(self, agents, objective):
+        self._set_up(agents, objective)
+        for agent in agents:
+            agent.on_command.append(functools.partial(self._note_command, agent))
+            agent.on_search_success.append(functools.partial(self._note_spot, agent))
+        return self._sample
+
+    def _note_command(self, agent, command):
+        if isinstance(command, Shot):
+            self._fired_at[agent] = agent.world.time
+
+    def _note_spot(self, agent, spot):
+        if spot.path.length > 0.01 and spot.provider != "whereabouts":
+            self.routes.append(spot.path.length)
+
+    def _sample(self, agents):
+        for agent in agents:
+            if agent.facts["sees_target"] and agent.facts["target_distance"] <= 10:
+                self.is_silent.append(agent.world.time - self._fired_at.get(agent, -math.inf) >= 2)
+
+
+def soldiers_on(path, starts):
+    """Of `cover/soldier` against chargers: which games it won, its silences and its routes."""
+    level, side = load_level(DATA / path), Observer("cover/soldier")
+    results = [
+        each for seed in range(starts) for each in play_both_ends(level, side, chargers, seed)
+    ]
+    return [each.score == 1 for each in results], side.is_silent, side.routes
+
+
+def soldiers(report):
+    """`cover/soldier` against chargers. It was tuned on other levels, such as arena and den312d."""
+    starts = report.sample(20)
+    with ProcessPoolExecutor(2) as pool:
+        found = list(pool.map(soldiers_on, LEVELS, [starts] * len(LEVELS)))
+    for path, (wins, _, _) in zip(LEVELS, found, strict=True):
+        report.note(f"{Path(path).name}: soldiers win {sum(wins)} of {len(wins)}")
+    wins, is_silent, routes = map(np.concatenate, zip(*found, strict=True))
+    figures = (
+        ("Soldiers' wins against chargers", wins, {"at_least": report.if_full(80)}),
+        ("Within 10 m of a target in sight, and 2 s without firing", is_silent, {"at_most": 10}),
+        ("Routes to cover that are over 15 m", routes > 15, {"at_most": 5}),
+    )
+    for name, outcomes, target in figures:
+        report.figure(f"{name} (of {len(outcomes)})", 100 * outcomes.mean(), "%", **target)
+
+
 def baseline(report):
     """Chargers against chargers, who should win half of the games."""
     results = []
@@ -267,4 +332,4 @@ def baseline(report):
 
 
 if __name__ == "__main__":
-    run([frames, baseline])
+    run([frames, soldier_frames, soldiers, baseline])

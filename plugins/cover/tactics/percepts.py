@@ -258,7 +258,7 @@ class Percepts(Mapping[str, Any]):
         if (target := self._controller.targeting.target_of(self._watcher)) is None:
             return None
         if self._watcher.senses is None or not self._watcher.is_threat(target):
-            return math.hypot(*target.velocity)
+            return 0.0 if (velocity := target.velocity) is None else math.hypot(*velocity)
         sighting = self._watcher.sighting_of(target)
         return None if sighting is None else math.hypot(*sighting.velocity)
 
@@ -304,6 +304,7 @@ _FACTS: dict[str, Callable[[Percepts], Any]] = {
     "time_in_cover": lambda self: self._controller.holder.time_in_cover,
     "has_spot": lambda self: self._controller.holder.spot is not None,
     "is_threatened": Percepts._is_threatened,
+    "is_heading_for_spot": lambda self: self["has_spot"] and not self["is_in_cover"],
     "is_flanked": lambda self: self._controller.holder.is_flanked,
     "has_target": lambda self: bool(self._target()),
     "sees_target": lambda self: self._aim_flag(aiming.IS_VISIBLE),

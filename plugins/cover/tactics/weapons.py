@@ -91,7 +91,9 @@ class Weapons(System):
         columns = rows.tolist(), targets.tolist(), aims.flags.tolist()
         for index, (row, target, flags) in enumerate(zip(*columns, strict=True)):
             watcher = store.watchers[row]
-            if self._takes_aim(watcher, target, flags, aims.points[2 * index]):
+            if self._takes_aim(
+                watcher, target, flags, aims.eyes[2 * index], aims.points[2 * index]
+            ):
                 self.fired(watcher, _ANY_WEAPON)
                 shot = Shot(aims.eyes[2 * index].copy(), aims.points[2 * index].copy())
                 events += self._scene.events.post(watcher.agent, "command", shot)
@@ -120,13 +122,16 @@ class Weapons(System):
         for name in ("ready_at", "tries_at"):
             self._table.column(name)[:] -= seconds
 
-    def _takes_aim(self, watcher: Watcher, target: int, flags: list[bool], point: Floats) -> bool:
+    def _takes_aim(
+        self, watcher: Watcher, target: int, flags: list[bool], eye: Floats, point: Floats
+    ) -> bool:
         """Turn an agent to its target, or let it turn away. Return whether it fires now."""
         facing, faced = self._facings[watcher.agent], None
         if flags[aiming.IS_WORTH_FACING] and target != watcher.body.row:
-            faced = (
-                self._store.bodies.at(target).actor if flags[aiming.IS_VISIBLE] else point.copy()
-            )
+            # A body turns about its feet, but one that leans out fires from beside them.
+            lean = (eye - watcher.body.feet()) * (1.0, 1.0, 0.0)
+            is_tracked = flags[aiming.IS_VISIBLE] and not lean.any()
+            faced = self._store.bodies.at(target).actor if is_tracked else point - lean
         facing.engage(faced)
         has_shot = faced is not None and flags[aiming.CAN_FIRE] and not facing.is_aiming
         wait = self.wait(watcher) if has_shot else _RETRY_INTERVAL
