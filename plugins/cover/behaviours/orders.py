@@ -26,6 +26,9 @@ _GOAL_TOLERANCE = 0.5
 # `move_to` has reached an actor once their bodies are this many metres apart.
 _MEETING_GAP = 0.4
 
+# A squad whose goal is farther than this inside a wall, in metres, goes there in no formation.
+_MARCH_GOAL_REACH = 30.0
+
 _Point = tuple[float, ...]
 
 
@@ -53,6 +56,16 @@ def outcome(mind: Mind) -> Status:
     elif agent.is_acting:
         return RUNNING
     return FAILURE if setback else SUCCESS
+
+
+def _standing_place(agent: TacticalAgent, goal: _Point) -> _Point:
+    """The goal, or if that is in a wall, the walkable point beside it: one for the whole squad."""
+    leader = state_of(agent.squad.leader if agent.squad else agent)
+    navigation = leader.walker.planner(leader.area_mask).navigation
+    if navigation.snap(goal)[1][0]:
+        return goal
+    places, is_found = navigation.nearest(goal, _MARCH_GOAL_REACH, agent.world.level.headroom)
+    return tuple(places[0].tolist()) if is_found[0] else goal
 
 
 @attrs.frozen
@@ -112,7 +125,8 @@ class MoveTo(Task):
     def _set_off(self, mind: Mind, member: Member, state: list[_Point]) -> bool:
         _with_speed(mind, self.speed)
         agent, goal = mind.agent, member.position
-        if self.formation and join_march(agent, goal, self.formation):
+        march_goal = _standing_place(agent, goal) if self.formation and self.nearest else goal
+        if self.formation and join_march(agent, march_goal, self.formation):
             if not mind.controls("route"):  # The agent was on this march already.
                 mind.ordered("route")
         elif (self.formation and not self.nearest) or not agent.move_to(goal, nearest=self.nearest):

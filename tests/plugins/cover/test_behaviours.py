@@ -275,6 +275,19 @@ def test_move_to_goes_after_a_subject_that_moves_and_fails_if_a_hazard_turns_it_
     assert guard.doing == ("failed",)
 
 
+def test_a_squad_keeps_its_formation_on_the_way_to_a_goal_in_a_wall():
+    tree = {"use": "move_to", "subject": "goal", "formation": "column", "nearest": True}
+    world = new_world()
+    guards = [guard_with(then_done(tree), (16, 15 + 2 * n), world) for n in range(2)]
+    for guard in guards:
+        guard.subjects["goal"] = (31.5, 16)
+    Squad(guards, spacing=3)
+    play(world, 8, 0.1)
+    assert [each.doing for each in guards] == [("succeeded",)] * 2
+    assert place(guards[0]) == pytest.approx([29.6, 16], abs=0.1)
+    assert math.dist(*map(place, guards)) == pytest.approx(3, abs=0.1)
+
+
 def test_a_squad_walks_in_formation_on_its_own_trees_and_a_latecomer_joins():
     tree, world = then_done({"use": "move_to", "subject": "goal", "formation": "line"}), new_world()
     guards = [guard_with(tree, (16, 3 + 2 * n), world) for n in range(3)]
