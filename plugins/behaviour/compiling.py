@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import attrs
@@ -47,14 +47,12 @@ class Branch:
 
 
 class Tree:
-    """The compiled nodes of a behaviour, their names, and the subjects and facts that they use."""
+    """The compiled nodes of a behaviour, their names, and the subjects that they use."""
 
     def __init__(self, spec: Spec, host: Host) -> None:
         self.nodes: list[Node] = []
         self.subjects: dict[str, str] = {}
         self.names: dict[Node, str] = {}
-        self.tested: set[str] = set()
-        self.has_scorers = False
         self._host, self._keys_set = host, set[str]()
         self.branch = Branch.of(spec)
         self.root = self._compile(self.branch, False)
@@ -87,8 +85,6 @@ class Tree:
             node = add(Cooldown, node, spec.cooldown)
         if spec.when:
             node = add(When, node, spec.when, place=spec.place, has_target=has_target)
-            self.tested.update(part for each in spec.when for part in each.fact.split("."))
-        self.has_scorers |= spec.kind == "utility"
         return node
 
     def _task(self, spec: Spec, has_target: bool) -> Any:
@@ -134,13 +130,6 @@ class Behaviour:
 
     def __repr__(self) -> str:
         return f"<Behaviour {self.name}>"
-
-    def may_depend_on(self, names: Collection[str]) -> bool:
-        """Whether a `when` or a `subject` has one of these names, or a scorer might read one."""
-        tree = self._tree
-        return tree.has_scorers or not (
-            tree.tested.isdisjoint(names) and tree.subjects.keys().isdisjoint(names)
-        )
 
     def to_table(self) -> dict[str, Any]:
         """The whole tree as one table that refers to no file. Its nodes have the same paths."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import math
 from collections.abc import Callable
 from typing import Any
 
@@ -24,8 +25,8 @@ ORDERED = ("ordered",)
 _MOVES = ("route", "search")
 _SETBACKS = frozenset(("search_failed", "spot_lost", "stuck"))
 _QUIET_EVENTS = frozenset(("command", "door_reached", "search_started"))
-# The facts and subjects that a noise changes.
-_NOISE_FACTS = ("noise", "time_since_heard", "clue", "time_since_clue")
+# Noises with one tag wake an agent once in so many seconds. Otherwise it would think at every shot.
+_NOISE_INTERVAL = 1.0
 
 
 @attrs.define
@@ -38,6 +39,7 @@ class Control(Record):
         setback: The event that has spoilt the tree's last order, if any.
         route_end: Where the agent's last route led; None if it stopped short.
         usual_speed, given_speed: The actor's own speed, and the one that a task has given it.
+        woken_by_noise: The time at which each tag of noise has lately woken the agent.
     """
 
     owners: dict[str, int] = attrs.field(factory=dict)
@@ -47,6 +49,7 @@ class Control(Record):
     route_end: Any = attrs.field(default=None, converter=optional_xyz)
     usual_speed: float = attrs.field(default=0.0, validator=number(0))
     given_speed: float = 0.0
+    woken_by_noise: dict[str, float] = attrs.field(factory=dict)
 
 
 class Mind:
@@ -142,19 +145,22 @@ class Mind:
                 attempt(self.release, task)
             self._is_thinking, self._running = was_thinking, None
 
-    def is_woken_by(self, event: str) -> bool:
-        """Whether an event may change what the tree does. In a battle, most noises cannot."""
-        if self.brain is None or event in _QUIET_EVENTS:
-            return False
-        return event != "heard" or self.brain.behaviour.may_depend_on(_NOISE_FACTS)
-
     def hear_of(self, event: str, arguments: tuple[Any, ...]) -> None:
         """Note one of the agent's events, and think about it at once."""
         if event in _SETBACKS:
             self.control.setback = event
         elif event == "route_changed":
             self.control.route_end = arguments[0] and arguments[0].points[-1].copy()
-        if self.is_woken_by(event):
+        if event == "heard":
+            self._wake_for_noise(arguments[0].tag)
+        elif event not in _QUIET_EVENTS:
+            self.wake()
+
+    def _wake_for_noise(self, tag: str) -> None:
+        times, now = self.control.woken_by_noise, self._state.systems.scene.time
+        if not now - _NOISE_INTERVAL < times.get(tag, -math.inf) <= now:
+            recent = {other: time for other, time in times.items() if time > now - _NOISE_INTERVAL}
+            self.control.woken_by_noise = recent | {tag: now}
             self.wake()
 
     def actor_replaced(self, old: Actor) -> None:

@@ -15,7 +15,7 @@ from outwit.plugins.behaviour.tasks import FAILURE, RUNNING, SUCCESS, Wait
 from outwit.plugins.cover.behaviours.mind import Mind, mind_of
 from outwit.plugins.cover.behaviours.targets import members_for
 from outwit.plugins.cover.query.formations import Shape
-from outwit.plugins.cover.tactics.agent import state_of
+from outwit.plugins.cover.tactics.agent import TacticalAgent, state_of
 from outwit.plugins.cover.tactics.percepts import Member
 from outwit.plugins.cover.tactics.squad import join_march
 

@@ -97,7 +97,7 @@ class Behaviours(System):
                 events.defer([_Raise(error)])
 
     def wants_event(self, agent: TacticalAgent, name: str) -> bool:
-        return (mind := state_of(agent).mind) is not None and mind.is_woken_by(name)
+        return state_of(agent).mind is not None
 
     def agent_event(self, agent: TacticalAgent, name: str, *arguments: Any) -> None:
         if (mind := state_of(agent).mind) is not None:

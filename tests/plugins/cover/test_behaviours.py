@@ -180,24 +180,21 @@ def test_an_event_makes_it_think_before_its_turn():
     assert guard.actor.forward[1] > 0.9
 
 
-@pytest.mark.parametrize(
-    ("branch", "doing"),
-    [
-        ({"when": {"is_hurt": True}}, "wait"),
-        ({"when": {"is_hurt": True, "time_since_heard": {"below": 1}}}, "react"),
-        ({"when": {"is_hurt": True, "subjects.clue.count": 1}}, "react"),
-        ({"when": {"is_hurt": True}, "use": "look_at", "subject": "noise"}, "react"),
-    ],
-)
-def test_a_noise_wakes_only_a_tree_that_reads_noises(branch, doing):
-    tree = {"selector": [{"id": "react", "use": "wait"} | branch, "wait"]}
-    guard = guard_with(tree, senses=Senses())
-    guard.actor.data["is_hurt"], guard.world.system("behaviours").interval = False, 100
-    guard.on_heard.append(lambda noise: guard.actor.data.update(is_hurt=True))
-    play(guard.world, 0.3, 0.1)
-    guard.world.noise((3, 9))
-    guard.world.update(0.01)
-    assert (guard.actor.data["is_hurt"], guard.doing) == (True, (doing,))
+def test_noises_with_one_tag_wake_it_once_a_second():
+    guard = guard_with({"use": count}, senses=Senses())
+    world, data = guard.world, guard.actor.data
+    world.system("behaviours").interval = 100
+    world.update(0.01)
+
+    def thoughts_after(tag):
+        data["thoughts"] = 0
+        world.noise((3, 9), tag=tag)
+        world.update(0.01)
+        return data["thoughts"]
+
+    assert [thoughts_after(tag) for tag in ("shot", "shot", "scream", "shot")] == [1, 0, 1, 0]
+    world.update(1)
+    assert thoughts_after("shot") == 1
 
 
 def test_the_games_order_wins_until_it_is_carried_out():
