@@ -1,5 +1,3 @@
-import math
-
 import pygame
 import pytest
 import shapely
@@ -88,7 +86,7 @@ def test_a_soldier_runs_from_a_grenade():
     game.throw_grenade((38.5, 20))
     play(game, 2.1)
     assert len(game.blasts) == 1
-    assert math.dist(soldier.actor.position[:2], (38.5, 20)) > 3
+    assert soldier.actor.data["health"] > 0.5  # Staying would have killed it.
 
 
 @pytest.mark.parametrize(("friends", "thrown"), [([], 1), ([(22, 22)], 0)])
