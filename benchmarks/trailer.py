@@ -41,7 +41,7 @@ def battle():
     """The same for the two sides as they meet, with no player."""
     rules = modules(ROOT / "examples/battle").game
     game = rules.Game.new(rules.village())
-    for move in wait(5):
+    for move in wait(8):
         game.update(*move)
     return game, wait(24), (10 * 16, 4 * 16, 62 * 16, 36 * 16)
 
