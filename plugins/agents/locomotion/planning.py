@@ -123,7 +123,9 @@ class Planner:
         if offset <= FLUSH:
             return with_lead_in(self._lead, self.priced(path))
         _, walkable = self.navigation.snap(points[[min(1, len(points) - 1), -1]])
-        if offset > MAX_DEVIATION or len(points) < 3 or not walkable.all():
+        # A walker that is nearer to the end than to the start would have to turn back.
+        is_far = offset > min(MAX_DEVIATION, math.dist(start, points[-1]))
+        if is_far or len(points) < 3 or not walkable.all():
             return self.path_to(points[-1]) if walkable[1] else None
         if (lead_in := self.navigation.path(start, points[1])) is None:
             return None
