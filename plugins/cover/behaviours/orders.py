@@ -202,8 +202,13 @@ class LookAt(Wait):
         if (member := _nearest(tick, self.subject)) is None:
             return FAILURE
         agent, mind = tick.character, mind_of(tick.character)
+        parts = state_of(agent)
+        faced = parts.controller.facing.looks_at
+        wanted = parts.as_known(member.actor) if member.actor else member.position
+        if mind.controls("gaze") and (faced is wanted or np.array_equal(faced, wanted)):
+            return super().step(tick, state)
         # What the game has told the agent to face comes first.
-        if "gaze" in mind.control.owners or state_of(agent).controller.facing.looks_at is None:
+        if "gaze" in mind.control.owners or faced is None:
             agent.look_at(member.actor or member.position)
         return super().step(tick, state)
 

@@ -180,6 +180,30 @@ def test_an_event_makes_it_think_before_its_turn():
     assert guard.actor.forward[1] > 0.9
 
 
+def test_an_action_does_not_walk_the_route_to_its_spot_again():
+    guard = guard_with(None, (12.2, 7.4))
+    guard.threats = [Actor((3, 10))]
+    guard.subjects["corner"] = (13.5, 8.6)
+    corner = {"use": "at", "subject": "corner"}
+    guard.reposition(outwit.Toolkit().pipeline(domain="cover", providers=[corner]))
+    assert len(guard.route.points) > 2
+    play(guard.world, 1, 0.1)
+    assert guard.perform("move")
+    for _ in range(5):
+        guard.world.update(0.1)
+        assert place(guard) == pytest.approx([13.5, 8.6], abs=0.01)
+
+
+def test_looking_at_one_thing_is_one_order():
+    guard = guard_with({"use": "look_at", "subject": "thief"})
+    guard.subjects["thief"] = Actor((3, 9))
+    recording = guard.world.record()
+    play(guard.world, 1, 0.1)
+    guard.subjects["thief"] = (20, 2)
+    play(guard.world, 1, 0.1)
+    assert [each.kind for each in recording.events(guard)].count("order") == 2
+
+
 def test_noises_with_one_tag_wake_it_once_a_second():
     guard = guard_with({"use": count}, senses=Senses())
     world, data = guard.world, guard.actor.data
