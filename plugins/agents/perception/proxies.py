@@ -29,7 +29,8 @@ class ThreatProxies:
         if watcher.senses is None or not watcher.is_threat(actor):
             return actor
         if (watcher, actor) not in self._proxies:
-            self.load(watcher, actor, Actor(watcher.body.feet()))
+            # An order may outlast its proxy and keep the body. With no width, that stops no bullet.
+            self.load(watcher, actor, Actor(watcher.body.feet(), radius=0))
             self._cached_revision = -1
         body = self._proxies[watcher, actor]
         self._move(np.array([_rows_of(body, watcher, actor)], np.int32).T.copy())

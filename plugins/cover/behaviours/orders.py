@@ -204,8 +204,11 @@ class LookAt(Wait):
         agent, mind = tick.character, mind_of(tick.character)
         parts = state_of(agent)
         faced = parts.controller.facing.looks_at
-        wanted = parts.as_known(member.actor) if member.actor else member.position
-        if mind.controls("gaze") and (faced is wanted or np.array_equal(faced, wanted)):
+        if isinstance(faced, np.ndarray):
+            is_faced = member.actor is None and np.array_equal(faced, member.position)
+        else:
+            is_faced = member.actor is not None and faced is parts.as_known(member.actor)
+        if is_faced and mind.controls("gaze"):
             return super().step(tick, state)
         # What the game has told the agent to face comes first.
         if "gaze" in mind.control.owners or faced is None:

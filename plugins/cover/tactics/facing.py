@@ -16,6 +16,7 @@ import numpy as np
 from outwit import convert
 from outwit.plugins.agents.actor import Actor, peek
 from outwit.plugins.agents.aiming import AIM_TOLERANCE
+from outwit.plugins.agents.bodies import Bodies, Body
 from outwit.plugins.agents.events import Attempts
 from outwit.plugins.agents.sections import Columns, as_columns, as_xyz, from_columns
 from outwit.plugins.agents.system import System
@@ -56,15 +57,24 @@ class Facing:
         faces_target: Whether the agent's last turn was to its target.
     """
 
-    def __init__(self, tracking: TargetTracking, holder: SpotHolder) -> None:
+    def __init__(self, tracking: TargetTracking, holder: SpotHolder, bodies: Bodies) -> None:
+        self._bodies = bodies
+        self._looked_at: Body | None = None
         self.looks_at: Actor | Floats | None = None
         self.engaged: Actor | Floats | None = None
         self.is_aiming = self.faces_target = False
         self.walker, self._holder, self._tracking = holder.walker, holder, tracking
 
+    def remember(self, target: Actor | Floats | None) -> None:
+        """Set `looks_at`, and hold its body, so that a proxy lasts while the agent aims."""
+        old, self.looks_at = self._looked_at, target
+        self._looked_at = self._bodies.hold(target) if isinstance(target, Actor) else None
+        if old is not None:
+            self._bodies.release(old)
+
     def look_at(self, target: Actor | Floats | None) -> None:
         """Face an actor or a point whenever the agent is not aiming."""
-        self.looks_at = target
+        self.remember(target)
         if not self.is_aiming:
             self.walker.look_at(target if self.engaged is None else self.engaged)
             self.faces_target = False
@@ -142,10 +152,12 @@ class TargetTracking(System):
         self._due: dict[Facing, float] = {}
 
     def agent_added(self, agent: Any) -> None:
-        self.facings[agent] = Facing(self, self._systems.find(Spots).holders[agent])
+        holder = self._systems.find(Spots).holders[agent]
+        self.facings[agent] = Facing(self, holder, self._systems.bodies)
 
     def agent_removed(self, agent: Any) -> None:
-        self._due.pop(self.facings.pop(agent), None)
+        self._due.pop(facing := self.facings.pop(agent), None)
+        facing.remember(None)
 
     def schedule(self, facing: Facing) -> None:
         """Put an agent at the back of the queue."""
@@ -177,9 +189,10 @@ class TargetTracking(System):
         section = convert(data, _Section)
         agents = from_columns(section.agents, _SavedFacing, len(self.facings))
         for facing, saved in zip(self.facings.values(), agents, strict=True):
-            facing.looks_at, facing.engaged = (
+            looks_at, facing.engaged = (
                 each if isinstance(each, Actor | None) else as_xyz(each)
                 for each in (saved.looks_at, saved.engaged)
             )
+            facing.remember(looks_at)
             facing.is_aiming, facing.faces_target = saved.is_aiming, saved.faces_target
         self._due = {self.facings[self._systems.roster.agent(n)]: at for n, at in section.tracking}
