@@ -90,7 +90,7 @@ class CoverNode(Located):
 
 @attrs.frozen(eq=False)
 class Hazard(Located):
-    """A sphere that is dangerous to stand in."""
+    """A sphere that is dangerous to stand in, except behind a wall that blocks bullets."""
 
     radius: float = attrs.field(default=5.0, validator=positive)
 
