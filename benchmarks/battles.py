@@ -230,16 +230,16 @@ def frame_times(level, side, size, seed, seconds=30):
     return np.array(times), np.diff(deaths) > 0
 
 
-def frame_rows(report, side, name):
+def frame_rows(report, side, name, seconds=30):
     level = load_level(DATA / LEVELS[0])
     warm_up(level)
     [unit] = best(detour_frame, rounds=3)
-    times = np.concatenate([frame_times(level, side, 24, seed)[0] for seed in range(3)])
+    times = np.concatenate([frame_times(level, side, 24, seed, seconds)[0] for seed in range(3)])
     report.ratio(
         f"2 x 24 {name}: 99% of frames, to DetourCrowd", np.quantile(times, 0.99), unit, at_most=2
     )
     report.ratio(f"2 x 24 {name}: the worst frame, to DetourCrowd", times.max(), unit, at_most=6)
-    times, has_death = frame_times(level, side, 200, 0)
+    times, has_death = frame_times(level, side, 200, 0, seconds)
     report.ratio(f"2 x 200 {name}: the mean frame, to DetourCrowd", times.mean(), unit, at_most=4)
     # Frames get cheaper as agents die, so each is compared with the last plain frame before it.
     plain = np.maximum.accumulate(np.where(has_death, 0, np.arange(len(times))))[has_death]
@@ -252,7 +252,8 @@ def frames(report):
 
 
 def soldier_frames(report):
-    frame_rows(report, behaving("cover/soldier"), "soldiers")
+    """Soldiers advance at a walk, so 30 s would often end before the fight."""
+    frame_rows(report, behaving("cover/soldier"), "soldiers", seconds=SECONDS)
 
 
 class Observer:

@@ -23,6 +23,8 @@ from outwit.plugins.cover.tactics.squad import join_march
 _REPLAN_DISTANCE = 1.0
 # A route that ends this near to a goal, in metres, leads there.
 _GOAL_TOLERANCE = 0.5
+# A lane in a formation takes many paths to plan, so it counts as this many more orders.
+_EXTRA_ORDERS_FOR_A_LANE = 3
 # `move_to` has reached an actor once their bodies are this many metres apart.
 _MEETING_GAP = 0.4
 
@@ -127,7 +129,9 @@ class MoveTo(Task):
         agent, goal = mind.agent, member.position
         march_goal = _standing_place(agent, goal) if self.formation and self.nearest else goal
         if self.formation and join_march(agent, march_goal, self.formation):
-            if not mind.controls("route"):  # The agent was on this march already.
+            if mind.controls("route"):
+                mind.orders_given += _EXTRA_ORDERS_FOR_A_LANE
+            else:  # The agent was on this march already.
                 mind.ordered("route")
         elif (self.formation and not self.nearest) or not agent.move_to(goal, nearest=self.nearest):
             mind.orders_given += 1  # A search that finds no route is the dearest of all.
