@@ -19,7 +19,7 @@ from outwit.plugins.space.level.level import Level
 # A body can be seen at its head, at its centre, and at its eyes while it leans out.
 _BODY_POINTS = 3
 # A threat is pressing only if it was sensed within this many seconds.
-_FRESH = 3.0
+PRESSING_TIME = 3.0
 # The overhead of testing one agent alone is about the cost of the rays from so many threats.
 _CALL_COST = 96
 
@@ -91,7 +91,7 @@ class Exposure:
         only_pressing: bool = False,
     ) -> Bools:
         """Return whether a threat sees any of each agent's points, by default those of its body."""
-        since = float(self._scene.time - _FRESH) if only_pressing else math.nan
+        since = float(self._scene.time - PRESSING_TIME) if only_pressing else math.nan
         store, is_seen = self._store, np.zeros(len(rows), np.bool_)
         if points is None:
             points = np.empty((len(rows), _BODY_POINTS, 3))

@@ -184,6 +184,11 @@ class CoverContext(Context):
         return _as_array([(x, y, z + each.eye_height) for (x, y, z), each in feet])
 
     @cached_property
+    def threat_ages(self) -> list[float]:
+        """The seconds since the agent sensed each threat. With no senses they are all 0."""
+        return self._knowledge.ages(self.time) or [0.0] * len(self.threats)
+
+    @cached_property
     def dangers(self) -> Floats:
         """(threats,): each threat's share of the danger to the agent. They add up to 1.
 
@@ -191,7 +196,7 @@ class CoverContext(Context):
         agent, or is the agent's target.
         """
         here, target = self.start.tolist(), self.target
-        ages = self._knowledge.ages(self.time) or [0.0] * len(self.threats)
+        ages = self.threat_ages
         weights = [
             danger.danger_of(each, math.dist(feet, here), age, is_target=each is target)
             for each, feet, age in zip(

@@ -12,8 +12,10 @@ import numpy as np
 
 from outwit import PerCandidate
 from outwit.plugins.agents.actor import exposed_points
+from outwit.plugins.agents.perception.exposure import PRESSING_TIME
 from outwit.plugins.agents.subjects import Subject
 from outwit.plugins.cover.query.candidates import Candidates
+from outwit.plugins.cover.query.danger import reach_of
 from outwit.plugins.cover.query.firing import weapon_range
 from outwit.plugins.space.geometry.points import Floats
 from outwit.plugins.space.geometry.tolerances import APART
@@ -106,6 +108,25 @@ def _can_fire(context: _Context) -> bool:
     return bool(points and context.can_hit(_eye(context), points).any())
 
 
+def _target_age(context: _Context) -> float:
+    if context.target is None:
+        return math.inf
+    ages = zip(context.threats, context.threat_ages, strict=True)
+    return next((float(age) for threat, age in ages if threat is context.target), 0.0)
+
+
+def _is_flanked(context: _Context) -> bool:
+    if (spot := context.held_spot) is None:
+        return False
+    is_pressing = [
+        age <= PRESSING_TIME and math.dist(threat.position[:2], spot[:2]) <= reach_of(threat)
+        for threat, age in zip(context.threats, context.threat_ages, strict=True)
+    ]
+    eyes = context.threat_eyes[np.array(is_pressing, np.bool_)]
+    heights = context.heights(context.fact("spot_stance"))
+    return bool(context.sight_through_smoke.seen(eyes, spot, heights)[0])
+
+
 _AGENT_FACTS: dict[str, Callable[[_Context], Any]] = {
     "data": lambda context: context.agent.data,
     "time": lambda context: context.time,
@@ -121,6 +142,9 @@ _AGENT_FACTS: dict[str, Callable[[_Context], Any]] = {
     ),
     "is_target_in_range": _is_target_in_range,
     "can_fire": _can_fire,
+    "target_age": _target_age,
+    "target_speed": lambda context: context.target and math.hypot(*context.target.velocity),
+    "is_flanked": _is_flanked,
     "subjects": _subjects,
 }
 _CANDIDATE_FACTS: dict[str, Callable[[_Context, Candidates], Any]] = {

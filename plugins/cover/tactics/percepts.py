@@ -284,6 +284,10 @@ def _place_member(place: Actor) -> Member:
 
 _PERCEIVED: dict[str, Callable[[Percepts], Any]] = {
     "is_in_cover": lambda self: self._controller.holder.is_in_cover,
+    "is_heading_for_spot": lambda self: (
+        bool(self._controller.holder.spot) and not self._controller.holder.is_in_cover
+    ),
+    "spot_stance": lambda self: (spot := self._controller.holder.spot) and spot.stance,
     "knows_threat": Percepts._knows_threat,
     "sees_threat": Percepts._sees_threat,
     "glimpses_threat": lambda self: self._glimpsed() is not None,
@@ -304,7 +308,6 @@ _FACTS: dict[str, Callable[[Percepts], Any]] = {
     "time_in_cover": lambda self: self._controller.holder.time_in_cover,
     "has_spot": lambda self: self._controller.holder.spot is not None,
     "is_threatened": Percepts._is_threatened,
-    "is_heading_for_spot": lambda self: self["has_spot"] and not self["is_in_cover"],
     "is_flanked": lambda self: self._controller.holder.is_flanked,
     "has_target": lambda self: bool(self._target()),
     "sees_target": lambda self: self._aim_flag(aiming.IS_VISIBLE),
