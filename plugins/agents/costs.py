@@ -77,13 +77,22 @@ def hazards_in(cost_map: CostMap | None) -> Floats:
 
 
 def cost_map_of(
-    costs: Mapping[str, float], world: Surroundings, height: float, threats: KnownThreats | None
+    costs: Mapping[str, float],
+    world: Surroundings,
+    height: float,
+    threats: KnownThreats | None,
+    *,
+    is_exact: bool = True,
 ) -> CostMap | None:
-    """The cost map for a body of the given height, or None if every metre costs 1."""
+    """The cost map for a body of the given height, or None if every metre costs 1.
+
+    Unless `is_exact`, the ground that a wall shields from a hazard costs too. That errs on the safe
+    side, and a search for many routes takes a third as long.
+    """
     spheres, outlined, regions, watch = _NO_SPHERES, _NO_SPHERES, tuple[_Region, ...](), None
     if (cost := costs.get(HAZARDS, 1)) != 1 and world.hazards:
         spheres, outlined, regions = world.hazards.cached(
-            (cost, world.level), lambda: _hazards(world, cost)
+            (cost, world.level, is_exact), lambda: _hazards(world, cost, is_exact)
         )
     areas = _weighted_areas(costs, world, height, regions)
     if threats is not None and len(threats.feet):
@@ -97,10 +106,13 @@ def cost_map_of(
     return CostMap(areas, spheres, watch, outlined)
 
 
-def _hazards(world: Surroundings, cost: float) -> tuple[Floats, Floats, tuple[_Region, ...]]:
+def _hazards(
+    world: Surroundings, cost: float, is_exact: bool
+) -> tuple[Floats, Floats, tuple[_Region, ...]]:
     """The spheres of the whole hazards, those of the ones that walls cut, and their regions."""
     field = HazardField.of(world)
-    outlines = field.outlines() if len(field) <= _MOST_OUTLINED else [None] * len(field)
+    is_outlined = is_exact and len(field) <= _MOST_OUTLINED
+    outlines = field.outlines() if is_outlined else [None] * len(field)
     is_whole = np.array([outline is None for outline in outlines])
     spheres = np.column_stack((field.spheres, np.full((len(field), 2), (1.0, cost))))
     regions = tuple(

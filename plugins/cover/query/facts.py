@@ -109,10 +109,11 @@ def _can_fire(context: _Context) -> bool:
 
 
 def _target_age(context: _Context) -> float:
-    if context.target is None:
+    if (target := context.target) is None:
         return math.inf
+    # A target that is only remembered is a copy, turned to face the agent.
     ages = zip(context.threats, context.threat_ages, strict=True)
-    return next((float(age) for threat, age in ages if threat is context.target), 0.0)
+    return next((float(age) for each, age in ages if (each.position == target.position).all()), 0.0)
 
 
 def _is_flanked(context: _Context) -> bool:

@@ -116,9 +116,9 @@ class Percepts(Mapping[str, Any]):
         ]
 
     def sensed_subjects(self) -> dict[str, Subject]:
-        """The subjects `noise` and `clue`, for a snapshot."""
+        """The subjects `noise` and `clue`, and an empty `objective`, for a snapshot."""
         level, places = self._scene.level, self._sensed_places().items()
-        return {
+        return {_OBJECTIVE: _NOBODY} | {
             n: _NOBODY if p is None else Subject([actor_for_place(level, p)]) for n, p in places
         }
 

@@ -158,7 +158,7 @@ class QueryBuilder:
             position_history=np.array(holder.history) if holder.history else np.empty((0, 3)),
             area=None if area is None else self._circle(area),
             knowledge=knowledge,
-            named=named | self.percepts.sensed_subjects(),
+            named=self.percepts.sensed_subjects() | named,
             perceived=self.percepts.perceived(),
             services=scene.services_for(walker.may_open),
             ally_spots=controller.ally_spots(side[1:]),

@@ -23,7 +23,7 @@ _MAX_CACHED_SEARCHES = 32
 # The routes of this many batches are cached, which is enough to include the winner's.
 _MAX_CACHED_BATCHES = 4
 # About how many times the work of the shortest routes the cheapest take.
-_CHEAPEST_TO_SHORTEST = 10
+_CHEAPEST_TO_SHORTEST = 15
 
 
 class RoutingContext(DetourContext, Protocol):
@@ -129,7 +129,7 @@ class RouteFinder:
                     context.heights("standing"),
                 )
             height = self._agent.height or self._world.level.headroom
-            self._cost_map = cost_map_of(costs, self._world, height, threats)
+            self._cost_map = cost_map_of(costs, self._world, height, threats, is_exact=False)
             self._has_cost_map = True
         return self._cost_map
 
