@@ -18,6 +18,7 @@ from benchmarks.timing import best, milliseconds
 
 MOST_FRAMES = 8
 SEEDS = (1, 2, 3)
+QUICK_MS = 3  # A call that is this quick in the first game is not tried in the others.
 SHOWN = 12
 COLUMNS = ("Call", "Slowest on", "Time", "Detour frames", "Target")
 
@@ -36,7 +37,9 @@ def worst_of_each(calls, makers, seeds):
     for name, call in calls.items():
         with_next_frame(call, next(iter(SETTINGS.values())), 0)  # This loads kernels and presets.
         for place, setting in SETTINGS.items():
-            each = (with_next_frame(call, setting, seed) for seed in seeds)
+            each = [with_next_frame(call, setting, seeds[0])]
+            if each[0] > QUICK_MS:
+                each += [with_next_frame(call, setting, seed) for seed in seeds[1:]]
             times[name].append((statistics.median(each), place))
     for make in makers:
         for place, size in other_calls.SIZES.items():
