@@ -45,6 +45,7 @@ GameAI.decide GameAI.think MemoryAI.context MemoryAI.save Pipeline.run_all Pipel
 Senses.load Timeline attributes_of build_kernels checked_context choose_lands convert deal
 from_open_spiel import_set lawful_blocks pack random_move read_bytes read_table read_text read_when
 run_to_end set_attributes unpack write_atomically
+CardPool.with_file HintRow Vocabulary run_hints
 """
 """Timed as a part of another call, or by another benchmark."""
 

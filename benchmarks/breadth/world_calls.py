@@ -126,6 +126,7 @@ IN_PLAY = {
     "CoverContext.around": lambda s: s.context.around("threats"),
     "CoverContext.places_of": lambda s: s.context.places_of(s.context.subject("threats")),
     "CoverContext.is_vacant": lambda s: s.context.is_vacant(s.points),
+    "CoverContext.in_hazard": lambda s: s.context.in_hazard(s.points),
     "CoverContext.walkable": lambda s: s.context.walkable(s.points + (3, 3, 0), 2),
     "CoverContext.within_walk": lambda s: s.context.within_walk(s.near, s.near + AROUND),
     "CoverContext.in_view": lambda s: s.context.in_view(s.points),
