@@ -15,6 +15,7 @@ from typing import Any
 from numba.core import caching
 from numba.types import BaseTuple
 
+import outwit
 from outwit.plugins.space.kernels import progress
 
 _log = logging.getLogger("outwit")
@@ -60,7 +61,8 @@ class _Locator(caching.UserWideCacheLocator):  # type: ignore[misc]
         return self.fingerprint
 
     def get_disambiguator(self) -> str:
-        return self.fingerprint
+        # An index names its arguments' classes, which another version may not be able to import.
+        return f"{self.fingerprint}-{outwit.__version__}"
 
 
 class _Storage(caching.CompileResultCacheImpl):  # type: ignore[misc]
@@ -90,7 +92,7 @@ class _Cache(caching.FunctionCache):  # type: ignore[misc]
             super().save_overload(signature, compiled)
         except OSError:
             _warn_unwritable(self.cache_path)
-        except Exception:  # Saving reads the index, which another version may have just written.
+        except Exception:  # Saving reads the index, which another process may have just damaged.
             _log.debug("A kernel was not saved in %s.", self.cache_path, exc_info=True)
 
 

@@ -66,6 +66,12 @@ def test_a_kernel_compiles_once_and_again_if_its_cache_is_damaged(tmp_path):
     assert not compiles()
 
 
+def test_two_versions_share_no_entry(tmp_path):
+    for version in ("1", "2"):
+        run(f"import outwit; outwit.__version__ = '{version}'\n{SMALLEST_KERNEL}", tmp_path)
+    assert len(list(tmp_path.rglob("*.nbi"))) == 2
+
+
 def test_a_cache_that_cannot_be_written_is_only_a_warning(tmp_path):
     (tmp_path / "file").touch()
     done = run(SMALLEST_KERNEL, tmp_path / "file" / "cache")
