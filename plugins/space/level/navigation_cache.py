@@ -105,5 +105,7 @@ class NavigationCache:
             for key, baked in self._bakes.items()
             if key in variants or (key[0] in bodies and not key[1])
         }
+        for baked in self._bakes.values():
+            baked.network.drop_spares()
         kept = [(k, n) for k, n in self._navigations.items() if (n.body, k[3]) in self._bakes]
         self._navigations = dict(kept[-_MAX_NAVIGATIONS // 2 :])

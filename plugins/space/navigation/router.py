@@ -66,6 +66,10 @@ class Network:
         if len(self._spares) < _MOST_SPARES:
             self._spares.append(frontier)
 
+    def drop_spares(self) -> None:
+        """Free the spare frontiers, which can be larger than the mesh itself."""
+        self._spares.clear()
+
 
 class _Search:
     """A frontier on loan from a network. It goes back when no router or route refers to it."""

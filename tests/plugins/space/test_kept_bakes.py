@@ -68,6 +68,7 @@ def test_a_mesh_is_freed_once_nobody_has_its_size():
         level.navigation(k / 20)
     gc.collect()
     assert [each() is not None for each in networks] == [False] + [True] * 11
+    assert not any(each()._spares for each in networks[1:]), "nor are their idle searches kept"
 
 
 @pytest.mark.parametrize("is_mesh", [False, True])
