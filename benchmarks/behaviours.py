@@ -138,7 +138,7 @@ def in_a_world(report):
             agent.actor.data["health"], agent.subjects["goal"] = 1.0, tuple(goal)
             agent.behaviour = behaviour
         # Trees set their agents off a few in each frame. Both crowds are timed once all walk.
-        while world.time < 3:
+        while world.time < 4:
             step(world)
         assert behaviour is None or all(agent.doing for agent in world.agents)
         return frame_times(functools.partial(step, world))[0]
