@@ -25,9 +25,9 @@ def plain(report):
 def subjects(report):
     """The subjects are the threats and the agent's place, so the work and the result stay.
 
-Aiming the scorers at a subject that lists the same threats, and the provider at the agent's own
-place, leaves the result the same. An aimed provider also costs a path to its subject.
-"""
+    Aiming the scorers at a subject that lists the same threats, and the provider at the agent's own
+    place, leaves the result the same. An aimed provider also costs a path to its subject.
+    """
     level, situations = town()
     scorers = [
         each if each["use"] == "reachability" else each | {"subject": "guards"}

@@ -1,5 +1,7 @@
 """Routes with costs: their time beside the peer's query, and how near the best they are."""
 
+import itertools
+
 import numpy as np
 import shapely
 
@@ -20,6 +22,7 @@ from outwit.plugins.cover import (
 from tests.data import town
 from tests.oracles import cheapest_on_grid, free_area
 
+ORDERS = itertools.count()
 SNEAKING = {"in_view": 10}
 
 
@@ -46,13 +49,18 @@ def walker(level, trip, costs):
     return agent, goal
 
 
+def move_afresh(agent, goal):
+    """Orders to one goal would share a search, so each goal is a micrometre from the last."""
+    agent.move_to(np.add(goal, 1e-6 * next(ORDERS)))
+
+
 def times(report):
     level, situations = town()
     peer, trips = Peer(level), trips_in(level, situations, 40)
 
     def moving(costs):
         walkers = [walker(level, trip, costs) for trip in trips]
-        return mean_time(lambda each: each[0].move_to(each[1]), walkers)
+        return mean_time(lambda each: move_afresh(*each), walkers)
 
     weighted, sneaking, theirs = best(
         moving({"mud": 3}), moving(SNEAKING), lambda: peer.queries(situations)[0]
@@ -92,7 +100,7 @@ def hazards(report):
         world = World(Level([Floor(shapely.box(0, 0, 100, 100))]))
         world.add(*[Hazard((40 + x, 40 + y), 1) for x in range(side) for y in range(side)])
         agent = TacticalAgent(world, Actor((35, 36)))
-        return mean_time(agent.move_to, [(45 + side, 44 + side)] * 5)
+        return mean_time(lambda goal: move_afresh(agent, goal), [(45 + side, 44 + side)] * 5)
 
     report.ratio(
         "A route past 256 overlapping hazards, to 16", *best(crossing(16), crossing(4)), at_most=16
