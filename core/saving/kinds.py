@@ -153,14 +153,16 @@ def attributes_of(instance: object, known: Collection[str] = ()) -> Fields:
         state = {**(state[0] or {}), **state[1]}
     unsaved = getattr(instance, "unsaved", ())
     unsaved = (unsaved,) if isinstance(unsaved, str) else unsaved
-    return Attributes(
-        (name, value) for name, value in state.items() if name not in known and name not in unsaved
-    )
+    attributes = Attributes()
+    for name in state:
+        if name not in known and name not in unsaved:
+            attributes[name] = state[name]
+    return attributes
 
 
 def set_attributes(instance: object, attributes: Any, known: Collection[str] = ()) -> None:
     """Set what `attributes_of` gave for the same `known` names, even on a frozen instance."""
-    if not isinstance(attributes, Mapping | None):
+    if attributes is not None and not isinstance(attributes, (dict, Mapping)):
         raise InputError(f"expected a table of attributes, got {quote(attributes)}")
     for name, value in (attributes or {}).items():
         if name in known or name.startswith("__"):

@@ -37,6 +37,8 @@ _DEEPEST_INLINE = 12
 # Tuples cannot move, because one must be whole before anything can refer to it.
 _DEEPEST_TUPLE = 60
 _AS_THEY_ARE = frozenset((type(None), bool, str))
+_FLOAT = np.dtype(np.float64)
+_CONTAINERS = frozenset((list, dict, Attributes))
 
 # A list or a table of the output, and a key in it.
 _Slot = tuple[Any, Any]
@@ -106,7 +108,7 @@ class _Packer:
             parent[key] = value if is_plain else {"$float": repr(value)}
         elif (number := self._numbers.get(id(value))) is not None:
             parent[key] = {"$ref": number}
-        elif cls is list or cls is dict or cls is Attributes or _is_vector(value):
+        elif cls in _CONTAINERS or (cls is np.ndarray and _is_vector(value)):
             self._put_container(slot, value, owner, depth)
         elif (kind := self._kind_of(cls)) is not None:
             parent[key] = {"$ref": self._add_object(value, kind)}
@@ -138,15 +140,15 @@ class _Packer:
             parent[key] = {"$vector": value.tolist()}
         elif type(value) is list:
             parent[key] = items = list(value)
-            self._put_items(items, range(len(items)), owner, depth)
+            self._put_items(items, owner, depth)
         elif _has_plain_keys(value):
             parent[key] = table = dict(value)
-            self._put_items(table, value, owner, depth, type(value) is Attributes)
+            self._put_items(table, owner, depth, type(value) is Attributes)
         else:
             items = [each for pair in value.items() for each in pair]
             parent[key] = {"$dict": items}
             names = [name for name in value for _ in range(2)]
-            self._put_items(items, names, owner, depth, type(value) is Attributes)
+            self._put_items(items, owner, depth, type(value) is Attributes, names)
 
     def _put_tuple(self, slot: _Slot, value: Any, owner: str, depth: int) -> None:
         if depth > _DEEPEST_TUPLE:
@@ -154,19 +156,18 @@ class _Packer:
         slot[0][slot[1]] = node = dict[str, Any]({"$tuple": (items := list(value))})
         if type(value) is not tuple:
             node["$class"] = self._classes.name_of(type(value), NAMED_TUPLE)
-        self._put_items(items, range(len(items)), owner, depth)
+        self._put_items(items, owner, depth)
 
     def _put_items(
-        self, items: Any, names: Iterable[Any], owner: str, depth: int, is_dotted: bool = False
+        self, items: Any, owner: str, depth: int, is_dotted: bool = False, names: Any = None
     ) -> None:
-        """Replace the values in a list or a table by their JSON. `names` are for errors."""
-        for key, name in zip(
-            items if type(items) is dict else range(len(items)), names, strict=True
-        ):
-            if type(item := items[key]) not in _AS_THEY_ARE:
+        """Replace the values in a list or a table by their JSON. Errors give `names` for keys."""
+        for key, item in items.items() if type(items) is dict else enumerate(items):
+            if type(item) not in _AS_THEY_ARE:
                 try:
                     self._put((items, key), item, owner, depth + 1)
                 except _Unsaveable as error:
+                    name = key if names is None else names[key]
                     error.place = (f".{name}" if is_dotted else f"[{quote(name)}]") + error.place
                     raise
 
@@ -211,8 +212,8 @@ class _Packer:
 
 
 def _is_vector(array: Any) -> bool:
-    is_short = type(array) is np.ndarray and array.ndim == 1 and len(array) <= _LONGEST_VECTOR
-    return is_short and array.dtype == np.float64 and math.isfinite(sum(array.tolist()))
+    is_short = array.ndim == 1 and len(array) <= _LONGEST_VECTOR
+    return is_short and array.dtype == _FLOAT and math.isfinite(sum(array.tolist()))
 
 
 def _is_named_tuple(value: object) -> bool:
@@ -221,8 +222,13 @@ def _is_named_tuple(value: object) -> bool:
 
 
 def _has_plain_keys(table: Mapping[Any, Any]) -> bool:
-    is_text = all(type(key) is str and key[:1] != "$" for key in table)
-    return is_text and (len(table) < 2 or list(table) == sorted(table))
+    """Whether the keys are text, in sorted order, and none looks like a tag."""
+    last = ""
+    for key in table:
+        if type(key) is not str or key < last or key[:1] == "$":
+            return False
+        last = key
+    return True
 
 
 def _fields_of(record: Any) -> dict[str, Any]:

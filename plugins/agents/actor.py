@@ -12,6 +12,7 @@ from __future__ import annotations
 
 import functools
 import math
+import operator
 from collections.abc import Collection, Mapping
 from enum import Enum
 from typing import Any, ClassVar, Protocol, cast
@@ -27,6 +28,7 @@ from outwit.plugins.space.geometry.tolerances import MAX_RADIUS
 from outwit.saving import Kind, Saveable, attributes_of
 
 VECTORS = ("position", "forward")
+_EAST = (1.0, 0.0)
 CENTRE = 0.6
 """The height of a body's centre, as a fraction of the height of its head."""
 
@@ -62,6 +64,8 @@ def _as_position(value: Any) -> Floats:
 
 
 def _as_forward(value: Any) -> Floats:
+    if value is _EAST:
+        return np.array(_EAST)
     forward = as_point(value, "forward")
     if not any(forward.tolist()):
         raise InputError("forward: expected a direction, got a vector of no length")
@@ -73,7 +77,7 @@ def _as_velocity(value: Any) -> Floats | None:
 
 
 def _check_mapping(_: object, field: attrs.Attribute[Any], value: object) -> None:
-    if not isinstance(value, Mapping):
+    if not isinstance(value, (dict, Mapping)):
         raise InputError(f"{field.name}: expected a mapping, got {quote(value)}")
 
 
@@ -88,7 +92,7 @@ def _check_team(_: object, __: object, value: str | None) -> None:
 
 
 def _check_weapon(_: object, __: object, value: Weapon | None) -> None:
-    if not isinstance(value, Weapon | None):
+    if value is not None and not isinstance(value, Weapon):
         raise InputError(f"weapon: expected Weapon(...) or None, got {quote(value)}")
 
 
@@ -130,7 +134,7 @@ class Actor:
     unsaved: ClassVar[Collection[str]] = ()
 
     position: Floats = attrs.field(converter=_as_position, on_setattr=_TRACKED)
-    forward: Floats = attrs.field(default=(1.0, 0.0), converter=_as_forward, on_setattr=_TRACKED)
+    forward: Floats = attrs.field(default=_EAST, converter=_as_forward, on_setattr=_TRACKED)
     radius: float = attrs.field(
         default=0.4, kw_only=True, validator=number(0, MAX_RADIUS), on_setattr=_TRACKED
     )
@@ -179,7 +183,7 @@ class Actor:
     def __attrs_post_init__(self) -> None:
         if can_be_owned(self):
             state = vars(self)
-            state["_stored"] = {name: state.pop(name) for name in VECTORS}
+            state["_stored"] = {"position": state.pop("position"), "forward": state.pop("forward")}
 
     def __getstate__(self) -> dict[str, Any]:
         return _fields_of(self) | {name: peek(self, name).copy() for name in VECTORS}
@@ -230,7 +234,8 @@ for _name in VECTORS:
 
 def can_be_owned(actor: Actor) -> bool:
     """False for a subclass that keeps its position or forward elsewhere, such as in a sprite."""
-    return _has_lazy_vectors(cast("Any", type(actor)))
+    kind: Any = type(actor)
+    return kind is Actor or _has_lazy_vectors(kind)
 
 
 @functools.lru_cache
@@ -255,30 +260,41 @@ def set_tracker(actor: Actor, tracker: TrackingRow | None) -> None:
 
 def given(actor: Actor, name: str) -> Any:
     """The `velocity` or `is_crouching` that the game has set, or that its subclass supplies."""
-    is_inherited = getattr(type(actor), name) is getattr(Actor, name)
+    is_inherited = type(actor) is Actor or getattr(type(actor), name) is getattr(Actor, name)
     return getattr(actor, "_" + name if is_inherited else name)
 
 
 def set_owner(actor: Actor, owner: OwningRow | None) -> None:
     """Give the actor a new owner, or none. The actor keeps its latest position and forward."""
     state = vars(actor)
-    if (old := owner_of(actor)) is not None:
-        state["_stored"] = {name: peek(actor, name) for name in VECTORS}
+    if (old := state.get("_owner")) is not None:
+        state["_stored"] = {"position": peek(actor, "position"), "forward": peek(actor, "forward")}
         old.disown()
     state["_owner"] = owner
-    for name in VECTORS:
-        if owner is not None and name in state:
-            owner.watch(name, state[name])
+    if owner is not None:
+        for name in VECTORS:
+            if name in state:
+                owner.watch(name, state[name])
 
 
 def peek(actor: Actor, name: str) -> Floats:
     """Read the position or forward without starting a watch. Do not keep or edit the result."""
     state = vars(actor)
     owner = state.get("_owner")
-    if name in state or (owner is None and not can_be_owned(actor)):
-        return cast("Floats", getattr(actor, name))
+    if name in state or (owner is None and "_stored" not in state):
+        held: Floats = getattr(actor, name)
+        return held
     newer_value = None if owner is None else owner.newer_value(name)
-    return cast("Floats", state["_stored"][name]) if newer_value is None else newer_value
+    vector: Floats = state["_stored"][name] if newer_value is None else newer_value
+    return vector
+
+
+def peek_checked(actor: Actor, name: str) -> Floats:
+    """`peek`, which checks again any vector that the game holds, and so may have edited."""
+    state, vector = vars(actor), peek(actor, name)
+    if name in state or "_stored" not in state:
+        return _as_position(vector) if name == "position" else _as_forward(vector)
+    return vector
 
 
 def invalidate(actor: Actor, name: str) -> None:
@@ -332,16 +348,19 @@ def _fields_of(actor: Actor) -> dict[str, Any]:
 # Where an actor keeps what is not its own state.
 _INTERNAL = ("_owner", "_tracker", "_stored", "_eye", "_region")
 _FIELDS = [field for field in attrs.fields(Actor) if field.name not in (*VECTORS, "data")]
+_KEYS, _DEFAULTS = [str(field.alias) for field in _FIELDS], [field.default for field in _FIELDS]
+_values_of = operator.attrgetter(*(field.name for field in _FIELDS))
 _KNOWN = frozenset((*_INTERNAL, *VECTORS, *(field.name for field in _FIELDS)))
 _PLAIN_MODULES = ("builtins", "collections", "numpy", "outwit")
 
 
 def _saved_fields(actor: Actor) -> dict[str, Any]:
     """The actor's fields. Reading the vectors here starts no watch."""
-    values = ((field, getattr(actor, field.name)) for field in _FIELDS)
-    fields = {str(field.alias): value for field, value in values if value is not field.default}
-    position, forward = _as_position(peek(actor, "position")), _as_forward(peek(actor, "forward"))
-    return {"position": position, "forward": forward, **fields}
+    fields: dict[str, Any] = {name: peek_checked(actor, name) for name in VECTORS}
+    for key, value, default in zip(_KEYS, _values_of(actor), _DEFAULTS, strict=True):
+        if value is not default:
+            fields[key] = value
+    return fields
 
 
 def _saved_attributes(actor: Actor) -> dict[str, Any]:

@@ -30,6 +30,21 @@ class _Event(Record):
     arguments: tuple[Any, ...] = ()
 
 
+class Callbacks:
+    """Declares an agent's `on_<name>` list, which is made when the game first asks for it."""
+
+    def __init__(self, name: str) -> None:
+        self._name = name
+
+    def __get__(self, agent: object, kind: type | None = None) -> Any:
+        return self if agent is None else vars(agent).setdefault(self._name, [])
+
+
+def callbacks_of(agent: object, event: str) -> Any:
+    """An agent's callbacks for an event. This makes no list."""
+    return vars(agent).get("on_" + event, ())
+
+
 class EventQueue(System):
     """The events that have happened and have not been delivered yet.
 
@@ -61,7 +76,7 @@ class EventQueue(System):
         for listener in self.listeners:
             if listener.wants_event(agent, name):
                 return True
-        return bool(getattr(agent, f"on_{name}"))
+        return bool(callbacks_of(agent, name))
 
     def defer(self, events: Events) -> None:
         """Have events run once every system has answered to the change that is under way."""
@@ -112,7 +127,7 @@ class EventQueue(System):
             return
         holds, agent = self._pending.pop(event), event.agent
         # The game may have put a single function in the list's place.
-        callbacks = getattr(agent, f"on_{event.name}")
+        callbacks = callbacks_of(agent, event.name)
         calls = [callbacks] if callable(callbacks) else list(callbacks)
         if self.listeners and agent in self._agents:
             calls[:0] = (

@@ -85,8 +85,8 @@ class Roster(System):
 
     def begin_removal(self, agent: Any) -> bool:
         """Count an agent as gone while the systems let it go. False if it is gone already."""
-        is_here = agent in self
-        self._leaving |= {agent} if is_here else set()
+        if is_here := agent in self:
+            self._leaving.add(agent)
         return is_here
 
     def replace_actor(self, agent: Any, actor: Actor) -> Body:
@@ -161,8 +161,9 @@ class Roster(System):
             self._set_solid(actor, False)
 
     def _enter(self, actor: Actor, agent: Any) -> None:
-        self._users.setdefault(actor, []).append(agent)
-        if len(self._users[actor]) == 1:
+        users = self._users.setdefault(actor, [])
+        users.append(agent)
+        if len(users) == 1:
             self._set_solid(actor, True)
             self.removed.discard(actor)
             for callback in self.on_entered:
@@ -176,5 +177,5 @@ class Roster(System):
 
     def _set_solid(self, actor: Actor, is_solid: bool) -> None:
         if (body := self._table.find(actor)) is not None:
-            self._table.table.write(body.row, is_solid=is_solid)
+            self._table.table.column("is_solid")[body.row] = is_solid
             self._table.scene.revision += 1

@@ -6,6 +6,8 @@ only an exact continuation needs lies under the key `exact`, and a section loads
 
 from __future__ import annotations
 
+import itertools
+import operator
 import zlib
 from collections import deque
 from collections.abc import Collection, Mapping, Sequence
@@ -35,14 +37,14 @@ def as_columns(records: Sequence[Any]) -> Columns:
     """Records of one class as a list for each field, unless all have that field's default."""
     columns = {}
     for field in attrs.fields(type(records[0])) if records else ():
-        values, usual = [getattr(each, field.name) for each in records], field.default
-        if not all(each is usual for each in values):
+        values = list(map(operator.attrgetter(field.name), records))
+        if not all(map(operator.is_, values, itertools.repeat(field.default))):
             columns[field.name] = values
     return dict(sorted(columns.items()))
 
 
 def from_columns(columns: Columns, cls: type[_R], count: int | None = None) -> list[_R]:
-    """The records that `as_columns` was given, checked. There must be `count` of them."""
+    """The frozen records that `as_columns` was given, checked. There must be `count` of them."""
     columns = convert(columns, dict[str, Any])
     types = {field.name: field.type for field in attrs.fields(attrs.resolve_types(cls))}
     checked: Columns = {}
@@ -54,7 +56,9 @@ def from_columns(columns: Columns, cls: type[_R], count: int | None = None) -> l
             count = len(values) if count is None else count
             if len(values) != count:
                 raise InputError(f"expected {count} values, got {len(values)}")
-    rows = zip(*checked.values(), strict=True) if checked else [()] * (count or 0)
+    if not checked:
+        return [cls()] * count if count else []
+    rows = zip(*checked.values(), strict=True)
     return [cls(**dict(zip(checked, row, strict=True))) for row in rows]
 
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import contextlib
 import functools
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -40,6 +39,7 @@ class Systems:
     Attributes:
         installed: The systems by name, in the order that they were installed.
         in_frame_order: The same, with each moved to where its `before` says.
+        games_own: The systems that are not built in.
         remaining: While a frame is under way, the systems that have yet to step in it.
         dt: The length of that frame.
         on_rewound: Callbacks that take the seconds by which the game has set the clock back.
@@ -76,11 +76,13 @@ class Systems:
         self.tracer: Callable[..., None] | None = None
         self._overriding: dict[str, list[System]] = {}
         self._known_to: dict[str, set[Any]] = {}
+        self._methods: dict[str, list[Callable[[Any], None]]] = {}
         built_in = (scene, self.bodies, self.roster, self.locomotion, self.scheduler, self.crowd)
         self._install(filter(None, (*built_in, movement, self.perception, self.teams)))
         self._install(domain_systems(self))
         self._install([scene.events] if owns_actors else [])
-        self._built_in = set(self.installed)
+        self._built_in_count = len(self.installed)
+        self.games_own: list[System] = []
 
     def install(self, world: Any, systems: Iterable[System | str]) -> None:
         """Add the game's own systems, and give all systems their world."""
@@ -89,7 +91,7 @@ class Systems:
         self._install(map(self._checked, systems))
         for system in self.installed.values():
             system.world = world
-        self.scene.events.listeners = self._listening("agent_event")
+        self._note_games_own()
 
     def uninstall(self, system: System) -> None:
         """Take out a system that was added by `install`, even in the middle of a frame."""
@@ -98,7 +100,7 @@ class Systems:
         if system in self.remaining:
             self.remaining.remove(system)
         self._install(())
-        self.scene.events.listeners = self._listening("agent_event")
+        self._note_games_own()
 
     def trace(self, agent: Any, name: str, *arguments: object) -> None:
         """Tell any recording of a step in an agent's work. No system or callback hears of it."""
@@ -119,17 +121,9 @@ class Systems:
         """The built-in system of this class."""
         return cast("_S", self.installed[cls.name])
 
-    @property
-    def games_own(self) -> list[System]:
-        """The systems that are not built in."""
-        return [each for name, each in self.installed.items() if name not in self._built_in]
-
-    @contextlib.contextmanager
-    def adding(self, agent: Any, actor: Actor) -> Iterator[None]:
-        """Add an agent. The game's own systems hear of it once the `with` has set it up."""
-        self.roster.add(agent, actor)
-        yield
-        if len(self.installed) > len(self._built_in):
+    def introduce_to_game(self, agent: Any) -> None:
+        """Tell the game's own systems of an agent that is in the roster, and has been set up."""
+        if self.games_own:
             with Attempts() as attempt:
                 for system in self.games_own:
                     attempt(self.introduce, system, agent)
@@ -144,9 +138,11 @@ class Systems:
         """Take an agent out, if it is still here."""
         if self.roster.begin_removal(agent):
             with Attempts() as attempt:
-                for system in reversed(list(self.installed.values())):
+                for system in reversed(self.games_own):
                     attempt(system.agent_removed, agent)
                     self._known_to.get(system.name, set()).discard(agent)
+                for forget in reversed(self._built_in_methods("agent_removed")):
+                    attempt(forget, agent)
                 attempt.run(self.scene.events.take_deferred)
 
     def add_actor(self, actor: Actor) -> None:
@@ -218,9 +214,20 @@ class Systems:
             attempt.run(self.scene.events.take_deferred)
 
     def _tell_built_ins(self, method: str, argument: object) -> None:
-        for system in self._listening(method):
-            if system.name in self._built_in:
-                getattr(system, method)(argument)
+        for tell in self._built_in_methods(method):
+            tell(argument)
+
+    def _built_in_methods(self, method: str) -> list[Callable[[Any], None]]:
+        """The bound method of each built-in system that overrides it."""
+        if (methods := self._methods.get(method)) is None:
+            own = {each.name for each in self.games_own}
+            systems = (each for each in self._listening(method) if each.name not in own)
+            methods = self._methods[method] = [getattr(each, method) for each in systems]
+        return methods
+
+    def _note_games_own(self) -> None:
+        self.games_own = list(self.installed.values())[self._built_in_count :]
+        self.scene.events.listeners = self._listening("agent_event")
 
     def _listening(self, method: str) -> list[System]:
         """The systems that override a method, in the order in which it is called."""

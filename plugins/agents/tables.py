@@ -44,37 +44,51 @@ class Table(Generic[_R]):
     """A structured array whose fields are a class's annotations: floats, ints, bools and records.
 
     Rows are allocated in blocks that never move. Growth replaces `records`, so keep no views.
+
+    Args:
+        defaults: The fields of a newly allocated row that are not zero.
     """
 
-    def __init__(self, kind: type[_R]) -> None:
-        self.records: Any = np.zeros(_INITIAL_CAPACITY, _record_dtype(cast("type", kind)))
+    def __init__(self, kind: type[_R], **defaults: float) -> None:
+        blank = np.zeros(1, _record_dtype(cast("type", kind)))
+        for name, value in defaults.items():
+            blank[name] = value
+        self._blank = blank.tobytes()
         self._used = 0
         # The first row of each free block, by block size. Sizes are powers of two.
         self._free_lists: dict[int, list[int]] = {}
-        self._columns: dict[str, NDArray[Any]] = {}
-        self._vectors: dict[str, Floats] = {}
+        self._use(np.zeros(_INITIAL_CAPACITY, blank.dtype))
 
     def __getstate__(self) -> dict[str, Any]:
-        return {**vars(self), "_columns": {}, "_vectors": {}}
+        return {**vars(self), "_columns": {}, "_vectors": {}, "_bytes": None}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self._use(self.records)
 
     def allocate(self, count: int = 1) -> int:
-        """Allocate `count` consecutive rows of zeros, and return the index of the first."""
+        """Allocate `count` consecutive rows with the defaults, and return the first's index."""
         size = 1 if count == 1 else _next_power_of_two(count)
         if freed := self._free_lists.get(size):
             first = freed.pop()
-            self.records.view(np.uint8).reshape(len(self.records), -1)[first : first + size] = 0
-            return first
-        first, self._used = self._used, self._used + size
-        if self._used > len(self.records):
-            grown = np.zeros(2 * self._used, self.records.dtype)
-            # Bytes are copied many times as fast as records.
-            grown[:first].view(np.uint8)[:] = self.records[:first].view(np.uint8)
-            self.records, self._columns, self._vectors = grown, {}, {}
+        else:
+            first, self._used = self._used, self._used + size
+            if self._used > len(self.records):
+                old = self._bytes
+                self._use(np.zeros(2 * self._used, self.records.dtype))
+                self._bytes[: len(old)] = old
+        self.reset(first, size)
         return first
+
+    def reset(self, first: int, count: int = 1) -> None:
+        """Give rows the defaults again."""
+        blank = self._blank
+        self._bytes[first * len(blank) : (first + count) * len(blank)] = blank * count
 
     def free(self, first: int, count: int = 1) -> None:
         """Free the block that `allocate(count)` returned."""
-        self._free_lists.setdefault(_next_power_of_two(count), []).append(first)
+        size = 1 if count == 1 else _next_power_of_two(count)
+        self._free_lists.setdefault(size, []).append(first)
 
     def column(self, name: str) -> NDArray[Any]:
         """A view of one field of every record."""
@@ -82,23 +96,22 @@ class Table(Generic[_R]):
             column = self._columns[name] = self.records[name]
         return column
 
-    def vector(self, name: str) -> Floats:
-        """An (n, 3) view of three consecutive fields, given the name of the first, such as "x"."""
+    def vector(self, name: str, width: int = 3) -> Floats:
+        """An (n, width) view of consecutive floats, given the name of the first, such as "x".
+
+        A name must always be given with the same width.
+        """
         if (vector := self._vectors.get(name)) is None:
             records = self.records
             offset, strides = records.dtype.fields[name][1], (records.itemsize, 8)
-            vector = np.ndarray((len(records), 3), np.float64, records, offset, strides)
+            vector = np.ndarray((len(records), width), np.float64, records, offset, strides)
             self._vectors[name] = vector
         return vector
 
     def matrix(self, name: str) -> Floats:
         """An (n, k) view of a field that is itself a record of k floats."""
-        if (matrix := self._vectors.get(name)) is None:
-            records = self.records
-            (kind, offset), strides = records.dtype.fields[name], (records.itemsize, 8)
-            matrix = np.ndarray((len(records), len(kind)), np.float64, records, offset, strides)
-            self._vectors[name] = matrix
-        return matrix
+        matrix = self._vectors.get(name)
+        return self.vector(name, len(self.records.dtype[name])) if matrix is None else matrix
 
     def in_use(self, view: Floats) -> Floats:
         """The rows of a column or a vector that have ever been allocated."""
@@ -123,13 +136,15 @@ class Table(Generic[_R]):
         """Forget all rows, and have `allocate` give out single rows in this order."""
         if sorted(rows) != list(range(len(rows))):
             raise InputError("rows: expected each number from 0 up, once")
-        self.records = np.zeros(max(len(rows), _INITIAL_CAPACITY), self.records.dtype)
-        self._used, self._free_lists, self._columns, self._vectors = (
-            len(rows),
-            {1: rows[::-1]},
-            {},
-            {},
-        )
+        self._use(np.zeros(max(len(rows), _INITIAL_CAPACITY), self.records.dtype))
+        self._used, self._free_lists = len(rows), {1: rows[::-1]}
+
+    def _use(self, records: Any) -> None:
+        self.records: Any = records
+        # Bytes are copied many times as fast as records.
+        self._bytes: memoryview = records.view(np.uint8).data
+        self._columns: dict[str, NDArray[Any]] = {}
+        self._vectors: dict[str, Floats] = {}
 
 
 def _next_power_of_two(count: int) -> int:

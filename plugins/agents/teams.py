@@ -78,7 +78,7 @@ class Teams(System):
         """An agent's threats or allies, as the game sees them."""
         watcher = self._perception.watchers[agent]
         watcher.body.refresh()
-        actors = getattr(watcher, name)
+        actors = watcher.own_list(name)
         if self._is_teams(actors.source, name):
             return tuple(each for each in actors.source if each is not watcher.body.actor)
         return self._perception.store.lists.as_given(actors)
@@ -94,8 +94,9 @@ class Teams(System):
 
     def given(self, agent: Any, name: ListName) -> Sequence[Actor]:
         """The list that the game has given an agent; an empty one if the agent has its team's."""
-        source: Sequence[Actor] = getattr(self._perception.watchers[agent], name).source
-        return [] if self._is_teams(source, name) else source
+        actors = getattr(self._perception.watchers[agent], name)
+        is_blank = actors is self._perception.store.lists.blank
+        return [] if is_blank or self._is_teams(actors.source, name) else actors.source
 
     def update(self, agent: Any) -> None:
         """Give an agent its team's lists, except where the game has set or filled its own."""

@@ -41,6 +41,13 @@ _MAX_VISITED_CELLS = 64
 # The fields of a member that a save leaves out, and those that may be infinite or NaN.
 _REBUILT = ("body", "walker", "column", "row", "next_in_bucket", "circles")
 _UNBOUNDED = ("last_x", "goal_x", "corner_x", "rank", "best_distance")
+_NEW_MEMBER = {
+    **dict.fromkeys(("blocker", "host", "leader"), NO_ROW),
+    **dict.fromkeys(("last_x", "goal_x"), math.nan),
+    "cell": NONE,
+    "gate_width": -1.0,
+    "is_awake": True,
+}
 
 
 class _MeshGroup:
@@ -83,7 +90,7 @@ class Crowd(System):
         self.avoids = avoids
         self._locomotion, self._roster, routes = locomotion, roster, locomotion.tables
         self._routes, self._bodies, self._scene = routes, routes.bodies, routes.bodies.scene
-        self._members = Table(MemberRecord)
+        self._members = Table(MemberRecord, **_NEW_MEMBER)
         self._walkers: dict[Walker, int] = {}
         self._actors: dict[Actor, int] = {}
         self._groups: list[_MeshGroup] = []
@@ -199,9 +206,7 @@ class Crowd(System):
 
     def _add_member(self, body: Body, walker: int) -> int:
         row = self._members.allocate()
-        self._members.write(row, body=body.row, walker=walker, cell=NONE, blocker=NO_ROW)
-        self._members.write(row, is_awake=True, last_x=math.nan, goal_x=math.nan)
-        self._members.write(row, host=NO_ROW, leader=NO_ROW, gate_width=-1.0)
+        self._members.write(row, body=body.row, walker=walker)
         self._group_key = ()
         return row
 

@@ -21,6 +21,7 @@ from outwit.plugins.agents.actor import (
     invalidate,
     owner_of,
     peek,
+    peek_checked,
     set_owner,
     set_tracker,
     snapshot,
@@ -34,15 +35,16 @@ from outwit.plugins.agents.sections import ExactRows
 from outwit.plugins.agents.system import System
 from outwit.plugins.agents.tables import Table
 from outwit.plugins.space.geometry.parts import Obstacle
-from outwit.plugins.space.geometry.points import Floats, as_point, read_only
+from outwit.plugins.space.geometry.points import Floats, read_only
 from outwit.plugins.space.level.level import Level, ground_point
 from outwit.saving import Record
 
-_SCALAR_FIELDS = (
-    *("radius", "height", "eye_height", "crouch_height", "view_range"),
-    *("speed", "turn_rate", "acceleration", "fov", "footsteps"),
+# These follow `radius` and `height` in a body's record, and `weapon_range` follows them.
+_TRAITS = (
+    *("eye_height", "crouch_height", "view_range", "fov", "footsteps"),
+    *("speed", "turn_rate", "acceleration"),
 )
-_scalars_of = operator.attrgetter(*_SCALAR_FIELDS)
+_traits_of = operator.attrgetter(*_TRAITS)
 # The flag that a kernel sets when it changes each vector.
 _DIRTY_FLAGS = {"position": "position_dirty", "forward": "forward_dirty"}
 _MOTION = [f"{vector}_{axis}" for vector in ("forward", "velocity", "previous") for axis in "xyz"]
@@ -124,11 +126,12 @@ class Body:
         if not is_moved and position == self._widened:
             self.actor.position, self._widened = np.array(position[:2]), None
         elif is_moved and self.is_owner and len(position) == 2:
-            self._widened = self.feet().tolist()
             if self.row in self._bodies.positions.arrays:
+                self.refresh()
                 invalidate(self.actor, "position")
                 self._bodies.positions.unwatch(self.row)
-            self._bodies.table.write(self.row, position_dirty=True)
+            self._widened = self._bodies.table.vector("x")[self.row].tolist()
+            self._bodies.table.column("position_dirty")[self.row] = True
 
     # The `TrackingRow` protocol.
 
@@ -213,7 +216,7 @@ class Bodies(System):
     def __init__(self, scene: Scene, *, owns_actors: bool = True) -> None:
         """If `owns_actors` is false, every actor keeps its present owner and is polled."""
         self.scene = scene
-        self.table = Table(BodyRecord)
+        self.table = Table(BodyRecord, is_solid=True)
         self.polled_bodies: dict[Body, None] = {}
         self.size_revision = 0
         self.on_team: Callable[[Actor, str | None], None] = lambda *_: None
@@ -258,14 +261,13 @@ class Bodies(System):
     def hold(self, actor: Actor) -> Body:
         """Get or create the actor's body, which stays until every holder has released it."""
         if (body := self._by_actor.get(actor)) is None:
-            feet = ground_point(self.scene.level, _checked_position(actor))
+            feet = ground_point(self.scene.level, peek_checked(actor, "position"))
             body = self._by_actor[actor] = Body(self, actor)
             self._by_row[body.row], self.polled_bodies[body] = body, None
             self.table.vector("previous_x")[body.row] = feet
-            self.table.write(body.row, is_solid=True)
             if self._owns_actors and owner_of(actor) is not None:
                 set_owner(actor, None)
-            self.poll(body)
+            self._read_actor(body, feet)
         body.users += 1
         return body
 
@@ -334,7 +336,8 @@ class Bodies(System):
         if (body := self._by_actor.get(actor)) is not None:
             return self.snapshots([body])[0][0]
         feet = ground_point(self.scene.level, peek(actor, "position"))
-        vectors = np.array((feet, _unit_forward(actor), (0.0, 0.0, 0.0), self.points_of(actor)[0]))
+        forward = _unit(peek(actor, "forward"))
+        vectors = np.array((feet, forward, (0.0, 0.0, 0.0), self.points_of(actor)[0]))
         return snapshot(actor, *vectors)
 
     # Called in each frame.
@@ -379,7 +382,7 @@ class Bodies(System):
                 feet = self.scene.level.ground(np.array([points[index] for index in indices]))
             except InputError:
                 for body in bodies:
-                    _checked_position(body.actor)
+                    peek_checked(body.actor, "position")
                 raise
             self.table.vector("x")[[bodies[index].row for index in indices]] = feet
         for body in bodies:
@@ -388,39 +391,15 @@ class Bodies(System):
 
     def read_forward(self, body: Body) -> None:
         """Copy the actor's forward into its body, normalised."""
-        self.table.vector("forward_x")[body.row] = _unit_forward(body.actor)
-        body.forward_length = len(peek(body.actor, "forward"))
+        forward = peek(body.actor, "forward")
+        self.table.vector("forward_x")[body.row], body.forward_length = _unit(forward), len(forward)
         self.forwards.mark_read(body.row)
 
     def poll(self, body: Body) -> None:
         """Read every field of the body's actor, and take ownership if the actor has no owner."""
-        actor = body.actor
         self.table.write(body.row, position_dirty=False, forward_dirty=False)
-        self.table.vector("x")[body.row] = ground_point(self.scene.level, _checked_position(actor))
+        self._read_actor(body, ground_point(self.scene.level, peek_checked(body.actor, "position")))
         self.positions.mark_read(body.row)
-        self.scene.revision += 1
-        if body.synced_forward is None or body.synced_forward != peek(actor, "forward").tolist():
-            self.read_forward(body)
-        body.synced_forward = None
-        values, column = _scalars_of(actor), self.table.column
-        size = column("radius").item(body.row), column("height").item(body.row)
-        values = (
-            values[0],
-            self.scene.level.headroom if values[1] is None else values[1],
-            *values[2:],
-        )
-        for name, value in zip(_SCALAR_FIELDS, values, strict=True):
-            column(name)[body.row] = value
-        column("weapon_range")[body.row] = actor.weapon.range if actor.weapon else -1.0
-        self.size_revision += size != values[:2]
-        column("is_crouching")[body.row] = given(actor, "is_crouching")
-        if self._owns_actors and owner_of(actor) is None:
-            set_tracker(actor, body)
-            if can_be_owned(actor):
-                set_owner(actor, body)
-                body.is_owner = True
-                del self.polled_bodies[body]
-        self.on_team(actor, actor.team)
 
     def write_scalar(self, body: Body, name: str, value: float | None) -> None:
         """Set one scalar field of a body. A height of None means the level's headroom."""
@@ -431,18 +410,34 @@ class Bodies(System):
             self.size_revision += name in ("radius", "height")
             self.scene.revision += 1
 
+    def _read_actor(self, body: Body, feet: Sequence[float]) -> None:
+        actor, row, table = body.actor, body.row, self.table
+        table.vector("x")[row] = feet
+        self.scene.revision += 1
+        if body.synced_forward is None or body.synced_forward != peek(actor, "forward").tolist():
+            self.read_forward(body)
+        body.synced_forward = None
+        size = actor.radius, self.scene.level.headroom if actor.height is None else actor.height
+        scalars = table.vector("radius", len(_TRAITS) + 3)
+        self.size_revision += size != (scalars.item(row, 0), scalars.item(row, 1))
+        scalars[row] = *size, *_traits_of(actor), actor.weapon.range if actor.weapon else -1.0
+        table.column("is_crouching")[row] = given(actor, "is_crouching")
+        if self._owns_actors and owner_of(actor) is None:
+            set_tracker(actor, body)
+            if can_be_owned(actor):
+                set_owner(actor, body)
+                body.is_owner = True
+                del self.polled_bodies[body]
+        self.on_team(actor, actor.team)
+
     def _reset_watched(self) -> None:
         self.positions, self.forwards = WatchedArrays(), WatchedArrays()
         self.watched = {"position": self.positions, "forward": self.forwards}
 
 
-def _unit_forward(actor: Actor) -> tuple[float, float, float]:
-    forward = peek(actor, "forward").tolist()
+def _unit(vector: Floats) -> tuple[float, float, float]:
+    forward = vector.tolist()
     x, y, z = [*forward, 0.0][:3]
     if not 0 < (length := math.hypot(x, y, z)) < math.inf:
         raise InputError(f"forward: expected a direction, got {tuple(forward)}")
     return x / length, y / length, z / length
-
-
-def _checked_position(actor: Actor) -> Floats:
-    return as_point(peek(actor, "position"), "position")

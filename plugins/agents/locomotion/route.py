@@ -25,7 +25,7 @@ from outwit.plugins.agents.locomotion.records import (
 )
 from outwit.plugins.agents.locomotion.shared_searches import GoalFields
 from outwit.plugins.agents.sections import LARGEST
-from outwit.plugins.agents.tables import Table
+from outwit.plugins.agents.tables import NO_ROW, Table
 from outwit.plugins.space.geometry.points import Floats, Ints
 from outwit.plugins.space.geometry.tolerances import FLUSH, WELD
 from outwit.plugins.space.navigation import Navigation, Path
@@ -44,7 +44,8 @@ class RouteTables:
 
     def __init__(self, bodies: Bodies) -> None:
         self.bodies = bodies
-        self.walkers, self.waypoints = Table(WalkerRecord), Table(WaypointRecord)
+        self.walkers = Table(WalkerRecord, leader=NO_ROW, route_revision=1)
+        self.waypoints = Table(WaypointRecord)
         self.mask_revision = 0
         self.fields = GoalFields(bodies.scene)
 

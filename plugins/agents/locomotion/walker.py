@@ -77,6 +77,9 @@ class SavedWalker(Record):
     faces_point: Any = attrs.field(default=None, converter=optional_xyz)
 
 
+_NO_DOORS = frozenset[str]()
+
+
 def _no_costs() -> None:
     return None
 
@@ -103,7 +106,7 @@ class Walker:
         self.may_open: MayOpen = False
         self.costs: Callable[[], CostMap | None] = _no_costs
         self.cost_key: Callable[[], Hashable] = _no_costs
-        self.doors_planned: frozenset[str] = frozenset()
+        self.doors_planned = _NO_DOORS
         self.tile_stops: TileStops | None = None
         self._bodies, self._scene = tables.bodies, tables.bodies.scene
         self._tables, self._records, self._queue = tables, tables.walkers, queue
@@ -112,11 +115,9 @@ class Walker:
         self._route_serial = 0
         # Set if the route only leads off a link or out of a wall, so its end is not an arrival.
         self._is_stopping = False
-        self.body, self._records.column("leader")[self.row] = body, NO_ROW
-        self._records.write(self.row, body=body.row, route_revision=1)
-        self._records.vector("last_x")[self.row] = self._records.vector("rest_x")[self.row] = (
-            body.feet()
-        )
+        self.body, records, feet = body, self._records, body.feet()
+        records.column("body")[self.row] = body.row
+        records.vector("last_x")[self.row] = records.vector("rest_x")[self.row] = feet
 
     # State and settings.
 
@@ -127,7 +128,7 @@ class Walker:
 
     @moves.setter
     def moves(self, moves: bool) -> None:
-        self._records.write(self.row, moves=bool(moves))
+        self._records.column("moves")[self.row] = bool(moves)
         self.body.set_moved_by_world(bool(moves))
 
     @property
@@ -216,7 +217,8 @@ class Walker:
     def close(self) -> None:
         """Release the walker's rows and the bodies that it follows or faces."""
         self.set_order(None)
-        self.set_destination(None)
+        if self.tile_stops is not None:
+            self.tile_stops.hold(self.row, None)
         self._swap_body(self._faced, None)
         self.route.release()
         self._queue.to_replan.pop(self, None)
@@ -244,7 +246,8 @@ class Walker:
         """Take back what `save` gave. It raises no event."""
         openable(self._scene.level, saved.may_open)
         self.moves, self.may_open, self.area_mask = saved.moves, saved.may_open, saved.area_mask
-        self.doors_planned, self._is_stopping = frozenset(saved.doors or ()), saved.is_stopping
+        self.doors_planned = frozenset(saved.doors) if saved.doors else _NO_DOORS
+        self._is_stopping = saved.is_stopping
         self.set_order(saved.order)
         if self.route.is_active:
             if saved.slot is not None:

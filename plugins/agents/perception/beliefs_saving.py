@@ -37,6 +37,7 @@ _NUMBERS = {
 }
 _SIGHTINGS = {"sightings": "sighting", "reports": "report"}
 _SIGHTING_WIDTH = 15
+_JUST_LOOKED = 0.0
 
 
 @attrs.frozen
@@ -57,16 +58,16 @@ class SavedWatcher(Record):
     watched: Any = None
     allied: Any = None
     senses: Senses | None = None
-    unlooked: float = attrs.field(default=0.0, validator=number(0, LARGEST))
+    unlooked: float = attrs.field(default=_JUST_LOOKED, validator=number(0, LARGEST))
 
     @classmethod
     def of(cls, watcher: Watcher, store: WatcherStore) -> SavedWatcher:
         """The record of a watcher."""
-        lists = watcher.threats, watcher.allies
-        (threats, watched), (allies, allied) = map(_source_and_copy, lists)
-        saved = cls(watcher.id, watcher.squad_id, threats, allies, watched, allied, watcher.senses)
-        unlooked = store.watcher_table.column("unlooked").item(watcher.row)
-        return attrs.evolve(saved, unlooked=unlooked) if unlooked else saved
+        threats, watched = _source_and_copy(watcher.threats, store)
+        allies, allied = _source_and_copy(watcher.allies, store)
+        unlooked = store.watcher_table.column("unlooked").item(watcher.row) or _JUST_LOOKED
+        lists = threats, allies, watched, allied
+        return cls(watcher.id, watcher.squad_id, *lists, watcher.senses, unlooked)
 
     def restore(self, watcher: Watcher, store: WatcherStore) -> None:
         """Give a new watcher this state."""
@@ -79,7 +80,9 @@ class SavedWatcher(Record):
         watcher.set_allies(self.allies, self.allied)
 
 
-def _source_and_copy(actors: ActorList) -> tuple[Any, Any]:
+def _source_and_copy(actors: ActorList, store: WatcherStore) -> tuple[Any, Any]:
+    if actors is store.lists.blank:
+        return [], None
     return saveable_collection(actors.source), None if actors.source == actors.copy else actors.copy
 
 

@@ -30,13 +30,15 @@ class ActorList:
         row: The list's row in the table of lists.
     """
 
+    # Most lists stay empty, and share these. A change replaces them.
+    copy: Sequence[Actor] = []
+    members: dict[Actor, Body] = {}  # noqa: RUF012
+    actors: list[Actor] = []  # noqa: RUF012
+    bodies: list[Body] = []  # noqa: RUF012
+    body_rows: Ints = _NO_ROWS
+
     def __init__(self, source: Sequence[Actor], name: str, row: int) -> None:
         self.source, self.name, self.row = source, name, row
-        self.copy: Sequence[Actor] = []
-        self.members: dict[Actor, Body] = {}
-        self.actors: list[Actor] = []
-        self.bodies: list[Body] = []
-        self.body_rows: Ints = _NO_ROWS
         self.users: dict[int, int] = {}
 
     @functools.cached_property
@@ -52,6 +54,9 @@ class ActorLists:
         removed: The actors that no list counts.
         on_changed: Called with a list whose members have changed, and the rows of the bodies that
             it has lost, before those are released.
+
+    Attributes:
+        blank: The empty list of every watcher that has none of its own. Nobody may edit it.
     """
 
     def __init__(
@@ -61,6 +66,7 @@ class ActorLists:
         on_changed: Callable[[ActorList, Ints], None],
     ) -> None:
         self.list_table, self.member_table = Table(ListRecord), Table(MemberRecord)
+        self.blank = ActorList([], "", self.list_table.allocate())
         self._bodies, self._removed, self._on_changed = bodies, removed, on_changed
         # Every list with its source and its copy, so that one comparison finds any edit.
         self._lists: list[ActorList] = []
@@ -89,17 +95,21 @@ class ActorLists:
             self._lists.append(actors)
             self._sources.append(source)
             self._copies.append(actors.copy)
-            self._set_copy(actors, listed)
+            if listed or isinstance(source, tuple):
+                self._set_copy(actors, listed)
         actors.users[user] = actors.users.get(user, 0) + 1
         return actors
 
     def release(self, actors: ActorList, user: int) -> None:
         """Undo one `acquire`."""
+        if actors is self.blank:
+            return
         actors.users[user] -= 1
         if not actors.users[user]:
             del actors.users[user]
         if not actors.users:
-            self._set_copy(actors, ())
+            if actors.copy:
+                self._set_copy(actors, ())
             self.list_table.free(actors.row)
             self._by_source_id.pop(id(actors.source), None)
             place = self._places[self._lists[-1]] = self._places[actors]

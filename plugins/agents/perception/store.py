@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 import math
 import operator
 from collections.abc import Container, Iterator
@@ -14,7 +13,12 @@ from outwit.plugins.agents.actor import Actor
 from outwit.plugins.agents.bodies import Bodies
 from outwit.plugins.agents.perception import pairs
 from outwit.plugins.agents.perception.lists import ActorList, ActorLists
-from outwit.plugins.agents.perception.records import PairRecord, Tables, WatcherRecord
+from outwit.plugins.agents.perception.records import (
+    NO_VERTICAL_LIMIT,
+    PairRecord,
+    Tables,
+    WatcherRecord,
+)
 from outwit.plugins.agents.perception.senses import CURVES, Senses
 from outwit.plugins.agents.scene import Mask
 from outwit.plugins.agents.tables import NO_ROW, Table
@@ -23,6 +27,15 @@ from outwit.plugins.space.geometry.points import Ints
 _CURVES_OF = operator.attrgetter(*CURVES)
 # A watcher's first block has room for at most this many pairs.
 _FIRST_CAPACITY = 32
+
+WITHOUT_SENSES = {
+    "vertical_fov": NO_VERTICAL_LIMIT,
+    "fade_time": math.inf,
+    "memory": math.inf,
+    **dict.fromkeys(("share_delay", "notice_time", "crouching", "half_hidden"), 0.0),
+    **dict.fromkeys(("close_range", "concealment", "hearing", "hearing_error"), 0.0),
+}
+"""The fields of `Senses` that kernels read, and their values for an agent without senses."""
 
 
 class Viewer(NamedTuple):
@@ -37,23 +50,32 @@ class WatcherStore:
 
     Attributes:
         watchers: The watchers by row, oldest first.
-        rows: Their rows, in that order.
         revision: Goes up when any watcher's threats, senses, mask or squad change.
     """
 
     def __init__(self, bodies: Bodies, removed: Container[Actor]) -> None:
         self.bodies = bodies
-        self.watcher_table, self.pair_table = Table(WatcherRecord), Table(PairRecord)
+        self.pair_table = Table(PairRecord)
         blank = self.pair_table.allocate()
         self.pair_table.column("sighting")["time"][blank] = -math.inf
         self.lists = ActorLists(bodies, removed, self._list_changed)
+        lists = dict.fromkeys(("threats", "allies"), self.lists.blank.row)
+        self.watcher_table = Table(WatcherRecord, target=NO_ROW, **lists, **WITHOUT_SENSES)
         self.watchers: dict[int, Any] = {}
-        self.rows: Ints = np.empty(0, np.int32)
+        self._rows: Ints | None = None
         self._viewers: list[Any] = []
+        self._viewers_copy: tuple[Any, ...] | None = None
         self.revision = self.last_id = 0
         # One viewer for each set of curves and mask. Watchers of one kind look in one batch.
-        self._kinds: list[Viewer] = []
-        self._kind_keys: list[object] = []
+        self._kinds: list[Viewer] = [Viewer(None, None)]
+        self._kind_keys: list[object] = [(None, None)]
+
+    @property
+    def rows(self) -> Ints:
+        """The watchers' rows, oldest first."""
+        if self._rows is None:
+            self._rows = np.fromiter(self.watchers, np.int32, len(self.watchers))
+        return self._rows
 
     @property
     def tables(self) -> Tables:
@@ -72,24 +94,26 @@ class WatcherStore:
         return self.last_id
 
     def add(self, watcher: Any) -> int:
-        """Give a watcher its row."""
+        """Give a watcher its row. It starts with no senses, no mask and blank lists."""
         row = self.watcher_table.allocate()
-        self.watcher_table.write(row, target=NO_ROW)
-        self.watchers[row], self.rows = watcher, np.concatenate((self.rows, [row]), dtype=np.int32)
+        self.watchers[row], self._rows = watcher, None
+        self._note_viewer(row, self._kinds[0])
         return row
 
     def remove(self, row: int) -> None:
         """Free a watcher's rows."""
         del self.watchers[row]
-        self.rows = self.rows[self.rows != row]
+        self._rows = None
         self._free_pairs(row)
         self.watcher_table.free(row)
         self.invalidate()
 
-    @functools.cached_property
+    @property
     def viewers(self) -> tuple[Any, ...]:
         """How each watcher sees, by row. A log may keep this, since a change makes a new one."""
-        return tuple(self._viewers)
+        if self._viewers_copy is None:
+            self._viewers_copy = tuple(self._viewers)
+        return self._viewers_copy
 
     def set_viewer(self, row: int, viewer: Viewer) -> None:
         """Note how a watcher sees."""
@@ -99,9 +123,7 @@ class WatcherStore:
             self._kind_keys.append(key)
             self._kinds.append(viewer)
         self.watcher_table.write(row, kind=self._kind_keys.index(key))
-        self._viewers[row : row + 1] = [viewer]
-        vars(self).pop("viewers", None)
-        self.invalidate()
+        self._note_viewer(row, viewer)
 
     def batches(self, rows: Ints) -> Iterator[tuple[Viewer, Any]]:
         """Group watchers by curves and mask. Yield a viewer of each kind, and its index."""
@@ -166,10 +188,14 @@ class WatcherStore:
         self.revision += 1
         self.bodies.scene.revision += 1
 
+    def _note_viewer(self, row: int, viewer: Viewer) -> None:
+        self._viewers[row : row + 1], self._viewers_copy = [viewer], None
+        self.invalidate()
+
     def _free_pairs(self, row: int) -> None:
-        record = self.watcher_table.records[row]
-        if record["capacity"]:
-            self.pair_table.free(int(record["first_pair"]), int(record["capacity"]))
+        column = self.watcher_table.column
+        if capacity := column("capacity").item(row):
+            self.pair_table.free(column("first_pair").item(row), capacity)
 
     def _list_changed(self, actors: ActorList, lost: Ints) -> None:
         if len(lost) and actors.users:

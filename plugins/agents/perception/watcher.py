@@ -13,20 +13,11 @@ import numpy as np
 from outwit.plugins.agents.actor import Actor, snapshot
 from outwit.plugins.agents.bodies import Body
 from outwit.plugins.agents.perception import pairs
-from outwit.plugins.agents.perception.records import NO_VERTICAL_LIMIT
+from outwit.plugins.agents.perception.lists import ActorList
 from outwit.plugins.agents.perception.senses import Senses
-from outwit.plugins.agents.perception.store import Viewer, WatcherStore
+from outwit.plugins.agents.perception.store import WITHOUT_SENSES, Viewer, WatcherStore
 from outwit.plugins.agents.scene import Mask
 from outwit.plugins.space.geometry.points import Floats, Ints
-
-# The fields of `Senses` that kernels read, and their values for an agent without senses.
-_WITHOUT_SENSES = {
-    "vertical_fov": NO_VERTICAL_LIMIT,
-    "fade_time": math.inf,
-    "memory": math.inf,
-    **dict.fromkeys(("share_delay", "notice_time", "crouching", "half_hidden"), 0.0),
-    **dict.fromkeys(("close_range", "concealment", "hearing", "hearing_error"), 0.0),
-}
 
 
 @attrs.frozen(eq=False, slots=False)
@@ -69,12 +60,10 @@ class Watcher:
         self.mask: Mask = None
         self.threat_copies: dict[int, Actor] = {}
         self.row = store.add(self)
-        self.threats = store.lists.acquire([], "threats", self.row)
-        self.allies = store.lists.acquire([], "allies", self.row)
-        store.watcher_table.write(self.row, threats=self.threats.row, allies=self.allies.row)
-        self.set_ids(number := store.new_id(), number)
-        self.set_body(body)
-        self.set_senses(None)
+        self.threats = self.allies = store.lists.blank
+        self.body = body
+        self.id = self.squad_id = store.new_id()
+        store.watcher_table.write(self.row, id=self.id, squad_id=self.id, body=body.row)
 
     @property
     def now(self) -> float:
@@ -104,7 +93,7 @@ class Watcher:
         if (senses is None) != (self.senses is None):
             self.forget()
         self.senses = senses
-        values = {name: getattr(senses, name, value) for name, value in _WITHOUT_SENSES.items()}
+        values = {name: getattr(senses, name, value) for name, value in WITHOUT_SENSES.items()}
         self._store.watcher_table.write(self.row, has_senses=senses is not None, **values)
         self._store.set_viewer(self.row, Viewer(senses, self.mask))
 
@@ -130,6 +119,14 @@ class Watcher:
         self.allies = store.lists.acquire(actors, "allies", self.row, as_read)
         store.watcher_table.write(self.row, allies=self.allies.row)
         store.lists.release(old, self.row)
+
+    def own_list(self, name: str) -> ActorList:
+        """Return the "threats" or the "allies" as a list that the game may edit."""
+        actors: ActorList = getattr(self, name)
+        if actors is self._store.lists.blank:
+            setattr(self, name, actors := self._store.lists.acquire([], name, self.row))
+            self._store.watcher_table.column(name)[self.row] = actors.row
+        return actors
 
     def refresh(self) -> None:
         """Read the game's edits to the agent's actor and threats; without senses, to theirs too."""

@@ -22,7 +22,7 @@ from outwit import (
 )
 from outwit.plugins.agents.actor import Actor, peek
 from outwit.plugins.agents.costs import as_costs, warn_of_misspellings
-from outwit.plugins.agents.events import run_events
+from outwit.plugins.agents.events import Callbacks, run_events
 from outwit.plugins.agents.locomotion import Follow, Patrol
 from outwit.plugins.agents.locomotion.orders import Order
 from outwit.plugins.agents.perception import Belief, Noise, Senses, Watcher, latest
@@ -119,17 +119,21 @@ class TacticalAgent(Agent):
         pipeline = systems.pipelines.find(pipeline or "cover/default", "cover")
         openable(world.level, may_open)
         _check_senses(senses)
-        world.system("behaviours").find(behaviour)
+        if behaviour is not None:
+            world.system("behaviours").find(behaviour)
         warn_of_misspellings(pipeline.settings.costs, world.surroundings)
-        self._set_up(world)
-        with systems.adding(self, _checked_actor(actor, "actor")):
-            vars(self).setdefault("id", systems.roster.ids[self])  # A subclass may have its own.
-            self._state.set_pipeline(pipeline)
-            self.moves, self.may_open = moves, may_open
-            if senses is not None:
-                self.senses = senses
-            self.allow_desperate_retreat = allow_desperate_retreat
+        self.world, self._state = world, (state := AgentState(self, systems))
+        systems.roster.add(self, _checked_actor(actor, "actor"))
+        vars(self).setdefault("id", systems.roster.ids[self])  # A subclass may have its own.
+        state.set_pipeline(pipeline)
+        self.moves, self.allow_desperate_retreat = moves, allow_desperate_retreat
+        if may_open is not False:
+            self.may_open = may_open
+        if senses is not None:
+            self.senses = senses
+        if behaviour is not None:
             world.system("behaviours").assign(self, behaviour)
+        systems.introduce_to_game(self)
 
     def __repr__(self) -> str:
         x, y = peek(self.actor, "position").tolist()[:2]
@@ -639,12 +643,6 @@ class TacticalAgent(Agent):
         """Forget where each threat was last seen."""
         self._state.watcher.forget()
 
-    def _set_up(self, world: World) -> None:
-        """All that a new agent and a loaded one both start with."""
-        self.world, self._state = world, AgentState(self, systems_of(world))
-        for name in _CALLBACKS:
-            setattr(self, name, [])
-
     def _retreat(
         self, profile: Profile | None, area: SearchArea | None, pipeline: Pipeline | None = None
     ) -> SpotRequest:
@@ -670,6 +668,10 @@ class TacticalAgent(Agent):
             raise OutwitError("the agent has been removed from its world")
 
 
+for _name in _CALLBACKS:
+    setattr(TacticalAgent, _name, Callbacks(_name))
+
+
 def state_of(agent: TacticalAgent) -> AgentState:
     """The parts behind an agent, for the rest of the domain."""
     return agent._state
@@ -685,7 +687,8 @@ def agent_kind(world: World) -> Kind:
         return {}
 
     def make(cls: Any, _: object) -> Any:
-        TacticalAgent._set_up(agent := object.__new__(cls), world)
+        agent = object.__new__(cls)
+        agent.world, agent._state = world, AgentState(agent, systems_of(world))
         return agent
 
     def contents(agent: TacticalAgent) -> dict[str, Any]:
@@ -703,7 +706,7 @@ def agent_kind(world: World) -> Kind:
 
 
 def _check_senses(senses: Senses | None) -> None:
-    if not isinstance(senses, Senses | None):
+    if senses is not None and not isinstance(senses, Senses):
         raise InputError(f"senses: expected Senses(...) or None, got {quote(senses)}")
 
 

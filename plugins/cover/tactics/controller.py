@@ -6,6 +6,8 @@ import functools
 from collections.abc import Generator, Sequence
 from typing import Any, Literal, Protocol
 
+import attrs
+
 from outwit import Action
 from outwit.plugins.agents.actor import Actor
 from outwit.plugins.agents.bodies import Body
@@ -48,6 +50,18 @@ class Commander(Protocol):
         """The agent's combat action has raised an error, which is on its way to the game."""
 
 
+@attrs.frozen
+class CoverSystems:
+    """The systems in which a controller has parts."""
+
+    spots: Spots
+    targeting: Targeting
+    tracking: TargetTracking
+    weapons: Weapons
+    actions: RunningActions
+    formations: Formations
+
+
 class TacticalController:
     """Owns an agent's spot, route and action, which change together.
 
@@ -58,18 +72,16 @@ class TacticalController:
         lean: The last `Lean` that the agent obeyed.
     """
 
-    def __init__(self, agent: Any, systems: Systems) -> None:
+    def __init__(self, agent: Any, systems: Systems, cover: CoverSystems) -> None:
         self.agent, self.systems = agent, systems
-        self.holder = systems.find(Spots).holders[agent]
+        self.holder, self.facing = cover.spots.holders[agent], cover.tracking.facings[agent]
         self.walker, self.watcher = self.holder.walker, self.holder.watcher
-        self.facing = systems.find(TargetTracking).facings[agent]
-        self.formations = systems.find(Formations)
-        self.targeting, self.weapons = systems.find(Targeting), systems.find(Weapons)
+        self.formations, self.targeting = cover.formations, cover.targeting
+        self.weapons, self._actions = cover.weapons, cover.actions.by_agent
         self.reservations: Reservations | None = None
         self.commander: Commander | None = None
         self.lean = UPRIGHT
-        actions = systems.find(RunningActions)
-        self._actions, actions.resumers[agent] = actions.by_agent, self._resume
+        cover.actions.resumers[agent] = self._resume
         self.walker.controller, self.holder.on_lost = self, self._lose_spot
 
     @property

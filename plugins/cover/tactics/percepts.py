@@ -51,7 +51,7 @@ class Percepts(Mapping[str, Any]):
     __eq__, __hash__ = object.__eq__, object.__hash__
 
     def __init__(self, controller: TacticalController, own_subjects: Callable[[], Any]) -> None:
-        self._memory = Memory()
+        self._memory: Memory | None = None
         self._controller, self._watcher = controller, controller.watcher
         self._systems, self._scene = controller.systems, controller.systems.scene
         self._own_subjects = own_subjects
@@ -80,7 +80,7 @@ class Percepts(Mapping[str, Any]):
     @property
     def memory(self) -> Memory:
         """What the agent remembers. It takes in the latest noise only when it is read."""
-        memory = self._memory
+        memory = self._memory = self._memory or Memory()
         if (latest := self._systems.perception.take_latest_noise(self._watcher)) is not None:
             memory.noise, memory.heard_at = latest
             memory.clue, memory.clue_at = latest[0].position, latest[1]
@@ -93,7 +93,7 @@ class Percepts(Mapping[str, Any]):
     def note(self, event: str) -> None:
         """Remember one of the agent's events."""
         if event == "lost":
-            self._memory.seen_at = self._scene.time
+            self.memory.seen_at = self._scene.time
 
     def note_glimpse(self) -> None:
         """Keep as a clue the place of a threat that is in view, but has not been noticed."""

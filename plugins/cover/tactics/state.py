@@ -16,7 +16,7 @@ from outwit.plugins.agents.scene import Mask
 from outwit.plugins.agents.sections import as_xyz, saveable_collection
 from outwit.plugins.agents.systems import Systems
 from outwit.plugins.cover.query.spot import HidingSpot
-from outwit.plugins.cover.tactics.controller import TacticalController
+from outwit.plugins.cover.tactics.controller import CoverSystems, TacticalController
 from outwit.plugins.cover.tactics.percepts import Percepts
 from outwit.plugins.cover.tactics.queries import QueryBuilder, QuerySettings
 from outwit.plugins.cover.tactics.retreats import Retreats
@@ -82,9 +82,9 @@ class AgentState:
         mask: Mask = self.queries.pipeline.settings.navmesh_area_mask
         return mask
 
-    def attach(self, systems: Systems) -> None:
+    def attach(self, systems: Systems, cover: CoverSystems) -> None:
         """Make the agent's parts, once the other systems have made theirs."""
-        self.systems, self.controller = systems, TacticalController(self.agent, systems)
+        self.systems, self.controller = systems, TacticalController(self.agent, systems, cover)
         self.walker, self.watcher = self.controller.walker, self.controller.watcher
         self.queries = QueryBuilder(self.controller)
         self.percepts = self.queries.percepts
@@ -93,7 +93,7 @@ class AgentState:
     def detach(self) -> Events:
         """Stop the agent, and drop its parts."""
         try:
-            return self.set_off(None)
+            return self.set_off(None) if self.walker.route.is_active else self.release()
         finally:
             self.removed = self.as_removed()
             for name in _PARTS:
@@ -104,17 +104,16 @@ class AgentState:
         if self.removed is not None:
             return self.removed
         walker, watcher = self.walker, self.watcher
-        lists = [self.systems.teams.given(self.agent, name) for name in ("threats", "allies")]
-        movement = walker.moves, walker.may_open
-        history = list(self.controller.holder.history)
+        given = self.systems.teams.given
         return RemovedAgent(
             walker.body.actor,
             self.queries.settings,
-            lists[0],
-            lists[1],
-            *movement,
+            given(self.agent, "threats"),
+            given(self.agent, "allies"),
+            walker.moves,
+            walker.may_open,
             watcher.senses,
-            history,
+            list(self.controller.holder.history),
         )
 
     def save_removed(self) -> RemovedAgent:
@@ -149,7 +148,7 @@ class AgentState:
         return self.controller.redirect(path, spot, self.area_mask, order)
 
     def release(self) -> Events:
-        """Drop any search, action and spot, ahead of an order that a whole group is given."""
+        """Drop any search, action and spot, but leave the route to the caller."""
         self.controller.announce("route")
         self.retreats.cancel()
         return self.controller.prepare(None, self.area_mask)

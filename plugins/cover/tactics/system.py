@@ -16,7 +16,7 @@ from outwit.plugins.agents.system import System
 from outwit.plugins.agents.systems import Systems
 from outwit.plugins.cover.tactics.agent import TacticalAgent, agent_kind, state_of
 from outwit.plugins.cover.tactics.commands import Lean
-from outwit.plugins.cover.tactics.controller import UPRIGHT, TacticalController
+from outwit.plugins.cover.tactics.controller import UPRIGHT, CoverSystems, TacticalController
 from outwit.plugins.cover.tactics.facing import TargetTracking
 from outwit.plugins.cover.tactics.formations.system import Formations
 from outwit.plugins.cover.tactics.hazard_response import dodge_hazards, dodge_unshielded
@@ -38,11 +38,12 @@ from outwit.saving import Kind, Record
 
 def cover_systems(systems: Systems) -> list[System]:
     """In the order that they make an agent's parts."""
-    targeting = Targeting(systems)
+    spots, targeting = Spots(systems), Targeting(systems)
     tracking = TargetTracking(systems, targeting)
     weapons = Weapons(systems, targeting, tracking)
-    kinds = RunningActions, Tactics, Formations
-    return [Spots(systems), targeting, tracking, weapons, *(kind(systems) for kind in kinds)]
+    actions, formations = RunningActions(systems), Formations(systems)
+    cover = CoverSystems(spots, targeting, tracking, weapons, actions, formations)
+    return [spots, targeting, tracking, weapons, actions, Tactics(systems, cover), formations]
 
 
 @attrs.frozen
@@ -87,13 +88,13 @@ class Tactics(System):
     name = "tactics"
     before = "perception"
 
-    def __init__(self, systems: Systems) -> None:
-        self._systems = systems
+    def __init__(self, systems: Systems, cover: CoverSystems) -> None:
+        self._systems, self._cover = systems, cover
         self._states: dict[TacticalAgent, AgentState] = {}
 
     def agent_added(self, agent: TacticalAgent) -> None:
         state = self._states[agent] = state_of(agent)
-        state.attach(self._systems)
+        state.attach(self._systems, self._cover)
 
     def agent_removed(self, agent: TacticalAgent) -> None:
         if agent.squad is not None:
@@ -147,7 +148,8 @@ class Tactics(System):
         for state, saved, own in zip(states, agents, settings, strict=True):
             state.load_settings(own)
             state.queries.retreats_begun = saved.retreats_begun
-            state.percepts.memory = saved.memory or Memory()
+            if saved.memory is not None:
+                state.percepts.memory = saved.memory
             state.retreats.search = saved.search and convert(saved.search, Search)
             if saved.lean is not None:
                 state.controller.set_lean(saved.lean)

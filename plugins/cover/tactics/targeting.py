@@ -73,7 +73,7 @@ class Targeting(System):
     is_optional_in_saves = True
 
     def __init__(self, systems: Systems) -> None:
-        self.table = Table(ShooterRecord)
+        self.table = Table(ShooterRecord, ordered=NO_ROW, ready_at=-math.inf, tries_at=-math.inf)
         self.choosers: dict[Watcher, Chooser] = {}
         self._systems, self._store = systems, systems.perception.store
         self._ordered: dict[Watcher, Body] = {}
@@ -86,7 +86,7 @@ class Targeting(System):
         row = self._systems.perception.watchers[agent].row
         while self._rows_allocated <= row:
             self._rows_allocated = self.table.allocate() + 1
-        self.table.records[row] = NO_ROW, False, False, False, False, False, -math.inf, -math.inf
+        self.table.reset(row)
 
     def agent_removed(self, agent: Any) -> None:
         watcher = self._systems.perception.watchers[agent]
@@ -185,7 +185,10 @@ class Targeting(System):
                         attempt(self._choose, rows[index : index + 1])
 
     def save(self) -> _Section:
-        return _Section(as_columns(list(map(self._saved, self._store.watchers.values()))))
+        store, column, rows = self._store, self.table.column, self._store.rows
+        columns = store.watcher_table.column("target"), column("is_due"), column("had_target")
+        values = zip(store.watchers.values(), *(c[rows].tolist() for c in columns), strict=True)
+        return _Section(as_columns([self._saved(*each) for each in values]))
 
     def load(self, data: Any, version: int) -> None:
         watchers = self._store.watchers.values()
@@ -200,12 +203,10 @@ class Targeting(System):
             flags = {"is_due": saved.is_due, "had_target": saved.had_target}
             self.table.write(watcher.row, has_pipeline=saved.chooser is not None, **flags)
 
-    def _saved(self, watcher: Watcher) -> _SavedAgent:
-        row, column = watcher.row, self.table.column
-        target = self._store.watcher_table.column("target").item(row)
+    def _saved(self, watcher: Watcher, target: int, is_due: bool, had_target: bool) -> _SavedAgent:
         chosen = None if target == NO_ROW else self._store.bodies.at(target).actor
-        flags = column("is_due").item(row), column("had_target").item(row)
-        return _SavedAgent(chosen, self.ordered(watcher), self.choosers.get(watcher), *flags)
+        ordered, chooser = self.ordered(watcher), self.choosers.get(watcher)
+        return _SavedAgent(chosen, ordered, chooser, is_due, had_target)
 
     def _actor_left(self, actor: Actor) -> None:
         for watcher in [each for each, body in self._ordered.items() if body.actor is actor]:

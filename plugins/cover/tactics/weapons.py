@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import functools
+import itertools
 import math
+import operator
 from typing import Any
 
 import attrs
@@ -104,19 +107,16 @@ class Weapons(System):
     def save(self) -> _Section:
         names = attrs.fields_dict(_SavedAgent)
         columns = (self._table.column(name)[self._store.rows].tolist() for name in names)
-        agents = [
-            _SavedAgent(fires, *(None if time == -math.inf else time for time in times))
-            for fires, *times in zip(*columns, strict=True)
-        ]
+        agents = list(itertools.starmap(functools.cache(_saved_agent), zip(*columns, strict=True)))
         return _Section(as_columns(agents))
 
     def load(self, data: Any, version: int) -> None:
-        watchers = self._store.watchers.values()
-        agents = from_columns(convert(data, _Section).agents, _SavedAgent, len(watchers))
-        for watcher, saved in zip(watchers, agents, strict=True):
-            values = {k: -math.inf if v is None else v for k, v in attrs.asdict(saved).items()}
-            is_engaged = self._facings[watcher.agent].engaged is not None
-            self._table.write(watcher.row, is_engaged=is_engaged, **values)
+        rows, column = self._store.rows, self._table.column
+        agents = from_columns(convert(data, _Section).agents, _SavedAgent, len(rows))
+        for name in attrs.fields_dict(_SavedAgent):
+            values = map(operator.attrgetter(name), agents)
+            column(name)[rows] = [-math.inf if each is None else each for each in values]
+        column("is_engaged")[rows] = [each.engaged is not None for each in self._facings.values()]
 
     def _rewind(self, seconds: float) -> None:
         for name in ("ready_at", "tries_at"):
@@ -139,6 +139,10 @@ class Weapons(System):
             watcher.row, is_engaged=faced is not None, tries_at=self._scene.time + wait
         )
         return has_shot and not wait and (flags[aiming.IS_FACED] or not facing.walker.moves)
+
+
+def _saved_agent(fires_at_will: bool, *times: float) -> _SavedAgent:
+    return _SavedAgent(fires_at_will, *(None if time == -math.inf else time for time in times))
 
 
 @brief
