@@ -236,7 +236,7 @@ class RouteProgress:
     def load(self, saved: SavedRoute, points: Floats, legs: Ints) -> None:
         """Take back what `save` gave."""
         if len(points):
-            first, arrays = self._allocate(len(points)), (np.array(points), np.array(legs))
+            first, arrays = self._allocate(len(points)), (np.array(points), legs.astype(np.int32))
             route_starts.store_route(self._tables.arrays, self._row, first, *arrays)
             self._path = saved.planned or Path(points, saved.length, saved.cost)
             next_row = self._first + min(max(saved.next, 0), len(points) - 1)
