@@ -8,8 +8,9 @@ import os
 from collections.abc import Sequence
 from typing import Any
 
-from outwit import Decision, InputError, Reporter, Timeline, Toolkit, quote
+from outwit import Decision, InputError, Reporter, Timeline, quote
 from outwit.plugins.agents.actor import Actor
+from outwit.plugins.agents.pipelines import Pipelines
 from outwit.plugins.agents.system import System
 from outwit.plugins.agents.systems import Systems
 from outwit.plugins.cover.recording.export import profile_of, timeline_of
@@ -235,7 +236,7 @@ class Recording(System):
 
     def _reporters(self) -> list[Reporter]:
         """A game that loads few plugins can still be played back."""
-        toolkits = self._systems.pipelines.toolkit, Toolkit()
+        toolkits = self._systems.pipelines.toolkit, Pipelines(None).toolkit
         return [each for toolkit in toolkits for each in toolkit.offered("reporters")]
 
     def _checked(self, who: Any) -> Any:
