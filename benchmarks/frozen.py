@@ -25,21 +25,27 @@ def frozen(report):
         folder = Path(name)
         python, game = folder / "venv/bin/python", folder / "dist/frozen_game"
 
-        def call(*command, cache):
+        def call(*command, cache, errors=None):
             environment = os.environ | {"OUTWIT_CACHE_DIR": str(folder / cache)}
-            return subprocess.check_output(command, cwd=folder, env=environment)
+            return subprocess.check_output(command, cwd=folder, env=environment, stderr=errors)
 
         def play(*command, cache):
             return json.loads(call(*command, cache=cache))
 
         script = shutil.copy(ROOT / "benchmarks/frozen_game.py", folder)
+        shutil.copy(ROOT / "examples/frozen_game.py", folder / "every_system.py")
+        shutil.copy(ROOT / "examples/guard.toml", folder)
         call(sys.executable, "-m", "venv", "venv", cache="numba")
         call(python, "-m", "pip", "install", "-q", f"git+{ROOT.as_uri()}", "pyinstaller", cache="")
         with_numba = functools.partial(play, python, script, cache="numba")
         built = functools.partial(play, game / "frozen_game", cache="empty")
         answer = with_numba("first")
         shutil.copytree(folder / "numba", folder / "building")
-        call(python, "-m", "PyInstaller", "--log-level", "ERROR", script, cache="building")
+        options = "--log-level", "ERROR", "--add-data", "guard.toml:."
+        call(python, "-m", "PyInstaller", *options, script, cache="building")
+        # A kernel that was not built would warn, and so make the two differ.
+        played = call(game / "frozen_game", "every-system", cache="empty", errors=subprocess.STDOUT)
+        assert played == call(python, script, "every-system", cache="numba"), played.decode()
         assert built("first") == answer
         assert not (folder / "empty").exists()
 

@@ -1,4 +1,7 @@
-"""The game that `benchmarks.frozen` freezes. With `first`, it exits after its first answer."""
+"""The game that `benchmarks.frozen` freezes. With `first`, it exits after its first answer.
+
+With `every-system`, it plays examples/frozen_game.py, which is copied beside it under that name.
+"""
 
 import json
 import sys
@@ -47,4 +50,9 @@ def main():
     return [answer, query, frame]
 
 
-print(json.dumps(main()))
+if "every-system" in sys.argv:
+    import every_system
+
+    every_system.main(["cover/default", "set/hard", "memory/hard", "cards/enhanced"])
+else:
+    print(json.dumps(main()))

@@ -4,6 +4,8 @@ import sys
 
 import pytest
 
+from tests.data import ROOT
+
 SMALLEST_KERNEL = """
 import logging, numpy as np
 from outwit.plugins.space.navigation.searching import trace
@@ -13,7 +15,7 @@ print(trace.count_samples(points, offsets, 2.0, np.empty(1), np.empty(1, np.int3
 """
 
 EVERYTHING_IS_WARM = """
-import importlib, pkgutil, outwit
+import importlib, pkgutil, runpy, outwit
 from outwit.plugins import agents, space
 from outwit.plugins.cover import warm_up
 from outwit.plugins.cover.warm_up import use_every_kernel
@@ -35,7 +37,11 @@ later = building.calls_in(lambda: pipeline.run(context, 3).explain())
 later += building.calls_in(lambda: context.navigation.path((1, 5), (40, 30, 3)))
 assert {call.key for call in later} <= warm, {call.key for call in later} - warm
 
-use_every_kernel()
+built = warm | {call.key for call in building.calls_in(use_every_kernel)}
+# A frozen game has machine code for these types alone.
+play = lambda: runpy.run_path(FROZEN_GAME, run_name="__main__")
+unbuilt = {call.kernel.name for call in building.calls_in(play) if call.key not in built}
+assert not unbuilt, f"a game calls {unbuilt} with other types than warm_up does"
 for package in (agents, space):
     for module in pkgutil.walk_packages(package.__path__, package.__name__ + "."):
         importlib.import_module(module.name)
@@ -125,7 +131,7 @@ def test_a_change_in_another_file_is_never_stale(tmp_path, file, old, new, expec
 
 
 def test_warming_up_reaches_every_kernel_and_tells_of_its_progress():
-    done = run(EVERYTHING_IS_WARM)
+    done = run(f"FROZEN_GAME = {str(ROOT / 'examples/frozen_game.py')!r}\n{EVERYTHING_IS_WARM}")
     assert done.returncode == 0, done.stderr
 
 
