@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 
 from outwit import InputError
 from outwit.plugins.space.geometry.caching import cached_property
+from outwit.plugins.space.geometry.grid import firsts_of
 from outwit.plugins.space.geometry.layout import Layout
 from outwit.plugins.space.geometry.parts import LevelLike
 from outwit.plugins.space.geometry.points import (
@@ -39,7 +40,7 @@ from outwit.plugins.space.navigation.baking.mesh import (
 from outwit.plugins.space.navigation.baking.surfaces import Body
 from outwit.plugins.space.navigation.baking.tiling import Tiling
 from outwit.plugins.space.navigation.router import MeshRouter, Network
-from outwit.plugins.space.navigation.routes import Path
+from outwit.plugins.space.navigation.routes import Path, Routes
 from outwit.plugins.space.navigation.searching.borders import (
     border_near,
     points_along,
@@ -186,6 +187,15 @@ class MeshNavigation(Navigation):
         end, cell = self.place_in_cell(goal, "the goal")
         router = MeshRouter(self.network, self.locate, origin, math.inf, goal=end)
         return router.to_cells(end[None], np.array([cell], np.int32)).path(0)
+
+    def direct_legs(self, points: Floats) -> Routes:
+        """The route from each walkable point to the next, where that is a line on one plane."""
+        steps, planes = np.diff(points, axis=0), self._mesh.planes
+        lengths = np.hypot(steps[:, 0], steps[:, 1])
+        is_level = not len(self._mesh.relief.boxes) and (planes == planes[:1]).all()
+        is_open = is_level & (self.run(points[:-1], steps) >= lengths * (1 - 1e-12)) & (lengths > 0)
+        ends = np.stack((points[:-1], points[1:]), axis=1)[is_open].reshape(-1, 3)
+        return Routes(np.where(is_open, lengths, np.inf), lambda: (ends, firsts_of(2 * is_open)))
 
     def _bake(self, layout: Layout, body: Body, earlier: Baked | None) -> Baked:
         if earlier is None:

@@ -78,6 +78,22 @@ def test_lengths_on_real_maps_are_tcods_after_digging_and_building(name, way):
 
 
 @pytest.mark.parametrize("way", WAYS)
+def test_a_direct_leg_is_a_shortest_route_of_open_steps(way):
+    rng = np.random.default_rng(3)
+    cells = rng.choice(2, (9, 11), p=(0.88, 0.12))
+    tiles = rng.choice(middles(cells == 0), 300)
+    navigation = navigation_of(World(Level.from_grid(cells, KINDS), navigation=way), tiles[0])
+    legs, graph = navigation.direct_legs(tiles), navigation.graph
+    assert 50 < legs.reachable.sum() < 250
+    for row in np.flatnonzero(legs.reachable):
+        path = legs.path(row)
+        nodes = list(map(tuple, path.points[:, :2].astype(int).tolist()))
+        assert (path.points[[0, -1], :2] == tiles[row : row + 2]).all()
+        assert nx.path_weight(graph, nodes, "weight") == pytest.approx(path.length)
+        assert nx.dijkstra_path_length(graph, nodes[0], nodes[-1]) == pytest.approx(path.length)
+
+
+@pytest.mark.parametrize("way", WAYS)
 @pytest.mark.parametrize("size", [1.0, 2.5])
 def test_lengths_on_random_grids_are_tcods_after_each_change(way, size):
     rng = np.random.default_rng(2)

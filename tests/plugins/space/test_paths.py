@@ -24,6 +24,18 @@ def test_the_points_so_far_along_a_route():
     )
 
 
+def test_a_direct_leg_meets_no_wall_and_no_change_of_slope():
+    points = np.array([(1.0, 1, 0), (4, 5, 0), (4, 9, 0), (9, 9, 0)])
+    legs = Level([slab(0, 0, 10, 10)], [block(0, 6, 5, 7)]).navigation(0).direct_legs(points)
+    assert legs.lengths.tolist() == [5, math.inf, 5]
+    assert (legs.path(2).points == points[2:]).all()
+    ramp = Floor(shapely.Polygon([(10, 0, 0), (20, 0, 2), (20, 10, 2), (10, 10, 0)]))
+    up = np.array([(5.0, 5, 0), (15, 5, 1)])
+    navigation = Level([slab(0, 0, 10, 10), ramp]).navigation(0)
+    assert len(navigation.path(*up).points) == 3
+    assert not navigation.direct_legs(up).reachable.any()
+
+
 def test_a_wall_across_the_floor_leaves_no_path():
     level = Level([slab(0, 0, 10, 10)], [block(0, 6, 10, 7)])
     assert level.navigation(0).path((5, 5), (5, 9)) is None

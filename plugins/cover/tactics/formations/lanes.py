@@ -6,7 +6,6 @@ hazards, and slots that still do not fit fall in behind the others.
 
 from __future__ import annotations
 
-import itertools
 import math
 
 import attrs
@@ -19,9 +18,10 @@ from outwit.plugins.agents.locomotion.planning import Planner, with_lead_in
 from outwit.plugins.cover.query.formations import right_of
 from outwit.plugins.space.geometry.points import Floats
 from outwit.plugins.space.geometry.tolerances import FLUSH, WELD
-from outwit.plugins.space.navigation import Path
+from outwit.plugins.space.navigation import MeshNavigation, Navigation, Path, Routes
 from outwit.plugins.space.navigation.costs import CostMap, cheapest_path
 from outwit.plugins.space.navigation.costs.cost_map import as_routes
+from outwit.plugins.space.navigation.grids import GridNavigation
 
 # The metres between stations, unless there would be more than so many.
 _STATION_SPACING, _MOST_STATIONS = 0.5, 2000
@@ -141,25 +141,51 @@ def route_through(
         return planner.path_to(end)
     hazards = HazardField.of(scene.surroundings)
     is_usable = is_walkable & ~hazards.reaches(points, planner.actor.radius)
-    legs = [Path(points[:1], 0.0)]
-    for row in [*(1 + np.flatnonzero(is_usable[1:-1])).tolist(), len(points) - 1]:
-        start = legs[-1].points[-1]
-        leg = navigation.path(start, points[row])
-        leg = cheapest_path(navigation, costs, leg) if leg and costs else leg
-        is_direct = leg and leg.length <= math.dist(start, points[row]) * 1.5 + _MOST_DETOUR
-        if leg and (is_direct or row == len(points) - 1):
-            legs.append(leg)
-        elif row == len(points) - 1:
-            return planner.path_to(end)
-    whole = Path(
-        np.array([points[0], *itertools.chain.from_iterable(leg.points[1:] for leg in legs)]),
-        sum(leg.length for leg in legs),
-        sum(leg.cost for leg in legs),
-    )
-    is_in_lane = len(legs) == len(points)
+    is_usable[[0, -1]] = True
+    if (found := _by_way_of(navigation, costs, points[is_usable])) is None:
+        return planner.path_to(end)
+    whole, is_in_lane = found[0], found[1] and is_usable.all()
     if not is_in_lane and (own := planner.path_to(end)) and own.cost < whole.cost / 1.5:
         return own
     return with_lead_in(lead_in, whole)
+
+
+def _by_way_of(
+    navigation: Navigation, costs: CostMap | None, points: Floats
+) -> tuple[Path, bool] | None:
+    """A path from the first point to the last, and whether it passes all those between.
+
+    Most legs have nothing in their way. Those are laid in one batch, and the rest are searched.
+    """
+    direct, prices = _direct_legs(navigation, costs, points)
+    lengths, offsets = direct.lengths.tolist(), direct.offsets.tolist()
+    pieces, length, cost, here = [points[:1]], 0.0, 0.0, 0
+    for row in range(1, len(points)):
+        if here == row - 1 and prices[here] < math.inf:
+            pieces.append(direct.points[offsets[here] + 1 : offsets[row]])
+            length, cost, here = length + lengths[here], cost + prices[here], row
+        elif leg := navigation.path(points[here], points[row]):
+            leg = cheapest_path(navigation, costs, leg) if costs else leg
+            is_short = leg.length <= math.dist(points[here], points[row]) * 1.5 + _MOST_DETOUR
+            if is_short or row == len(points) - 1:
+                pieces.append(leg.points[1:])
+                length, cost, here = length + leg.length, cost + leg.cost, row
+    if here < len(points) - 1:
+        return None
+    return Path(np.concatenate(pieces), length, cost), len(pieces) == len(points)
+
+
+def _direct_legs(
+    navigation: Navigation, costs: CostMap | None, points: Floats
+) -> tuple[Routes, list[float]]:
+    """Routes from each point to the next, and their costs: infinite where a search is needed."""
+    if isinstance(navigation, MeshNavigation | GridNavigation):
+        legs = navigation.direct_legs(points)
+    else:
+        nothing = np.empty((0, 3)), np.zeros(len(points), np.int32)
+        legs = Routes(np.full(len(points) - 1, np.inf), lambda: nothing)
+    prices, least = (costs.costs(legs), costs.field().least) if costs else (legs.lengths, 1.0)
+    return legs, np.where(prices / least <= legs.lengths + FLUSH, prices, np.inf).tolist()
 
 
 def _room(spine: Spine, ways: Floats, width: float, planner: Planner) -> Floats:

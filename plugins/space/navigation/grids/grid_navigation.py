@@ -31,7 +31,12 @@ from outwit.plugins.space.navigation.grids.locate import (
     tiles_by_walls,
 )
 from outwit.plugins.space.navigation.grids.raster import DX, DY, NO_TILE, Raster
-from outwit.plugins.space.navigation.grids.router import CheapestSearch, GridRouter, routes_in
+from outwit.plugins.space.navigation.grids.router import (
+    CheapestSearch,
+    GridRouter,
+    direct_legs,
+    routes_in,
+)
 from outwit.plugins.space.navigation.grids.search import Aim
 from outwit.plugins.space.navigation.routes import Path, Routes
 from outwit.plugins.space.navigation.service import Navigation, Router
@@ -112,6 +117,10 @@ class GridNavigation(Navigation):
         aim = self._aim(start, goal, math.inf)
         states = jump_to_goal(self._raster, aim)
         return routes_in(self._raster, states, math.inf, np.array([aim.goal], np.int32)).path(0)
+
+    def direct_legs(self, points: Floats) -> Routes:
+        """The route from each tile's middle to the next, where nothing is in its way."""
+        return direct_legs(self._raster, self._steps, self._locate(points)[1])
 
     def cheapest_search(
         self, cost_map: CostMap, start: Floats, max_length: float, box: Box, goal: Floats | None

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from outwit.plugins.space.geometry.caching import cached_property
+from outwit.plugins.space.geometry.grid import firsts_of
 from outwit.plugins.space.geometry.points import Floats, Ints
 from outwit.plugins.space.geometry.shapes import Box
 from outwit.plugins.space.geometry.tolerances import FLUSH
@@ -16,13 +17,16 @@ from outwit.plugins.space.navigation.costs import NO_AREAS, CostMap
 from outwit.plugins.space.navigation.costs.field import Field, route_surcharges
 from outwit.plugins.space.navigation.costs.view import NO_VIEW, View
 from outwit.plugins.space.navigation.grids import search
-from outwit.plugins.space.navigation.grids.raster import Bytes, Raster, middles_of
+from outwit.plugins.space.navigation.grids.raster import DX, DY, Bytes, Raster, middles_of
 from outwit.plugins.space.navigation.routes import Routes, Traced, arrays_of, replaced
 from outwit.plugins.space.navigation.service import Router
 
 Locate = Callable[[ArrayLike], tuple[Floats, Ints]]
 
 _NO_COSTS = CostMap(NO_AREAS, np.empty((0, 6))).field()
+# By a step's x and y, its bit in `Raster.moves`.
+_STEP_BITS = np.zeros((3, 3), np.uint8)
+_STEP_BITS[DX, DY] = 1 << np.arange(8)
 
 
 class GridRouter(Router):
@@ -98,6 +102,30 @@ def routes_in(raster: Raster, states: Bytes, limit: float, tiles: Ints) -> Route
     lengths, offsets = np.empty(len(tiles)), np.empty(len(tiles) + 1, np.int32)
     search.measure(raster, states, limit, tiles, (lengths, offsets))
     return Routes(lengths, functools.partial(_traced, raster, states, tiles, offsets))
+
+
+def direct_legs(raster: Raster, steps: int, tiles: Ints) -> Routes:
+    """From each free tile to the next, the route over open ground; none if a step of it is closed.
+
+    As in `jumps`, the diagonal steps come first; or with four steps, those in y.
+    """
+    rows, columns = np.divmod(tiles, raster.columns)
+    dx, dy = np.diff(columns), np.diff(rows)
+    wide, deep = np.abs(dx), np.abs(dy)
+    counts = 1 + (np.maximum(wide, deep) if steps == 8 else wide + deep)
+    offsets, legs = firsts_of(counts), np.arange(len(counts)).repeat(counts)
+    taken = np.arange(len(legs)) - offsets[legs]
+    x = np.sign(dx)[legs] * (taken if steps == 8 else taken - deep[legs]).clip(0, wide[legs])
+    y = np.sign(dy)[legs] * np.minimum(taken, deep[legs])
+    visited = (tiles[legs] + y * raster.columns + x).astype(np.int32)
+    # From the end of one leg to the start of the next is no step.
+    bits = _STEP_BITS[np.diff(x).clip(-1, 1), np.diff(y).clip(-1, 1)] * (taken[1:] > 0)
+    diagonals = np.minimum(wide, deep) * (steps == 8)
+    lengths = (counts - 1 - diagonals + diagonals * search.ROOT_2) * raster.size
+    lengths[legs[1:][raster.moves[visited[:-1]] & bits != bits]] = np.inf
+    is_open = lengths < np.inf
+    points = middles_of(raster, visited[is_open[legs]])
+    return Routes(lengths, lambda: Traced(points, firsts_of(counts * is_open)))
 
 
 def _traced(raster: Raster, states: Bytes, tiles: Ints, offsets: Ints) -> Traced:
