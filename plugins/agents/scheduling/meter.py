@@ -109,6 +109,8 @@ class MeteredSight(Sight):
         *,
         layers: Names | None = None,
     ) -> Bools:
+        if _charges.get() is None:
+            return self.inner.seen(eyes, points, heights, layers=layers)
         eyes = as_points(eyes, "eyes")
         is_seen = self.inner.seen(eyes, points, heights, layers=layers)
         # The first eye that sees a point spares the others.

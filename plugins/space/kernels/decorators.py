@@ -19,6 +19,7 @@ import contextvars
 import functools
 import importlib.util
 import logging
+import operator
 import os
 import threading
 import types
@@ -27,7 +28,7 @@ from typing import Any, TypeVar, cast
 
 from outwit.plugins.space.kernels import prebuilt, progress
 from outwit.plugins.space.kernels.fingerprint import fingerprint
-from outwit.plugins.space.kernels.signature import Signature
+from outwit.plugins.space.kernels.guards import guarded
 
 _log = logging.getLogger("outwit")
 _F = TypeVar("_F", bound=Callable[..., Any])
@@ -85,9 +86,10 @@ class _Inlined:
         self.function = cast("types.FunctionType", function)
         self.__doc__ = function.__doc__
         self._dispatcher: Any = None
+        self._call = function
 
-    def __call__(self, *arguments: Any) -> Any:
-        return self.function(*arguments)
+    # As a property, this adds no Python frame to a call.
+    __call__ = property(operator.attrgetter("_call"))
 
     def dispatcher(self) -> Any:
         with _compiling:
@@ -117,14 +119,8 @@ class Kernel(_Inlined):
         self.releases_gil = releases_gil
         self.name = f"{function.__module__}.{function.__qualname__}"
         self.name += "" if releases_gil else " (brief)"
-        self._entries: list[tuple[Signature, Callable[..., Any]]] = []
+        self._call = self._call_with_new_types
         progress.known.add(self.name)
-
-    def __call__(self, *arguments: Any) -> Any:
-        for signature, entry in self._entries:
-            if signature.admits(arguments):
-                return entry(*arguments)
-        return self._call_with_new_types(arguments)
 
     def digest(self) -> str:
         """Changes with anything that its machine code is made from."""
@@ -136,13 +132,12 @@ class Kernel(_Inlined):
         build = prebuilt.installed()
         return build.entries(self.name, self.digest) if build else prebuilt.Entries([])
 
-    def _call_with_new_types(self, arguments: tuple[Any, ...]) -> Any:
+    def _call_with_new_types(self, *arguments: Any) -> Any:
         """Find or compile the code for these types, and remember the way in for the next call."""
         with _compiling:
             entry = self.built_entries.taking(arguments) or self._compile(arguments)
             progress.ready.add(self.name)
-            if (signature := Signature(arguments)).admits(arguments):
-                self._entries.append((signature, entry))
+            self._call = guarded(entry, arguments, otherwise=self._call)
         for observer in _observers.get():
             observer(self, arguments)
         return entry(*arguments)

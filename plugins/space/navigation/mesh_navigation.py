@@ -42,8 +42,8 @@ from outwit.plugins.space.navigation.baking.tiling import Tiling
 from outwit.plugins.space.navigation.router import MeshRouter, Network
 from outwit.plugins.space.navigation.routes import Path, Routes
 from outwit.plugins.space.navigation.searching.borders import (
-    border_near,
-    points_along,
+    CELLS_PER_WORD,
+    border_points,
     straight_runs,
 )
 from outwit.plugins.space.navigation.searching.locate import (
@@ -157,11 +157,9 @@ class MeshNavigation(Navigation):
     def border(self, centre: ArrayLike, radius: float, spacing: float) -> tuple[Floats, Floats]:
         mesh, (x, y) = self._mesh, as_point(centre, "centre")[:2].tolist()
         radius, spacing = as_number(radius, "radius", 0), as_number(spacing, "spacing", 0.01)
-        edges = np.empty(4096, dtype=np.int32)
-        while (count := border_near(mesh, x, y, radius, edges)) > len(edges):
-            edges = np.empty(count, dtype=np.int32)
-        edges, out = np.sort(edges[:count]), np.empty((2, 2048, 3))
-        while (count := points_along(mesh, edges, (x, y, radius), spacing, out)) > out.shape[1]:
+        marks = np.zeros(len(mesh.planes) // CELLS_PER_WORD + 1, np.uint32)
+        out = np.empty((2, 2048, 3))
+        while (count := border_points(mesh, (x, y, radius), spacing, marks, out)) > out.shape[1]:
             if count > MAX_SAMPLES:
                 raise InputError(f"a spacing of {spacing:g} needs more than {MAX_SAMPLES:,} points")
             out = np.empty((2, count, 3))

@@ -98,10 +98,10 @@ class LevelSight(Sight):
         layers: Names | None = None,
     ) -> Bools:
         eyes, points = as_points(eyes, "eyes"), as_points(points)
-        seen, active = np.zeros(len(points), np.bool_), self._active("sight", layers)
+        out = np.empty(len(points), np.bool_), np.empty(len(eyes), np.int32)
         look = rays.seen_points if len(points) > FEW else rays.few_seen_points
-        look(self._prisms, active, eyes, points, as_heights(heights), seen)
-        return seen
+        look(self._prisms, self._active("sight", layers), eyes, points, as_heights(heights), out)
+        return out[0]
 
     def view(
         self, actor: Viewer, height: float | None = None, *, layers: Names | None = None

@@ -26,8 +26,8 @@ from outwit.plugins.space.sight.prisms import (
 )
 
 NOTHING = -1
-# More eyes than this are a crowd. They look at so many points at once, first from so many metres.
-_FEW_EYES, _BLOCK, _NEAR = 32, 8, 12.0
+# More eyes than this are a crowd, in which those within so many metres of a point look first.
+_FEW_EYES, _NEAR = 32, 12.0
 
 
 @kernel
@@ -54,30 +54,39 @@ def sees_either(prisms: Prisms, active: Bools, points: tuple[float, ...]) -> boo
 
 @kernel
 def seen_points(
-    prisms: Prisms, active: Bools, eyes: Floats, points: Floats, heights: Floats, seen: Bools
+    prisms: Prisms,
+    active: Bools,
+    eyes: Floats,
+    points: Floats,
+    heights: Floats,
+    out: tuple[Bools, Ints],
 ) -> None:
-    """Set `seen` for each point that an eye has a line to, at any of the heights above it."""
-    is_crowd = len(eyes) > _FEW_EYES
-    size = _BLOCK if is_crowd else max(len(points), 1)
-    for first in range(0, len(points), size):
-        end = min(first + size, len(points))
-        unseen = end - first
-        # In a crowd, the eyes near a block of points go first, and seldom leave any to the others.
-        for turn in range(0 if is_crowd else len(eyes), 2 * len(eyes)):
-            eye, last = turn if turn < len(eyes) else turn - len(eyes), NOTHING
-            dx, dy = eyes[eye, 0] - points[first, 0], eyes[eye, 1] - points[first, 1]
-            if is_crowd and (dx * dx + dy * dy < _NEAR * _NEAR) != (turn < len(eyes)):
+    """Whether any eye has a line to each point, at any of the heights above it.
+
+    Neighbouring points are mostly seen by the same eye, which therefore looks first, and hidden
+    from an eye by the same prism. The second of `out` has room to note that prism for each eye.
+    """
+    (seen, blockers), count, first = out, len(eyes), 0
+    for eye in range(count):
+        blockers[eye] = NOTHING
+    is_crowd = count > _FEW_EYES
+    for row in range(len(points)):
+        x, y, z = points[row, 0], points[row, 1], points[row, 2]
+        seen[row], eye = False, first - 1
+        for turn in range(0 if is_crowd else count, 2 * count):
+            eye = eye + 1 if eye + 1 < count else 0
+            dx, dy = eyes[eye, 0] - x, eyes[eye, 1] - y
+            if is_crowd and (dx * dx + dy * dy < _NEAR * _NEAR) != (turn < count):
                 continue
-            for row in range(first, end):
-                for height in range(len(heights)):
-                    if seen[row]:
-                        break
-                    x, y, z = points[row, 0], points[row, 1], points[row, 2] + heights[height]
-                    segment = segment_between(x, y, z, eyes[eye, 0], eyes[eye, 1], eyes[eye, 2])
-                    found = _any_blocker(prisms, active, segment, last)
-                    seen[row], last = found == NOTHING, last if found == NOTHING else found
-                    unseen -= found == NOTHING
-            if not unseen:
+            for height in range(len(heights)):
+                top = z + heights[height]
+                segment = segment_between(x, y, top, eyes[eye, 0], eyes[eye, 1], eyes[eye, 2])
+                found = _any_blocker(prisms, active, segment, int(blockers[eye]))
+                if found == NOTHING:
+                    seen[row], first = True, eye
+                    break
+                blockers[eye] = found
+            if seen[row]:
                 break
 
 

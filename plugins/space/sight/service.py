@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterator, Sequence, Set
 from typing import Any
@@ -137,7 +138,7 @@ def as_segments(origins: ArrayLike, targets: ArrayLike) -> tuple[Floats, Floats]
 
 
 def as_heights(heights: Any) -> Floats:
-    """A list of finite numbers, as a kernel takes it."""
+    """A list of finite numbers, as a kernel takes it. Callers share the array."""
     if type(heights) is not tuple:
         given = as_floats(
             list(heights) if isinstance(heights, Iterator | Set) else heights, "heights"
@@ -145,4 +146,12 @@ def as_heights(heights: Any) -> Floats:
         if given.ndim != 1:
             raise InputError(f"heights: expected a list of numbers, got {quote(heights)}")
         heights = given.tolist()
+    try:
+        return _checked_heights(*heights)
+    except TypeError:
+        raise InputError(f"heights: expected a list of numbers, got {quote(heights)}") from None
+
+
+@functools.lru_cache(maxsize=256, typed=True)
+def _checked_heights(*heights: float) -> Floats:
     return np.array([as_number(height, "heights") for height in heights])

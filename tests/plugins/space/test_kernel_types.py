@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from outwit.plugins.space.kernels import compiler, kernel
-from outwit.plugins.space.kernels.signature import Signature
+from outwit.plugins.space.kernels.guards import guarded
 
 
 class Bundle(NamedTuple):
@@ -51,14 +51,19 @@ def test_other_types_give_the_right_answer(values, factor, expected):
 )
 def test_a_wrong_array_is_noticed_wherever_it_is(wrong):
     right = (VALUES, (VALUES, 1.0), Bundle(VALUES, 1))
-    signature = Signature(right)
-    assert signature.admits(right)
-    assert signature.admits((np.zeros(9), (np.zeros(0), 2.0), Bundle(np.ones(1), 7)))
-    assert not signature.admits((wrong, *right[1:]))
-    assert not signature.admits((VALUES, (wrong, 1.0), right[2]))
-    assert not signature.admits((*right[:2], Bundle(wrong, 1)))
-    assert not signature.admits((*right[:2], wrong))
-    assert not signature.admits(right[:2])
+    admits = guarded(lambda *_: True, right, otherwise=lambda *_: False)
+    assert admits(*right)
+    assert admits(np.zeros(9), (np.zeros(0), 2.0), Bundle(np.ones(1), 7))
+    assert not admits(wrong, *right[1:])
+    assert not admits(VALUES, (wrong, 1.0), right[2])
+    assert not admits(VALUES, (VALUES,), right[2])
+    assert not admits(*right[:2], Bundle(wrong, 1))
+    assert not admits(*right[:2], wrong)
+
+
+def test_code_for_a_strided_array_is_not_given_a_packed_one():
+    admits = guarded(lambda _: True, (VALUES[::2],), otherwise=lambda _: False)
+    assert not admits(VALUES)
 
 
 def test_without_an_entry_point_a_kernel_is_called_as_usual():
