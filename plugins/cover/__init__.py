@@ -30,6 +30,7 @@ from outwit.plugins.cover.tactics import Lean, Shot, Squad, TacticalAgent, Wait,
 from outwit.plugins.cover.warm_up import warm_up
 from outwit.plugins.cover.world import World
 from outwit.plugins.space.formats.loading import LevelFormat, load_level
+from outwit.plugins.space.geometry.distinct import distinct_rows
 from outwit.plugins.space.geometry.frame import Frame
 from outwit.plugins.space.geometry.parts import Door, Floor, Link, Obstacle
 from outwit.plugins.space.level.level import Level
@@ -104,6 +105,7 @@ __all__ = [
     "build_kernels",
     "check_cover",
     "checked_context",
+    "distinct_rows",
     "formation_offset",
     "in_cone",
     "load_cover",

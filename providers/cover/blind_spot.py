@@ -21,6 +21,9 @@ from outwit.providers.cover.patterns import (
 )
 
 _RAYS = 1440
+# For each candidate that it is to give, so many of the nearest points along walls are tried
+# first, with one in so many of the others.
+_NEAR_TRIES, _COARSER = 4, 3
 # The closer look is this many times finer than the first.
 _FINER = 5
 # However large the search radius, it is at most this many steps long.
@@ -59,15 +62,30 @@ class BlindSpot(SearchingProvider):
             return Candidates.from_points([])
         radius = context.search_radius
         spacing = max(self.spacing, radius / _MOST_STEPS)
-        found = _hidden(context, *context.navigation.border(context.centre, radius, spacing))
-        if len(found := near_and_spread(context, found, 2 * spacing)):
+        walls = Candidates(*context.navigation.border(context.centre, radius, spacing))
+        for tried in _coarse_then_all(context, walls):
+            found = near_and_spread(context, _hidden(context, tried), 2 * spacing)
+            if len(found) == context.candidate_count:
+                break
+        if len(found):
             return found
-        found = _hidden(context, *_closer_look(context, spacing / _FINER))
+        found = _hidden(context, Candidates(*_closer_look(context, spacing / _FINER)))
         return near_and_spread(context, found, 2 * spacing)
 
 
-def _hidden(context: CoverContext, points: Floats, normals: Floats) -> Candidates:
-    return Candidates(points, normals)[~context.in_view(points) & context.is_vacant(points)]
+def _coarse_then_all(context: CoverContext, walls: Candidates) -> list[Candidates]:
+    """What to try in turn. Of many points, the first try has the nearest and a few of the rest."""
+    near = _NEAR_TRIES * context.candidate_count
+    if len(walls) < 2 * near:
+        return [walls]
+    is_tried = np.zeros(len(walls), np.bool_)
+    is_tried[::_COARSER] = True
+    is_tried[context.distances(walls, context.centre).argpartition(near)[:near]] = True
+    return [walls[is_tried], walls]
+
+
+def _hidden(context: CoverContext, tried: Candidates) -> Candidates:
+    return tried[~context.in_view(tried.positions) & context.is_vacant(tried.positions)]
 
 
 def _closer_look(context: CoverContext, step: float) -> tuple[Floats, Floats]:

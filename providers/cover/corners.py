@@ -8,11 +8,10 @@ import attrs
 import numpy as np
 from attrs.validators import ge, gt, le
 
-from outwit.plugins.cover import Candidates, CoverContext
+from outwit.plugins.cover import Candidates, CoverContext, distinct_rows
 from outwit.providers.cover.patterns import (
     Floats,
     SearchingProvider,
-    distinct,
     headings,
     without_duplicates,
 )
@@ -47,7 +46,7 @@ class CornerEdge(SearchingProvider):
         corners, normals = _corners(context, self.scan_resolution, self.scan_range, jump)
         spots, found = context.navigation.nearest(corners + normals * self.corner_offset, 1.0, 1.0)
         spots, normals = spots[found], normals[found]
-        rows = distinct(spots, 0.5)
+        rows = distinct_rows(spots, 0.5)
         return Candidates.from_points(spots[rows], normals[rows])
 
 

@@ -6,10 +6,9 @@ import attrs
 import numpy as np
 from attrs.validators import ge, gt, le
 
-from outwit.plugins.cover import Candidates, CoverContext, ring_points
+from outwit.plugins.cover import Candidates, CoverContext, distinct_rows, ring_points
 from outwit.providers.cover.patterns import (
     SearchingProvider,
-    distinct,
     flat_units,
     scattered,
     walkable,
@@ -83,4 +82,4 @@ class VantagePoint(SearchingProvider):
         eyes, target = points + (0.0, 0.0, context.agent.eye_height), context.target
         ahead = flat_units(target.position - points if target else context.agent.forward)
         points = points[context.sight.clear(eyes, eyes + ahead * _CLOSE)]
-        return Candidates.from_points(points[distinct(points, 0.5)][:count])
+        return Candidates.from_points(points[distinct_rows(points, 0.5)][:count])

@@ -6,19 +6,18 @@ import attrs
 import numpy as np
 from attrs.validators import ge, gt, le
 
-from outwit.plugins.cover import Candidates, CoverContext, ring_points
+from outwit.plugins.cover import Candidates, CoverContext, distinct_rows, ring_points
 from outwit.providers.cover.patterns import (
     SearchingProvider,
     at_most,
     compass,
-    distinct,
     walkable,
     within_radius,
-    without_duplicates,
 )
 
 # How far a spot may shift to make room for the body.
 _REACH = 1.0
+_ONES = np.ones(3)
 
 
 @attrs.frozen
@@ -41,14 +40,14 @@ class BehindObstacle(SearchingProvider):
         origin = context.centre + (0.0, 0.0, context.heights()[1])
         _, exits = context.sight.pierce(origin, origin + directions * context.search_radius)
         # A ray that comes out through a ramp has found no upright face to stand behind.
-        out = np.flatnonzero(exits.hit & (np.abs(exits.normal[:, 2]) < 0.5))
-        normals = exits.normal[out]
-        faces = context.centre + directions[out] * exits.distance[out, None]
+        out = (exits.hit & (np.abs(exits.normal[:, 2]) < 0.5)).nonzero()[0]
+        normals = exits.normal.take(out, 0)
+        faces = context.centre + directions.take(out, 0) * exits.distance.take(out)[:, None]
         spots = faces + normals * (context.agent.radius + self.gap)
         spots, has_room = context.navigation.nearest(spots, _REACH, rise=context.level.headroom / 2)
-        beyond = ((spots - faces) * normals).sum(axis=1) >= 0
-        keep = has_room & beyond & within_radius(context, spots)
-        return without_duplicates(spots[keep], normals[keep])
+        beyond = ((spots - faces) * normals).dot(_ONES) >= 0
+        found = Candidates(spots, normals)[has_room & beyond & within_radius(context, spots)]
+        return found[distinct_rows(found.positions)]
 
 
 @attrs.frozen
@@ -110,5 +109,5 @@ class ChokePoint(SearchingProvider):
         runs = floor.run(sides, across * max(room, 0.0))
         narrow = runs < room - 1e-4
         middles = sides[narrow] + across[narrow] * runs[narrow, None] / 2
-        middles = walkable(context, middles[distinct(middles, 1.0)], 0.1)
+        middles = walkable(context, middles[distinct_rows(middles, 1.0)], 0.1)
         return at_most(context.candidate_count, Candidates.from_points(middles))

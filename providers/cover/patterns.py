@@ -11,11 +11,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 import outwit
-from outwit.plugins.cover import Candidates, CoverContext
+from outwit.plugins.cover import Candidates, CoverContext, distinct_rows
 
 Floats = NDArray[np.float64]
 _GROUND = np.array((1.0, 1.0, 0.0))
-_CUBE_KEYS = np.array((1 << 42, 1 << 21, 1))
 
 
 class CoverProvider(outwit.Provider[CoverContext, Candidates]):
@@ -91,7 +90,7 @@ def walkable(
     """The nearest walkable point to each of the points that has one within reach, once each."""
     nearest, found = context.navigation.nearest(points, reach, rise)
     nearest = nearest.compress(found, 0)
-    return nearest.take(distinct(nearest), 0)
+    return nearest.take(distinct_rows(nearest), 0)
 
 
 def scattered(centre: Floats, radius: float, count: int, rng: np.random.Generator) -> Floats:
@@ -114,18 +113,9 @@ def flat_units(vectors: Floats) -> Floats:
     return units
 
 
-def distinct(points: Floats, apart: float = 1e-3) -> NDArray[np.intp]:
-    """The row of the first of the points in each cube of this side."""
-    keys = np.rint(points / apart).astype(np.int64).dot(_CUBE_KEYS)
-    order = keys.argsort(kind="stable")
-    keys, is_first = keys.take(order), np.empty(len(keys), np.bool_)
-    is_first[order[:1]], is_first[order[1:]] = True, keys[1:] != keys[:-1]
-    return is_first.nonzero()[0]
-
-
 def without_duplicates(points: Floats, normals: Floats | None = None) -> Candidates:
     """A batch with no place twice. Snapping, above all to waypoints, can merge two points."""
-    return Candidates.from_points(points, normals)[distinct(points)]
+    return Candidates.from_points(points, normals)[distinct_rows(points)]
 
 
 def at_most(count: int, candidates: Candidates) -> Candidates:
@@ -140,11 +130,18 @@ def near_and_spread(context: CoverContext, found: Candidates, apart: float) -> C
 
     Half are the nearest by route, and half are spread over the rest.
     """
-    lengths, count = context.routes(found).lengths, context.candidate_count
-    rows = np.argsort(lengths, kind="stable")[: np.count_nonzero(lengths < np.inf)]
-    rows = rows[distinct(found.positions[rows], apart)]
-    if len(rows) > count:
-        near = (count + 1) // 2
-        others = np.linspace(near, len(rows) - 1, count - near).astype(np.intp)
-        rows = np.concatenate((rows[:near], rows[others]))
+    lengths = context.routes(found).lengths
+    rows = lengths.argsort(kind="stable")[: np.count_nonzero(lengths < np.inf)]
+    rows = rows.take(distinct_rows(found.positions.take(rows, 0), apart))
+    if len(rows) > context.candidate_count:
+        rows = rows.take(_first_and_spread(len(rows), context.candidate_count))
     return found[rows]
+
+
+@functools.lru_cache(maxsize=1024)
+def _first_and_spread(total: int, count: int) -> NDArray[np.intp]:
+    """`count` of `total` rows: half are the first, and half are spread evenly over the rest."""
+    near = (count + 1) // 2
+    return np.concatenate((np.arange(near), np.linspace(near, total - 1, count - near))).astype(
+        np.intp
+    )

@@ -24,6 +24,8 @@ from outwit.scorers.cover.base import (
 _GLANCE = 10.0
 # A running threat stops this far short of the edge of the walkable area, in metres.
 _SHORT = 0.01
+# Columns of `_views`.
+_FOV, _RANGE = 2, 3
 
 
 @attrs.frozen
@@ -50,31 +52,40 @@ class StaysHidden(ThreatScorer):
 
     def rate(self, context: CoverContext, candidates: Candidates) -> Floats:
         routes, agent = context.routes(candidates), context.agent
-        times = (np.arange(self.moments) + 0.5) * self.seconds / self.moments
-        heads = routes.at(times * agent.speed)
-        has_arrived = times * agent.speed >= routes.lengths[:, None]
+        times = _times(self.seconds, self.moments)
+        heads = routes.at(metres := times * agent.speed)
+        has_arrived = metres >= routes.lengths[:, None]
         heads[..., 2] += np.where(has_arrived, context.heights()[0], agent.eye_height)
         eyes, is_watching = context.pursuit(times)
-        # From here on, arrays are (threats, candidates, times).
-        offsets, (forward, fov, reach) = heads - eyes[:, None], _views(context, is_watching)
-        dx, dy = offsets[..., 0], offsets[..., 1]
-        gaps = np.sqrt(dx * dx + dy * dy)
-        starts, ends = eyes.repeat(len(heads), axis=0), heads[None].repeat(len(eyes), axis=0)
-        clear = context.sight_through_smoke.clear(starts.reshape(-1, 3), ends.reshape(-1, 3))
-        counts = np.where(in_cone(offsets, forward, fov), 1.0, self.unwatched)
-        seen = (counts * (clear.reshape(gaps.shape) & (gaps <= reach))).max(axis=0, initial=0.0)
-        return np.where(routes.reachable, 1.0 - seen.sum(axis=1) / self.moments, outwit.VETO)
+        # From here on, there is a row for each threat, candidate and time.
+        starts = eyes.repeat(len(heads), axis=0).reshape(-1, 3)
+        ends = heads[None].repeat(len(eyes), axis=0).reshape(-1, 3)
+        rows = context.sight_through_smoke.clear(starts, ends).nonzero()[0]
+        threats, moments = np.divmod(rows, len(heads) * self.moments)
+        offsets = (ends - starts).take(rows, 0)
+        views = _views(context, is_watching).take(threats, 0)
+        counts = np.where(in_cone(offsets, views, views[:, _FOV]), 1.0, self.unwatched)
+        counts *= np.hypot(offsets[:, 0], offsets[:, 1]) <= views[:, _RANGE]
+        seen = np.zeros(len(heads) * self.moments)
+        np.maximum.at(seen, moments, counts)
+        scores = 1.0 - seen.reshape(-1, self.moments).sum(axis=1) / self.moments
+        return np.where(routes.reachable, scores, outwit.VETO)
 
 
-def _views(context: CoverContext, is_watching: Iterable[bool]) -> tuple[Floats, Floats, Floats]:
-    """Each threat's facing, field of view and range. One that watches the agent turns with it."""
+@functools.lru_cache(maxsize=32)
+def _times(seconds: float, moments: int) -> Floats:
+    """The middles of equal parts of the seconds."""
+    return (np.arange(moments) + 0.5) * seconds / moments
+
+
+def _views(context: CoverContext, is_watching: Iterable[bool]) -> Floats:
+    """Each threat's facing (x, y), field of view and range. A watcher turns with the agent."""
     rows = []
     for threat, watches in zip(context.threats, is_watching, strict=True):
         angle = math.atan2(threat.forward[1], threat.forward[0])
         fov = 360.0 if watches else threat.fov + 2 * _GLANCE
         rows.append((math.cos(angle), math.sin(angle), fov, threat.view_range))
-    views = np.array(rows).reshape(-1, 1, 1, 4)
-    return views[..., :2], views[..., 2], views[..., 3]
+    return np.array(rows).reshape(-1, 4)
 
 
 @attrs.frozen

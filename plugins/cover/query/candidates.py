@@ -67,9 +67,9 @@ class Candidates:
     @overload
     def __getitem__(self, rows: slice | NDArray[Any] | list[int]) -> Candidates: ...
     def __getitem__(self, rows: Any) -> Candidate | Candidates:
-        if type(rows) is int or isinstance(rows, numbers.Integral):
+        if type(rows) is not np.ndarray and isinstance(rows, int | numbers.Integral):
             return Candidate(self.positions[int(rows)].copy(), self.normals[int(rows)].copy())
-        picked = np.arange(len(self))[rows]  # `take` is several times as fast as a mask.
+        picked = np.arange(len(self.positions))[rows]  # `take` is several times as fast as a mask.
         positions, normals = self.positions.take(picked, 0), self.normals.take(picked, 0)
         return Candidates(positions, normals, self._has_z)
 
@@ -98,9 +98,9 @@ def join_batches(batches: Sequence[Candidates], level: Level, navigation: Naviga
     for batch in batches:
         if not isinstance(batch, Candidates):
             raise InputError(f"expected Candidates.from_points(...), got {quote(batch)}")
-    normals = [as_points(batch.normals, "normals") for batch in batches]
     cells = cells_of(batches[0], navigation) if len(batches) == 1 else None
-    places = [cells.points] if cells else [level.ground(points_of(batch)) for batch in batches]
+    normals = [as_points(batch.normals, "normals") for batch in batches]
+    places = [cells.points] if cells else [_on_floors(batch, level) for batch in batches]
     for batch_places, batch_normals in zip(places, normals, strict=True):
         if len(batch_places) != len(batch_normals):
             raise InputError(
@@ -110,6 +110,11 @@ def join_batches(batches: Sequence[Candidates], level: Level, navigation: Naviga
         return _read_only_batch(cells.points.copy(), normals[0].copy(), cells)
     snapped, cells = located.snap(navigation, _concatenate(places))
     return _read_only_batch(snapped, _concatenate(normals), cells)
+
+
+def _on_floors(batch: Candidates, level: Level) -> Floats:
+    points = points_of(batch)
+    return points if points.shape[1] == 3 else level.ground(points)
 
 
 def take_rows(batch: Candidates, rows: Rows) -> Candidates:

@@ -11,9 +11,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from outwit.plugins.space.geometry.distinct import distinct_rows
 from outwit.plugins.space.geometry.points import Floats, Ints
 from outwit.plugins.space.geometry.shapes import Rows
-from outwit.plugins.space.geometry.tolerances import APART
 from outwit.plugins.space.navigation.mesh_navigation import (
     MeshNavigation,
 )
@@ -67,8 +67,7 @@ def distinct_nearest(
         return nearest.copy(), Located(navigation, nearest, cells)
     nearest, found = navigation.nearest(points, reach)
     nearest = nearest[found & (np.hypot(*(nearest[:, :2] - circle[:2]).T) <= circle[2])]
-    firsts = np.unique(np.rint(nearest / APART) + 0.0, axis=0, return_index=True)[1]
-    return nearest[np.sort(firsts)], None
+    return nearest[distinct_rows(nearest)], None
 
 
 def departure(navigation: Navigation, point: Floats, what: str) -> tuple[Floats, RouterFactory]:

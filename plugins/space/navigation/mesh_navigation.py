@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 from outwit import InputError
 from outwit.plugins.space.geometry.caching import cached_property
 from outwit.plugins.space.geometry.grid import firsts_of
+from outwit.plugins.space.geometry.distinct import new_table
 from outwit.plugins.space.geometry.layout import Layout
 from outwit.plugins.space.geometry.parts import LevelLike
 from outwit.plugins.space.geometry.points import (
@@ -230,7 +231,7 @@ class MeshNavigation(Navigation):
         """What `nearest` finds for (n, 3) points in a circle, each place once, and the cells."""
         leeway = _ignoring_walls(as_number(reach, "reach", 0), math.inf)
         found, cells = np.empty(points.shape), np.empty(len(points), np.int32)
-        out = (found, cells, np.zeros(2 << len(points).bit_length(), np.int32))
+        out = (found, cells, new_table(len(points)))
         count = distinct_nearest(self._mesh, self._walls, points, leeway, circle, out)
         return found[:count], cells[:count]
 

@@ -19,6 +19,8 @@ from outwit.plugins.space.sight.prisms import Prisms
 from outwit.plugins.space.sight.service import Hits, Names, Sight, as_heights, as_segments
 from outwit.plugins.space.sight.view import Viewer, visible_area
 
+_FAR, _NO_OBSTACLE = np.array([np.inf]), np.array([-1], np.int32)
+
 
 class Geometry(Protocol):
     """A level's layout, and what `build_prisms` gives for it."""
@@ -170,4 +172,4 @@ def _hashable(names: Names | None) -> Any:
 
 
 def _misses(count: int) -> tuple[Floats, Floats, Any]:
-    return np.full(count, np.inf), np.zeros((count, 3)), np.full(count, -1, dtype=np.int32)
+    return _FAR.repeat(count), np.zeros((count, 3)), _NO_OBSTACLE.repeat(count)

@@ -25,7 +25,7 @@ def predicted_eyes(
     """(threats, times, 3): where each threat's eyes will be. `router` searches from the agent."""
     stationary = eyes[:, None].repeat(len(times), axis=1)
     velocities = np.array([each.velocity for each in threats]).reshape(-1, 3)
-    if not velocities.any():
+    if not np.count_nonzero(velocities):
         return stationary
     feet = np.array([each.position for each in threats])
     # A threat is assumed to follow, in reverse, the agent's route to that threat.
@@ -43,7 +43,7 @@ def predicted_eyes(
 def sees_agent(threats: Sequence[Actor], eyes: Floats, head: Floats, sight: Sight) -> Bools:
     """Whether each threat has line of sight to the agent's head, within its view cone and range."""
     sees = sight.clear(eyes, head)
-    for row in np.flatnonzero(sees).tolist():
+    for row in sees.nonzero()[0].tolist():
         threat, (dx, dy, _) = threats[row], (head - eyes[row]).tolist()
         x, y, _ = threat.forward.tolist()
         sees[row] = math.hypot(dx, dy) <= threat.view_range and is_in_cone(dx, dy, x, y, threat.fov)

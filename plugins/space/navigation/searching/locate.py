@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from typing import NamedTuple
 
+from outwit.plugins.space.geometry.distinct import is_first_in_cube
 from outwit.plugins.space.geometry.grid import column_at, row_at, square_at
 from outwit.plugins.space.geometry.points import Floats, Ints
 from outwit.plugins.space.geometry.tolerances import APART, ON, TOUCH
@@ -78,8 +79,7 @@ def distinct_nearest(
 ) -> int:
     """`nearest_points`, less those with none, outside a circle or in an earlier one's cube.
 
-    They are packed at the front, and it returns how many. The third array is a hash table of zeros,
-    whose length is a power of two above the number of points.
+    They are packed at the front, and it returns how many. The third array is a `new_table`.
     """
     (found, cells, table), kept = out, 0
     nearest_points(mesh, walls, points, leeway, found, cells)
@@ -87,23 +87,9 @@ def distinct_nearest(
         x, y, z = found[row, 0], found[row, 1], found[row, 2]
         if cells[row] == NONE or (x - circle[0]) ** 2 + (y - circle[1]) ** 2 > circle[2] ** 2:
             continue
-        cube = _cube_of(found, row)
-        slot = (cube[0] * 73856093 + cube[1] * 19349663 + cube[2]) & (len(table) - 1)
-        while table[slot] and _cube_of(found, table[slot] - 1) != cube:
-            slot = (slot + 1) & (len(table) - 1)
-        if not table[slot]:
-            found[kept, 0], found[kept, 1], found[kept, 2], cells[kept] = x, y, z, cells[row]
-            table[slot] = kept = kept + 1
+        found[kept, 0], found[kept, 1], found[kept, 2], cells[kept] = x, y, z, cells[row]
+        kept += is_first_in_cube(found, kept, APART, table)
     return kept
-
-
-@inlined
-def _cube_of(points: Floats, row: int) -> tuple[int, int, int]:
-    return (
-        round(points[row, 0] / APART),
-        round(points[row, 1] / APART),
-        round(points[row, 2] / APART),
-    )
 
 
 @inlined
@@ -148,6 +134,9 @@ def _around(
                 squared = (near_x - x) ** 2 + (near_y - y) ** 2
                 if squared >= least or squared > reach * reach:
                     continue
+                if squared <= TOUCH * TOUCH:
+                    # Only rounding is off the edge. A point that was snapped must not move again.
+                    near_x, near_y = x, y
                 near = (near_x, near_y, height_in(mesh, cell, near_x, near_y))
                 moved, rise = math.sqrt(squared), near[2] - z
                 cost = squared + leeway.z_weight * rise * rise

@@ -73,6 +73,21 @@ def test_threads_that_share_a_context_agree_with_a_run_alone(points, pipelines, 
         assert [decision.best for decision in found] == expected * 2
 
 
+def test_a_winner_has_the_same_route_whether_it_is_kept_from_scoring_or_found_again(
+    points, pipelines
+):
+    for row, pipeline in itertools.product(range(30), pipelines):
+        context = context_at(points, row, pipelines)
+        assert pipeline.run(context, top=2).best == pipeline.run(context).best
+
+
+def test_a_point_that_was_snapped_stays_where_it_is():
+    navigation, anywhere = LEVEL.navigation(), np.random.default_rng(2).uniform(0, 80, (2000, 2))
+    snapped = navigation.nearest(anywhere, 10.0)[0]
+    assert np.count_nonzero((snapped[:, :2] != anywhere).any(axis=1)) > 100
+    assert navigation.snap(snapped)[0].tolist() == snapped.tolist()
+
+
 def test_threads_share_a_router_that_keeps_outgrowing_its_memory(
     points, monkeypatch, eager_threads
 ):
