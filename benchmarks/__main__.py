@@ -13,6 +13,7 @@ NAMES = (
     "recording",
     "native",
     "query",
+    "squads",
     "routes",
     "grids",
     "terrain",
