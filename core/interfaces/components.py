@@ -88,7 +88,8 @@ class Scorer(Component, Generic[ContextT, BatchT]):
     Attributes:
         cost: What it spends on a candidate.
         least_batch: How many candidates cost it about as much as the call itself does. A lazy run
-            starts with at least so many. It never changes the result.
+            starts with about so many, and may leave in a few that have lost already. It never
+            changes the result.
     """
 
     cost: ClassVar[Cost] = Cost.MEDIUM

@@ -26,6 +26,9 @@ from outwit.core.running.selection import Rows, threshold
 # the rest must be able to reach. Each round after it is this many times larger, so calls are few.
 _FIRST_ROUND = 1 / 16
 _GROWTH = 8
+# A scorer with a `least_batch` may get a first round from this share of it to this many times it.
+# Rating this share of it in vain is also cheaper than making a new batch without those rows.
+_FEW, _MANY = 1 / 4, 2
 _NOT_VETOED = -1
 _NO_VETO, _UNKNOWN = np.array([_NOT_VETOED]), np.array([np.nan])
 _NO_ROWS: Rows = np.empty(0, np.intp)
@@ -102,18 +105,18 @@ class Evaluation:
 
     def lazily(self, top: int | None, margin: float) -> Steps[None]:
         """Score just enough to know the best `top`, and all within `margin` of them."""
-        waiting = yield from self._through(self.plan.eager, self._everyone, -math.inf)
+        waiting, _ = yield from self._through(self.plan.eager, self._everyone, -math.inf)
         if not self.plan.lazy and not has_filters(self._candidates.domain):
             self.finished = waiting
             return
         ceilings = self.totals(waiting)
         order = (-ceilings).argsort(kind="stable")
         waiting, ceilings = waiting.take(order), ceilings.take(order)
-        size = max(top or self.count, math.ceil(self.count * _FIRST_ROUND), self.plan.least_batch)
-        bar = -math.inf
+        size, bar = self._first_round(ceilings, top), -math.inf
         while len(waiting):
-            rows = yield from self._through(self.plan.lazy, waiting[:size], bar)
-            rows = self._filter(rows)
+            rows, batch = yield from self._through(self.plan.lazy, waiting[:size], bar)
+            batch = _batch_for(rows, batch, self.plan.least_batch)
+            rows = self._not_vetoed(rows) if self._filter(batch) else rows
             self.finished = np.concatenate((self.finished, rows)) if len(self.finished) else rows
             waiting, ceilings = waiting[size:], ceilings[size:]
             if top and len(waiting) and len(self.finished) >= top:
@@ -177,18 +180,32 @@ class Evaluation:
             )
         return bonus
 
-    def _through(self, stages: Sequence[Stage], rows: Rows, bar: float) -> Steps[Rows]:
-        """Run scorers in turn, dropping candidates that are vetoed or fall below the bar."""
+    def _first_round(self, ceilings: Floats, top: int | None) -> int:
+        """How many to score in full first. It ends where the falling ceilings drop the most."""
+        least = max(top or self.count, math.ceil(self.count * _FIRST_ROUND))
+        batch = self.plan.least_batch
+        if len(ceilings) <= batch or least >= batch or ceilings.item(0) == math.inf:
+            return max(least, batch)
+        least = max(least, int(batch * _FEW))
+        ends = ceilings[least - 1 : batch * _MANY + 1]
+        return least + int((ends[:-1] - ends[1:]).argmax())
+
+    def _through(self, stages: Sequence[Stage], rows: Rows, bar: float) -> Steps[tuple[Rows, Rows]]:
+        """Run scorers in turn, dropping candidates that are vetoed or fall below the bar.
+
+        Returns the rows that are left, and those that the last scorer was given.
+        """
+        batch = rows
         for stage in stages:
             if not len(rows):
                 break
-            work = len(rows) * stage.cost
-            rows = self._rate(stage, rows)
+            batch = _batch_for(rows, batch, stage.scorer.least_batch)
+            if self._rate(stage, batch):
+                rows = self._not_vetoed(rows)
             if bar > -math.inf:
-                can_win = self.totals(rows) >= bar
-                rows = rows[can_win] if np.count_nonzero(can_win) < len(rows) else rows
-            yield work
-        return rows
+                rows = rows[self.totals(rows) >= bar]
+            yield len(batch) * stage.cost
+        return rows, batch
 
     def _in_scope(self, stage: Stage, rows: Rows) -> Rows:
         """Those of the rows where a scorer takes part. The same rows give the same object."""
@@ -206,11 +223,11 @@ class Evaluation:
             self._last_asked[when] = (rows, asked)
         return asked
 
-    def _rate(self, stage: Stage, rows: Rows) -> Rows:
-        """Run one scorer where it takes part, and return the rows that it lets pass."""
+    def _rate(self, stage: Stage, rows: Rows) -> bool:
+        """Run one scorer where it takes part, and return whether it vetoed any of the rows."""
         asked = self._in_scope(stage, rows)
         if not len(asked):
-            return rows
+            return False
         started = perf_counter() if self._timings is not None else 0.0
         scores, lowest = self._scores(stage, asked)
         if self._timings is not None:
@@ -226,7 +243,7 @@ class Evaluation:
         self.shares[stage.index][asked], ruled_out = stage.shares(scores, lowest)
         if ruled_out is not None:
             self._veto(asked[_for_each(asked, ruled_out)], stage.index)
-        return self._not_vetoed(rows) if has_vetoes or ruled_out is not None else rows
+        return has_vetoes or ruled_out is not None
 
     def _scores(self, stage: Stage, rows: Rows) -> tuple[Any, float]:
         """A scorer's checked scores, as an array or as one float for all; and the lowest."""
@@ -248,10 +265,11 @@ class Evaluation:
             raise blame(scorer, error) from error
         return checked_scores(scorer, result, len(rows), stage.bounds)
 
-    def _filter(self, rows: Rows) -> Rows:
+    def _filter(self, rows: Rows) -> bool:
+        """Run the domain's filters, and return whether they refused any of the rows."""
         if not len(rows):
-            return rows
-        kept = rows
+            return False
+        refusals = len(self._refusals)
         for name, answers in self._candidates.accepts(rows).items():
             accepted = np.asarray(answers, dtype=np.bool_)
             if accepted.shape != rows.shape:
@@ -261,8 +279,7 @@ class Evaluation:
                 self._vetoers = [*self._vetoers, name]
                 self._refusals.append((name, accepted))
                 self._veto(rows[~accepted], len(self._vetoers) - 1)
-                kept = self._not_vetoed(rows)
-        return kept
+        return len(self._refusals) > refusals
 
     def _veto(self, rows: Rows, vetoer: int) -> None:
         self.vetoed_by[self._not_vetoed(rows)] = vetoer
@@ -270,6 +287,11 @@ class Evaluation:
     def _not_vetoed(self, rows: Rows) -> Rows:
         kept: Rows = rows[self.vetoed_by[rows] == _NOT_VETOED]
         return kept
+
+
+def _batch_for(rows: Rows, last: Rows, least_batch: int) -> Rows:
+    """The rows; or the last batch, if it has few others, since a context may have cached for it."""
+    return last if len(rows) and len(last) - len(rows) < least_batch * _FEW else rows
 
 
 def _for_each(rows: Rows, values: Any) -> Any:

@@ -11,7 +11,7 @@ import numpy as np
 from attrs.validators import ge, gt, le, optional
 
 import outwit
-from outwit.plugins.cover import Actor, Candidates, CoverContext
+from outwit.plugins.cover import Actor, Candidates, CoverContext, Routes
 from outwit.scorers.cover.base import (
     ROUTES_AT_ONCE,
     CoverScorer,
@@ -196,12 +196,16 @@ class ThreatClearance(ThreatScorer):
     def rate(self, context: CoverContext, candidates: Candidates) -> Floats:
         routes = context.routes(candidates)
         threats = [each for each in context.threats if each.view_range >= self.distance]
-        scores = context.clearance(routes, self.distance, [each.position for each in threats])
-        passes = routes.reachable
-        if self.veto_if_still and scores.min(initial=1.0) < 1:
-            still = [each.position for each in threats if _is_still(each)]
-            passes = passes & (context.clearance(routes, self.distance, still) == 1)
+        barring = [each for each in threats if self.veto_if_still and _is_still(each)]
+        scores, passes = np.ones(len(routes)), routes.reachable
+        if barring:
+            passes = passes & (self._clearance(context, routes, barring) == 1)
+        if len(barring) < len(threats):
+            scores = self._clearance(context, routes, threats)
         return np.where(passes, scores, outwit.VETO)
+
+    def _clearance(self, context: CoverContext, routes: Routes, threats: list[Actor]) -> Floats:
+        return context.clearance(routes, self.distance, np.array([t.position for t in threats]))
 
 
 def _is_still(actor: Actor) -> bool:

@@ -9,6 +9,7 @@ import numpy as np
 
 from outwit.plugins.agents.actor import Actor
 from outwit.plugins.agents.locomotion.tile_stops import TakenTiles
+from outwit.plugins.cover.query.geometry import nearest_distances
 from outwit.plugins.space.geometry.points import Bools, Floats
 
 # The minimum distance between the spots of allies that are not squad mates, in metres.
@@ -31,8 +32,7 @@ class AllySpots:
 
     def is_free(self, points: Floats, radius: float) -> Bools:
         """Whether a body of this radius at each point keeps clear of the reserved spots."""
-        distances = np.linalg.norm(points[:, None] - np.reshape(self.reserved, (-1, 3)), axis=2)
-        return np.asarray((distances >= max(_MIN_SPACING, 2 * radius)).all(axis=1))
+        return nearest_distances(points, np.array(self.reserved)) >= max(_MIN_SPACING, 2 * radius)
 
     def for_actors(self, actors: Sequence[Actor], allies: Sequence[Actor]) -> AllySpots:
         """The spots of other actors. An actor that is not among the allies has no spot."""

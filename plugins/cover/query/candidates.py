@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-import numbers
 from collections.abc import Iterator, Sequence
+from numbers import Integral
 from typing import Any, overload
 
 import attrs
@@ -15,6 +15,8 @@ from outwit.plugins.space.geometry.points import Floats, as_points, read_only, s
 from outwit.plugins.space.geometry.shapes import Rows
 from outwit.plugins.space.level.level import Level
 from outwit.plugins.space.navigation import Navigation, located
+
+_INDEX = np.dtype(np.intp)
 
 
 @attrs.frozen(unsafe_hash=False)
@@ -67,11 +69,11 @@ class Candidates:
     @overload
     def __getitem__(self, rows: slice | NDArray[Any] | list[int]) -> Candidates: ...
     def __getitem__(self, rows: Any) -> Candidate | Candidates:
-        if type(rows) is not np.ndarray and isinstance(rows, int | numbers.Integral):
+        if type(rows) is int or (type(rows) is not np.ndarray and isinstance(rows, Integral)):
             return Candidate(self.positions[int(rows)].copy(), self.normals[int(rows)].copy())
-        picked = np.arange(len(self.positions))[rows]  # `take` is several times as fast as a mask.
-        positions, normals = self.positions.take(picked, 0), self.normals.take(picked, 0)
-        return Candidates(positions, normals, self._has_z)
+        if type(rows) is not np.ndarray or rows.dtype is not _INDEX:
+            rows = np.arange(len(self.positions))[rows]  # `take` is much faster than a mask.
+        return Candidates(self.positions.take(rows, 0), self.normals.take(rows, 0), self._has_z)
 
 
 def points_of(candidates: Candidates) -> Floats:

@@ -49,6 +49,7 @@ from outwit.plugins.space.sight.service import as_segments
 
 # `around` gives no view fewer candidates than this.
 _MIN_CANDIDATES = 16
+_TRUE = np.ones(1, np.bool_)
 
 
 @attrs.define(eq=False)
@@ -67,7 +68,7 @@ class ContextInternals:
     subjects: SubjectLookup
     occupancy: Occupancy
     root: CoverContext | None = None
-    cache: dict[str, Any] = attrs.field(factory=dict)
+    cache: dict[tuple[Any, ...], Any] = attrs.field(factory=dict)
 
     def without_cache(self, root: CoverContext | None) -> ContextInternals:
         """A copy that has this root and an empty cache."""
@@ -212,8 +213,8 @@ class CoverContext(Context):
             return root.dangerous_eyes if root._knowledge is self._knowledge else self.threat_eyes
         if self.settings.threat_horizon is None and self.settings.max_threats is None:
             return self.threat_eyes
-        rows = danger.threats_that_count(self, self.settings.max_threats)
-        return read_only(self.threat_eyes[rows])
+        rows, eyes = danger.threats_that_count(self, self.settings.max_threats), self.threat_eyes
+        return eyes if rows == list(range(len(eyes))) else read_only(eyes[rows])
 
     @cached_property
     def ally_positions(self) -> Floats:
@@ -251,7 +252,7 @@ class CoverContext(Context):
         if self.senses is None:
             count = len(self.threats)
             return Whereabouts(self.threat_positions, np.full(count, 1 / max(count, 1)))
-        if (key := f"whereabouts {as_number(ahead, 'ahead', 0)}") not in self._internals.cache:
+        if (key := ("whereabouts", as_number(ahead, "ahead", 0))) not in self._internals.cache:
             self._internals.cache[key] = combined_whereabouts(self._knowledge.forecasts, ahead)
             charge(2 * SPREAD_WORK * len(self._knowledge.forecasts))
         return cast("Whereabouts", self._internals.cache[key])
@@ -278,7 +279,7 @@ class CoverContext(Context):
         """
         if (threats, target, allies) == ("threats", "target", "allies"):
             return self
-        if (view := self._internals.cache.get(key := f"about {threats, target, allies}")) is None:
+        if (view := self._internals.cache.get(key := ("about", threats, target, allies))) is None:
             changes: dict[str, Any] = {"threats": self.threats}
             if threats != "threats":
                 knowledge = self._knowledge.with_threats(tuple(self.subject(threats)))
@@ -337,7 +338,7 @@ class CoverContext(Context):
 
     def is_vacant(self, points: Floats) -> Bools:
         """Whether each of (n, 3) points is clear of hazards and of the spots that allies hold."""
-        is_vacant = np.ones(len(points), np.bool_)
+        is_vacant = _TRUE.repeat(len(points))
         for passes in self._internals.occupancy.filters(points).values():
             is_vacant &= passes
         return is_vacant
@@ -402,8 +403,8 @@ class CoverContext(Context):
 
         A place is left out if it is over `reach` metres from its point, or outside `search_radius`.
         """
-        circle = (self.centre.item(0), self.centre.item(1), self.search_radius + 1e-9)
-        grounded = self.level.ground(points)
+        x, y, _ = self.centre.tolist()
+        circle, grounded = (x, y, self.search_radius + 1e-9), self.level.ground(points)
         found, cells = located.distinct_nearest(self.navigation, grounded, reach, circle)
         return Candidates(found, np.zeros(found.shape), True, cells)
 
@@ -550,7 +551,7 @@ class CoverContext(Context):
         times = as_floats(times, "times")
         if times.ndim != 1 or not math.isfinite(sum(seconds := times.tolist())):
             raise InputError(f"times: expected a list of finite numbers, got {quote(times)}")
-        if (found := self._internals.cache.get(key := f"pursuit {seconds}")) is None:
+        if (found := self._internals.cache.get(key := ("pursuit", *seconds))) is None:
             threats, eyes = self.threats, self.threat_eyes
             head = self.start + (0.0, 0.0, self.heights()[0])
             is_watching = pursuit.sees_agent(threats, eyes, head, self.sight_through_smoke)

@@ -14,6 +14,7 @@ from outwit.plugins.agents.perception import Perception, Senses, Sighting, Watch
 from outwit.plugins.agents.perception.records import NO_VERTICAL_LIMIT
 from outwit.plugins.agents.perception.tracking import Forecast
 from outwit.plugins.agents.perception.vision import visible_actors
+from outwit.plugins.cover.query.geometry import nearest_distances
 from outwit.plugins.space.geometry.points import Bools, Floats
 from outwit.plugins.space.sight import Sight
 
@@ -36,8 +37,7 @@ class SquadView:
 
     def is_free(self, points: Floats) -> Bools:
         """Whether each point is far enough from every reserved spot."""
-        distances = np.linalg.norm(points[:, None] - self.reserved, axis=2)
-        return np.asarray((distances >= self.spacing).all(axis=1))
+        return nearest_distances(points, self.reserved) >= self.spacing
 
 
 @attrs.frozen(eq=False)

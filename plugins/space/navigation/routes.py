@@ -92,7 +92,7 @@ class Routes:
 
     def path(self, row: int) -> Path | None:
         """The route to one target, or None if there is none."""
-        row = range(len(self))[row]
+        row = range(self._count)[row]
         if (length := float(self.lengths[row])) == np.inf:
             return None
         points, offsets = self._traced
@@ -103,12 +103,12 @@ class Routes:
 
         They stop at its ends, and are 0 for a missing route.
         """
-        given = np.atleast_1d(as_floats(metres, "metres"))
-        if given.shape[:-1] not in ((), (1,), (len(self),)) or np.isnan(given).any():
+        given, count = as_floats(metres, "metres"), self._count
+        if given.shape[:-1] not in ((), (1,), (count,)) or np.count_nonzero(given != given):
             raise InputError(
-                f"metres: expected k numbers or ({len(self)}, k) of them, got {quote(metres)}"
+                f"metres: expected k numbers or ({count}, k) of them, got {quote(metres)}"
             )
-        wanted = np.empty((len(self), given.shape[-1]))
+        wanted = np.empty((count, given.shape[-1] if given.ndim else 1))
         wanted[:] = given
         found = np.zeros((*wanted.shape, 3))
         trace.points_at(*self._traced, wanted, found)
@@ -122,7 +122,7 @@ class Routes:
         """
         points, offsets = self._traced
         spacing = as_number(spacing, "spacing", 1e-3)
-        lengths, counts = np.empty(len(self)), np.empty(len(self), dtype=np.int32)
+        lengths, counts = np.empty(self._count), np.empty(self._count, np.int32)
         total = trace.count_samples(points, offsets, spacing, lengths, counts)
         if total > MAX_SAMPLES:
             raise InputError(f"a spacing of {spacing:g} needs more than {MAX_SAMPLES:,} samples")
