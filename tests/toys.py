@@ -65,14 +65,15 @@ class Tenths(outwit.Scorer):
         return np.clip((np.array(candidates) + self.offset) / 10, 0, 1)
 
 
-def table_scorer(scores, cost=outwit.Cost.LOW, bounds=(0, 1), asked=None):
+def table_scorer(scores, cost=outwit.Cost.LOW, bounds=(0, 1), asked=None, least_batch=1):
     """A scorer that gives number n the score `scores[n]`, and notes what it was asked."""
 
     def score(self, context, candidates):
         (asked if asked is not None else []).extend(candidates)
         return [scores[number] for number in candidates]
 
-    return type("Table", (outwit.Scorer,), {"cost": cost, "bounds": bounds, "score": score})()
+    members = {"cost": cost, "bounds": bounds, "least_batch": least_batch, "score": score}
+    return type("Table", (outwit.Scorer,), members)()
 
 
 def numbers(toolkit, *scorers, count=5, **keys):

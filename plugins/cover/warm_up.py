@@ -19,6 +19,7 @@ from outwit.plugins.agents.world import systems_of
 from outwit.plugins.cover.query.candidates import Candidates
 from outwit.plugins.cover.tactics import Squad, TacticalAgent
 from outwit.plugins.cover.world import World
+from outwit.plugins.space.geometry.distinct import distinct_rows
 from outwit.plugins.space.geometry.frame import Frame
 from outwit.plugins.space.geometry.parts import Door, Floor, Link, Obstacle
 from outwit.plugins.space.geometry.tolerances import MAX_COORDINATE
@@ -176,6 +177,7 @@ def _use_query_kernels() -> None:
     context.clearance(context.routes(spots), 1.0)
     context.peeks(spots.positions, 1.0)
     context.distances(spots, spots.positions)
+    distinct_rows(spots.positions)
     navigation.border(near, 3.0, 1.0)
     navigation.run(near, far)
     for points in (spots.positions, spots.positions[:1]):

@@ -38,9 +38,10 @@ class BlindSpot(SearchingProvider):
 
     Every hidden region is bounded by walls, by the edges of the threats' shadows, or by the rim
     of the search. So it tries points along every wall within the search radius, which gives
-    normals too. If none of those serves, it looks closer, and along the other two as well. Of
-    what it finds, it keeps `candidates_per_provider`: the nearest by route, and a spread of the
-    rest. With no threats it gives nothing.
+    normals too. Among many walls it skips some far points, unless it then finds too few. If no
+    point serves, it looks closer, and along the other two as well. Of what it finds, it keeps
+    `candidates_per_provider`: the nearest by route, and a spread of the rest. With no threats it
+    gives nothing.
 
     Parameters:
         spacing: The metres between the points that it first tries along a wall.

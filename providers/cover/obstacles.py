@@ -46,8 +46,9 @@ class BehindObstacle(SearchingProvider):
         spots = faces + normals * (context.agent.radius + self.gap)
         spots, has_room = context.navigation.nearest(spots, _REACH, rise=context.level.headroom / 2)
         beyond = ((spots - faces) * normals).dot(_ONES) >= 0
-        found = Candidates(spots, normals)[has_room & beyond & within_radius(context, spots)]
-        return found[distinct_rows(found.positions)]
+        keep = (has_room & beyond & within_radius(context, spots)).nonzero()[0]
+        keep = keep.take(distinct_rows(spots.take(keep, 0)))
+        return Candidates(spots.take(keep, 0), normals.take(keep, 0))
 
 
 @attrs.frozen

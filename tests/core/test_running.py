@@ -75,6 +75,7 @@ SCORERS = st.fixed_dictionaries(
         "weight": st.sampled_from([0, 0.1, 1, 3, -1]),
         "curve": st.sampled_from(CURVES),
         "require": st.sampled_from([None, None, 0.4]),
+        "least_batch": st.sampled_from([1, 24, 64, 64]),
     }
 )
 
@@ -93,11 +94,20 @@ def test_lazy_and_exhaustive_runs_choose_alike(toy_toolkit, specs, count, top, m
         scores = rng.integers(0, levels, count) / (levels - 1)
         scores[rng.random(count) < spec["vetoes"]] = VETO
         keys = {key: spec[key] for key in ("weight", "curve", "require")}
-        entries.append({"use": table_scorer(scores, spec["cost"], spec["bounds"]), **keys})
+        scorer = table_scorer(scores, spec["cost"], spec["bounds"], None, spec["least_batch"])
+        entries.append({"use": scorer, **keys})
     pipeline = numbers(toy_toolkit, *entries, count=count, selection={"margin": margin})
     lazy, full = (pipeline.run(Context(seed=seed), top, each).choices for each in (False, True))
     assert lazy == full
     assert full == pipeline.run(Context(seed=seed), None, True).choices[:top]
+
+
+@pytest.mark.parametrize("promising", [20, 64, 100])
+def test_the_first_round_takes_the_promising_candidates_and_no_others(toy_toolkit, promising):
+    asked, cheap = [], [1] * promising + [0] * (200 - promising)
+    costly = table_scorer([0.5] * 200, Cost.HIGH, asked=asked, least_batch=64)
+    ranking(numbers(toy_toolkit, table_scorer(cheap), costly, count=200), 1)
+    assert asked == list(range(promising))
 
 
 def test_a_costly_scorer_sees_only_candidates_that_can_win(toy_toolkit):

@@ -574,7 +574,7 @@ class CoverContext(Context):
         The share is at most 1. If a threat is already closer than `distance`, the share is of its
         present distance.
         """
-        points = self.threat_positions if places is None else as_points(places, "places")
+        points = as_points(self.threat_positions if places is None else places, "places")
         return clearance(routes, points, as_number(distance, "distance", 0))
 
 

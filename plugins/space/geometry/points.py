@@ -83,7 +83,7 @@ def _is_masked(values: Any) -> bool:
 
 def read_only(array: _Array) -> _Array:
     """A view, to hand out, of an array that is ours. Neither can be written to from then on."""
-    array.setflags(False)
+    array.setflags(write=False)
     return array.view()
 
 

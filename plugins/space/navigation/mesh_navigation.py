@@ -11,8 +11,8 @@ from numpy.typing import ArrayLike
 
 from outwit import InputError
 from outwit.plugins.space.geometry.caching import cached_property
-from outwit.plugins.space.geometry.grid import firsts_of
 from outwit.plugins.space.geometry.distinct import new_table
+from outwit.plugins.space.geometry.grid import firsts_of
 from outwit.plugins.space.geometry.layout import Layout
 from outwit.plugins.space.geometry.parts import LevelLike
 from outwit.plugins.space.geometry.points import (

@@ -87,6 +87,14 @@ def test_blind_spot_finds_small_cover(obstacles, threats):
         )
 
 
+@pytest.mark.parametrize("x", range(20, 26))
+def test_blind_spot_finds_the_only_cover_far_beyond_many_kerbs(x):
+    kerbs = [block(at, 3, at + 0.5, 12, 0.6) for at in range(-12, x, 3)]
+    level, settings = field(*kerbs, block(x, -0.1, x + 0.2, 0.1)), {"candidates_per_provider": 4}
+    found = generate("blind_spot", agent_in(level, (0, 0), [(-2, 0)], settings=settings))
+    assert found.positions[:, :2] == pytest.approx(np.array([(x + 0.6, 0)]), abs=0.01)
+
+
 def test_blind_spot_finds_the_floor_above():
     level = field(slab(-9, -9, 9, 9, 3), links=[Link((10, 0, 0), (8, 0, 3))])
     candidates = generate("blind_spot", agent_in(level, (1, 0), [Actor((0, 0))]))

@@ -6,7 +6,7 @@ import math
 
 import numpy as np
 
-from outwit.plugins.space.geometry.points import Floats, Ints, as_points
+from outwit.plugins.space.geometry.points import Floats, Ints
 from outwit.plugins.space.kernels import brief, inlined
 from outwit.plugins.space.navigation import Routes
 from outwit.plugins.space.navigation.routes import arrays_of
@@ -21,7 +21,7 @@ def clearance(routes: Routes, threats: Floats, distance: float) -> Floats:
     For a threat that is closer than `distance` at the start, the share is of that closer distance.
     """
     shares = np.ones(len(routes))
-    _route_clearances(*arrays_of(routes), as_points(threats), distance, shares)
+    _route_clearances(*arrays_of(routes), threats, distance, shares)
     return shares
 
 
