@@ -28,7 +28,7 @@ from outwit.plugins.agents.sections import ExactRows, checked_array
 from outwit.plugins.agents.system import System
 from outwit.plugins.agents.tables import NO_ROW, Table
 from outwit.plugins.space.geometry.points import Bools, Floats, Ints
-from outwit.plugins.space.geometry.tolerances import FLUSH
+from outwit.plugins.space.geometry.tolerances import SEAM
 from outwit.plugins.space.level.level import Level
 from outwit.plugins.space.level.markers import NavigationArea
 from outwit.plugins.space.navigation import MeshNavigation
@@ -257,11 +257,14 @@ class Crowd(System):
 
 
 def _are_in_cells(mesh: Mesh, feet: Floats, cells: Ints) -> Bools:
-    """Whether each cell is one of the mesh's, and the (x, y) of the same row lies in it."""
+    """Whether each cell is one of the mesh's, and the (x, y) of the same row lies in it.
+
+    A walker that waits at a shut door is up to `WELD` outside its cell, which must still count.
+    """
     triangles = mesh.corners.reshape(-1, 3)
     is_valid = (cells >= 0) & (cells < len(triangles))
     corners = mesh.points[triangles[cells[is_valid]]]
     edges, offsets = np.roll(corners, -1, axis=1) - corners, feet[is_valid, None, :2] - corners
     inward = edges[..., 0] * offsets[..., 1] - edges[..., 1] * offsets[..., 0]
-    is_valid[is_valid] = (inward >= -FLUSH * np.linalg.norm(edges, axis=2)).all(axis=1)
+    is_valid[is_valid] = (inward >= -SEAM * np.linalg.norm(edges, axis=2)).all(axis=1)
     return np.asarray(is_valid)

@@ -728,6 +728,19 @@ def test_a_walker_that_waits_for_a_new_route_is_saved():
     assert twin.positions[:, :2].tolist() == [[18, 10], [18, 15]]
 
 
+def test_a_walker_that_is_opening_a_door_goes_on_exactly():
+    door = Door(box(7, 4, 8, 5), name="door", opening_time=1)
+    world = World(field(Obstacle(box(7, 0, 8, 4)), Obstacle(box(7, 5, 8, 20)), door))
+    TacticalAgent(world, Actor((5.5, 4.5)), may_open=True).move_to((12, 2))
+    run(world, 0.5)
+    twin = reloaded(world)
+    for _ in range(15):
+        world.update(0.1)
+        twin.update(0.1)
+        assert twin.positions.tolist() == world.positions.tolist()
+    assert world.positions[0, 0] > 8
+
+
 def test_a_marker_that_a_load_would_refuse_is_refused_when_saving():
     (world := World(field())).add(Objective((1, 1), id=1.5))
     with pytest.raises(outwit.InputError, match="id: expected a whole number or text"):
