@@ -69,7 +69,9 @@ class Catalogue:
         if not found:
             offers = self.of_kind(kind, domain)
             names = [f"{o.plugin.package}:{o.name}" if ":" in reference else o.name for o in offers]
-            raise InputError(unknown(what, reference, names) + self.missing_plugins())
+            kinds = [o.kind for o in self.offers if o.name == reference and o.kind != kind]
+            aside = f" ({reference!r} is one of the {kinds[0].replace('_', ' ')})" if kinds else ""
+            raise InputError(unknown(what, reference, names) + aside + self.missing_plugins())
         return found[0]
 
     def missing_plugins(self) -> str:

@@ -7,7 +7,7 @@ from collections.abc import Callable
 import numpy as np
 import shapely
 
-from outwit import Pipeline, Toolkit
+from outwit import InputError, Pipeline, Toolkit, quote
 from outwit.plugins.agents.actor import Actor
 from outwit.plugins.agents.hazards import in_spheres
 from outwit.plugins.agents.locomotion import path_following
@@ -49,6 +49,8 @@ def warm_up(
     Args:
         on_progress: Called on the same thread with the share that is done, which rises from 0 to 1.
     """
+    if not isinstance(level, Level | World | None):
+        raise InputError(f"warm_up: expected a Level or a World, got {quote(level)}")
     reported = -1.0
 
     def report(share: float) -> None:

@@ -226,3 +226,10 @@ def test_a_plugins_reporter_replaces_the_inspector_which_serves_any_toolkit(tmp_
 
     assert report(outwit.Toolkit([Plain()])) == "memory/hard in memory"
     assert "<script" in report(outwit.Toolkit(builtins=["memory", "memory_actions"]))
+
+
+def test_a_name_of_another_kind_is_said_to_be_so(toolkit):
+    with pytest.raises(outwit.InputError, match="'cover/soldier' is one of the behaviours"):
+        toolkit.pipeline("cover/soldier")
+    with pytest.raises(outwit.InputError, match="'ring' is one of the providers"):
+        toolkit.pipeline("cover/standard", scorers=["ring"])

@@ -192,3 +192,8 @@ def test_the_entries_that_were_used_last_are_kept_within_the_limit(folder, monke
     monkeypatch.setenv("OUTWIT_BAKE_CACHE_MB", "lots")
     with pytest.raises(outwit.InputError, match="OUTWIT_BAKE_CACHE_MB"):
         get("a")
+
+
+def test_warm_up_refuses_what_is_neither_a_level_nor_a_world():
+    with pytest.raises(outwit.InputError, match=r"expected a Level or a World, got 'town\.tmx'"):
+        warm_up("town.tmx")
