@@ -1,10 +1,12 @@
 import importlib
 import re
 import runpy
+import tomllib
 
 import pytest
+import shapely
 
-from outwit.plugins.cover import Senses, load_level
+from outwit.plugins.cover import Floor, Level, Senses, World, load_level
 from tests.data import ROOT
 from tests.editors import objects, save, tiles, tmx
 
@@ -63,6 +65,24 @@ def test_links_lead_somewhere(page):
 def test_an_index_links_to_every_page(index):
     linked = re.findall(r"([\w-]+\.md)\)", (ROOT / index).read_text("utf-8"))
     assert {page.name for page in PAGES} <= set(linked)
+
+
+def first_column(page, heading):
+    """The names in code type in the first column of the table that has this heading."""
+    rows = page.read_text("utf-8").split(f"\n| {heading} |")[1].split("\n\n")[0].splitlines()[2:]
+    return [name for row in rows for name in re.findall("`(.+?)`", row.split("|")[1])]
+
+
+def test_the_index_lists_every_extra():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
+    listed = first_column(ROOT / "docs/README.md", "Extra")
+    assert sorted(listed) == sorted(project["optional-dependencies"])
+
+
+def test_the_systems_are_listed_in_the_order_of_a_frame():
+    world = World(Level([Floor(shapely.box(0, 0, 9, 9))]))
+    listed = first_column(ROOT / "docs/systems.md", "Built-in system")
+    assert listed == [system.name for system in world.systems]
 
 
 def test_the_rules_in_the_docs_load(tmp_path):
