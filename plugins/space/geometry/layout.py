@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from outwit import InputError
 from outwit.plugins.space.geometry import boxes
+from outwit.plugins.space.geometry.caching import cached_property
 from outwit.plugins.space.geometry.parts import Door, Floor, Obstacle
 from outwit.plugins.space.geometry.points import Bools, Floats, in_words
 from outwit.plugins.space.geometry.shapes import (
@@ -29,7 +30,7 @@ _MOST_WARP = 0.01
 BLOCKED = ("movement", "sight", "bullets")
 
 
-@attrs.frozen(eq=False)
+@attrs.frozen(eq=False, slots=False)
 class Layout:
     """The geometry that sight and navigation are baked from.
 
@@ -57,12 +58,12 @@ class Layout:
     bounds: Box
     layers: frozenset[str] = frozenset({"default"})
 
-    @property
+    @cached_property
     def is_door(self) -> Bools:
         """Whether each obstacle blocks movement while it is shut, and not while it is open."""
         return _is_named(self.door_names)
 
-    @property
+    @cached_property
     def solid(self) -> Bools:
         """Whether each obstacle blocks movement, and is no door."""
         return self.blocking[:, 0] & ~self.is_door

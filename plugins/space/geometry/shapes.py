@@ -9,7 +9,7 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
-from outwit.plugins.space.geometry.points import Bools, Floats
+from outwit.plugins.space.geometry.points import Floats
 
 Shapes = NDArray[np.object_]
 Rows = NDArray[np.intp]
@@ -22,6 +22,8 @@ _POLYGON = shapely.GeometryType.POLYGON
 _MOST_CORNERS = 600
 # The quick union is for this many boxes at most, each of which overlaps this many on average.
 _MOST_BOXES, _MOST_OVERLAPS = 1000, 4
+# Polygons whose boxes meet more than this many others' on average make too many groups.
+_MOST_NEIGHBOURS = 12
 # Cuts fall just off the middle, where an edge of a hand-made level is unlikely to lie.
 _OFF_CENTRE = 0.50731
 
@@ -35,11 +37,12 @@ def as_shapes(shapes: Any) -> Shapes:
 
 def polygons_in(shapes: Any) -> tuple[Shapes, Rows]:
     """The polygons in some geometries, less any lines and points, and the index of each's owner."""
-    parts, owners = shapely.get_parts(shapes, return_index=True)
-    if (shapely.get_type_id(parts) > _POLYGON).any():
+    parts = np.array(shapes, object, ndmin=1)
+    owners = np.arange(len(parts))
+    while ((kinds := shapely.get_type_id(parts)) > _POLYGON).any():
         parts, inner = shapely.get_parts(parts, return_index=True)
         owners = owners[inner]
-    keep = (shapely.get_type_id(parts) == _POLYGON) & ~shapely.is_empty(parts)
+    keep = (kinds == _POLYGON) & ~shapely.is_empty(parts)
     return parts[keep], owners[keep]
 
 
@@ -67,6 +70,26 @@ def union_of(shapes: list[Any]) -> Any:
         # time grows with the square of the number that overlap.
         return shapely.GeometryCollection(shapes).buffer(0)
     return shapely.union_all(shapes)
+
+
+def without(shape: Any, cutters: Shapes) -> Any:
+    """A polygonal shape less some polygons.
+
+    An overlay costs much the same whether it takes out one polygon or many that are apart. So
+    they go in a few groups, each with no two that touch, which is twice as fast as their union.
+    """
+    parts, _ = polygons_in(cutters)
+    later, earlier = shapely.STRtree(parts).query(parts)
+    if len(later) > _MOST_NEIGHBOURS * len(parts):
+        return polygonal(shape - shapely.union_all(parts))
+    groups, firsts = list[int](), later.searchsorted(np.arange(len(parts) + 1)).tolist()
+    neighbours = earlier.tolist()
+    for row, (first, end) in enumerate(itertools.pairwise(firsts)):
+        taken = {groups[other] for other in neighbours[first:end] if other < row}
+        groups.append(min(set(range(len(taken) + 1)) - taken))
+    for group in range(max(groups, default=-1) + 1):
+        shape = polygonal(shape - shapely.multipolygons(parts[np.equal(groups, group)]))
+    return shape
 
 
 def _are_sparse_boxes(shapes: list[Any]) -> bool:
@@ -104,11 +127,17 @@ def clipped(corners: list[Any], limits: list[HalfPlane]) -> list[Any]:
 
 def edges_of(shape: Any) -> Floats:
     """The (n, 2, 2) edges of a polygonal shape, ring by ring, each with the inside on its left."""
-    rings = shapely.get_rings(shapely.orient_polygons(polygons_in(shape)[0]))
+    return edges_with_owners(shape)[0]
+
+
+def edges_with_owners(shapes: Any) -> tuple[Floats, Rows]:
+    """The edges of several shapes, as `edges_of` gives them, and the shape that each is of."""
+    parts, owners = polygons_in(shapes)
+    rings, part = shapely.get_rings(shapely.orient_polygons(parts), return_index=True)
     corners, ring = shapely.get_coordinates(rings, return_index=True)
-    edges: Floats = np.stack((corners[:-1], corners[1:]), axis=1)
-    real: Bools = (ring[:-1] == ring[1:]) & (corners[:-1] != corners[1:]).any(axis=1)
-    return edges[real]
+    x, y = (corners[:-1] != corners[1:]).T
+    starts = np.flatnonzero((ring[:-1] == ring[1:]) & (x | y))
+    return corners.take(starts[:, None] + (0, 1), axis=0), owners[part[ring[starts]]]
 
 
 def triangles_of(polygon: Any) -> tuple[Floats, bool]:

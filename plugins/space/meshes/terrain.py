@@ -6,6 +6,7 @@ import functools
 import math
 from collections.abc import Callable
 from typing import Any, TypeVar
+from weakref import WeakValueDictionary
 
 import attrs
 import numpy as np
@@ -126,7 +127,7 @@ class Terrain:
         return np.subtract(self._window[:2], _BORDER * self.cell)
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "_latest_layers"}
+        return {k: v for k, v in vars(self).items() if k not in ("_latest_layers", "_bakers")}
 
     def has_floor(self) -> bool:
         """Whether there is anywhere to stand."""
@@ -148,22 +149,12 @@ class Terrain:
 
     def baker(self, body: Body) -> SheetBaker:
         """What bakes the floors for a body, with all the work done that no obstacle changes."""
-        # The columns have settled which floors join, so the step need only tell storeys apart.
-        step = self.headroom / 2
-        if self.navmesh is not None:
-            planes, relief, size = self._faces[1], NO_RELIEF, None
-        else:
-            heights, ground = self._heights(body.headroom), self._ground_plane
-            bases = np.append(heights.bases, ground.height if ground else [])
-            planes, relief = np.column_stack((np.zeros((len(bases), 2)), bases)), heights.relief
-            size = (body.radius, body.headroom)
-        empty = SheetBaker(body, step, planes, relief)
-        return self._cached(
-            ("sheets", size),
-            lambda: empty.with_sheets(self._sheets(body), self.bounds),
-            SheetBaker.pack,
-            empty.unpack,
-        )
+        # Bodies that differ only in how finely their corners are rounded have the same sheets.
+        size = (body.radius, body.headroom) if self.navmesh is None else None
+        known = self._bakers.get(size)
+        baker = attrs.evolve(known, body=body) if known else self._new_baker(body, size)
+        self._bakers.setdefault(size, baker)
+        return baker
 
     def facets(self) -> tuple[Shapes, Floats]:
         """The floors as polygons that each lie in one plane, and those planes."""
@@ -178,6 +169,27 @@ class Terrain:
         fits += [(0.0, 0.0, self._ground_plane.height)] if self._ground_plane else []
         sheets = self._in_metres([(s, k) for k, (s, _) in enumerate(found)], len(found), 0.0)
         return sheets.shapes, np.reshape(fits, (-1, 3))[sheets.floors]
+
+    @functools.cached_property
+    def _bakers(self) -> WeakValueDictionary[object, SheetBaker]:
+        """One for each size of sheets, while a navigation mesh uses it."""
+        return WeakValueDictionary()
+
+    def _new_baker(self, body: Body, size: object) -> SheetBaker:
+        if self.navmesh is not None:
+            planes, relief = self._faces[1], NO_RELIEF
+        else:
+            heights, ground = self._heights(body.headroom), self._ground_plane
+            bases = np.append(heights.bases, ground.height if ground else [])
+            planes, relief = np.column_stack((np.zeros((len(bases), 2)), bases)), heights.relief
+        # The columns have settled which floors join, so the step need only tell storeys apart.
+        empty = SheetBaker(body, self.headroom / 2, planes, relief)
+        return self._cached(
+            ("sheets", size),
+            lambda: empty.with_sheets(self._sheets(body), self.bounds),
+            SheetBaker.pack,
+            empty.unpack,
+        )
 
     def _cached(
         self,

@@ -1,5 +1,6 @@
 """Meshes whose cells span hills. The ground is a formula, which serves as the oracle."""
 
+import attrs
 import numpy as np
 import pytest
 import shapely
@@ -17,7 +18,7 @@ from outwit.plugins.cover import (
 from outwit.plugins.space.meshes.level import MeshLevel
 from outwit.plugins.space.meshes.terrain import Terrain
 from outwit.plugins.space.navigation.baking.outlines import Outline
-from outwit.plugins.space.navigation.mesh_navigation import mesh_of
+from outwit.plugins.space.navigation.mesh_navigation import are_alike, mesh_of
 from outwit.plugins.space.survey.islands import Islands
 from tests.editors import block
 
@@ -177,3 +178,12 @@ def test_routes_past_fires_cost_on_hills_what_they_cost_on_a_plane(bare):
         assert cost(bare, (2, y0), (38, y1)) == pytest.approx(
             cost(flat, (2, y0), (38, y1)), rel=0.02
         )
+
+
+def test_a_size_that_shares_its_sheets_has_the_mesh_that_it_would_bake_alone(wood):
+    exact = wood.changed([crate(20, 20)])
+    before, shared = exact.navigation(0.4), exact.navigation(0.39)
+    assert shared.baked.tiling.baker.sheets is before.baked.tiling.baker.sheets
+    alone = MeshLevel(attrs.evolve(wood.terrain), Frame()).changed([crate(20, 20)]).navigation(0.39)
+    assert are_alike(shared, alone)
+    assert not are_alike(shared, before)

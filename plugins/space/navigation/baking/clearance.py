@@ -13,9 +13,10 @@ from typing import Any
 import numpy as np
 import shapely
 
-from outwit.plugins.space.geometry.points import Floats, unit
-from outwit.plugins.space.geometry.shapes import Rows, Shapes, cross, repaired
-from outwit.plugins.space.geometry.tolerances import FLUSH
+from outwit.plugins.space.geometry.points import Floats
+from outwit.plugins.space.geometry.shapes import Rows, Shapes, as_shapes, convex_pieces, repaired
+from outwit.plugins.space.geometry.tolerances import FLUSH, WELD
+from outwit.plugins.space.kernels import inlined, kernel
 from outwit.plugins.space.navigation.baking.surfaces import Body
 
 _MOST_TURN = math.radians(48)
@@ -25,6 +26,8 @@ SHARED_RANGE = MOST_REACH * math.cos(_MOST_SHARED_TURN / 2)
 """A shared body may be this many times as wide as one that it stands in for: about 1.055."""
 # Two walls that meet at fewer radians than this run back along each other.
 _DOUBLING_BACK = 1e-3
+# Those of a half turn, and two at each end of the wall.
+_MOST_CORNERS_PER_WALL = math.ceil(math.pi / _MOST_SHARED_TURN) + 4
 _NONE = -1
 
 
@@ -39,59 +42,103 @@ def shrunk_blocks(surface: Any, radius: float) -> Any:
 
 def strips_along(walls: Floats, body: Body) -> Shapes:
     """Polygons that cover all within the body's radius of the left side of (n, 2, 2) walls."""
-    radius, most_turn = body.radius, _MOST_SHARED_TURN if body.is_shared else _MOST_TURN
-    starts, ends = walls[:, 0].copy(), walls[:, 1]
-    after = _successors(starts, ends)
-    linked = after != _NONE
-    starts[after[linked]] = ends[linked]
-    along = unit(ends - starts)
-    normals = along[:, ::-1] * (-1.0, 1.0)
-    # A right turn goes around a corner. At a loose end, the strip goes all the way round.
-    turns = np.arctan2(cross(along[after], along), (along * along[after]).sum(axis=1))
-    # So it does where a wall doubles back, as at the tip of a ledge: that turn's sign is rounding.
-    linked &= turns > _DOUBLING_BACK - math.pi
-    turns = np.where(linked, turns, math.pi)
-    outward = turns >= 0
-    closing = np.where(
-        linked[:, None], np.where(outward[:, None], normals[after], normals), -normals
-    )
-
-    # One polygon serves a run of walls that all turn outwards, by less than a half turn in all.
-    runs_on = (after[:-1] == np.arange(1, len(walls))) & outward[:-1]
-    turned = np.cumsum(np.where(outward, turns, 0))[:-1]
-    stretch = np.cumsum(np.concatenate(([True], ~runs_on)))
-    before = np.concatenate(([0.0], turned))
-    before -= before[np.searchsorted(stretch, stretch)]
-    breaks = ~runs_on | (np.diff(before // (math.pi - 1e-6)) != 0)
-    run = np.cumsum(np.concatenate(([0], breaks)))
-    firsts = np.flatnonzero(np.concatenate(([True], breaks)))
-    lasts = np.append(firsts[1:], len(walls)) - 1
-
-    wall, tangents = _tangent_corners(normals, np.where(outward, turns, 0), most_turn)
-    back = np.arange(len(walls))[::-1]
-    outline = (
-        (run[firsts], starts[firsts] + radius * normals[firsts]),
-        (run[wall], ends[wall] + radius * tangents),
-        (run[lasts], ends[lasts] + radius * closing[lasts]),
-        (run[back], ends[back]),
-        (run[firsts], starts[firsts]),
-    )
-    owners, corners = (np.concatenate(column) for column in zip(*outline, strict=True))
-    order = np.argsort(owners, kind="stable")
-    rings = shapely.linearrings(corners[order], indices=owners[order])
-    return repaired(np.asarray(shapely.polygons(rings)))
+    walls = walls.copy()
+    after = _successors(walls[:, 0], walls[:, 1])
+    walls[after[after != _NONE], 0] = walls[after != _NONE, 1]
+    corners, firsts = _outlines(walls, after, body)
+    strips = np.concatenate(([0], (firsts[1:] != firsts[:-1]).cumsum()))
+    return repaired(np.asarray(shapely.polygons(shapely.linearrings(corners, indices=strips))))
 
 
-def _tangent_corners(normals: Floats, turns: Floats, most_turn: float) -> tuple[Rows, Floats]:
-    """The corners of a polygon drawn around the unit circle, clockwise from each normal."""
-    counts = np.where(turns > 1e-12, np.ceil(turns / most_turn), 0).astype(np.intp)
-    wall = np.repeat(np.arange(len(turns)), counts)
-    place = np.arange(len(wall)) - (np.cumsum(counts) - counts)[wall]
-    half = turns[wall] / counts[wall] / 2
-    angles = (2 * place + 1) * half
-    along = normals[wall, ::-1] * (1.0, -1.0)
-    corners = normals[wall] * np.cos(angles)[:, None] + along * np.sin(angles)[:, None]
-    return wall, corners / np.cos(half)[:, None]
+def with_strips(shapes: Shapes, body: Body) -> Shapes:
+    """Each shape and the strips round it. Convex pieces overlap once grown, and leave no hairs."""
+    if body.radius < WELD:
+        return shapes
+    points, counts, owners = convex_pieces(shapes)
+    # Walls go clockwise round a piece, so each leads from a corner to the one before it.
+    after, ends = np.arange(len(points)) - 1, counts.cumsum()
+    after[ends - counts] = ends - 1
+    corners, firsts = _outlines(np.stack((points, points[after]), axis=1), after, body)
+    lines = shapely.linestrings(corners, indices=ends.searchsorted(firsts, "right"))
+    hulls = shapely.convex_hull(np.asarray(lines))
+    own = (hulls[owners == row] for row in range(len(shapes)))
+    return as_shapes([each[0] if len(each) == 1 else shapely.union_all(each) for each in own])
+
+
+def _outlines(walls: Floats, after: Rows, body: Body) -> tuple[Floats, Rows]:
+    """The corners of the strips, and for each corner the first wall of its strip."""
+    sizes = (float(body.radius), _MOST_SHARED_TURN if body.is_shared else _MOST_TURN)
+    most = _MOST_CORNERS_PER_WALL * len(walls)
+    corners, firsts = np.empty((most, 2)), np.empty(most, np.intp)
+    count = _draw_strips(walls, after, sizes, corners, firsts)
+    return corners[:count], firsts[:count]
+
+
+@kernel
+def _draw_strips(
+    walls: Floats, after: Rows, sizes: tuple[float, float], corners: Floats, firsts: Rows
+) -> int:
+    """Write what `_outlines` returns, and count the corners. `sizes`: the radius, the most turn.
+
+    One strip serves a run of walls that all turn outwards, by less than a half turn in all.
+    """
+    (radius, most_turn), count, drawn, first, turned = sizes, 0, 0, 0, 0.0
+    for wall in range(len(walls)):
+        (dx, dy), x, y = _heading(walls, wall), walls[wall, 1, 0], walls[wall, 1, 1]
+        if wall == first:
+            count = _put(
+                corners, count, walls[wall, 0, 0] - radius * dy, walls[wall, 0, 1] + radius * dx
+            )
+        turn, last_x, last_y = _turn_after(walls, wall, after[wall])
+        # The corners of a polygon that is drawn around the circle.
+        steps = math.ceil(turn / most_turn) if turn > 1e-12 else 0
+        for step in range(steps):
+            half = turn / steps / 2
+            aside, ahead = math.cos((2 * step + 1) * half), math.sin((2 * step + 1) * half)
+            out_x, out_y = (
+                (ahead * dx - aside * dy) / math.cos(half),
+                (ahead * dy + aside * dx) / math.cos(half),
+            )
+            count = _put(corners, count, x + radius * out_x, y + radius * out_y)
+        turned += turn
+        if after[wall] != wall + 1 or turn < 0 or turned >= math.pi - 1e-6:
+            count = _put(corners, count, x - radius * last_y, y + radius * last_x)
+            for back in range(wall, first - 1, -1):
+                count = _put(corners, count, walls[back, 1, 0], walls[back, 1, 1])
+            count = _put(corners, count, walls[first, 0, 0], walls[first, 0, 1])
+            for corner in range(drawn, count):
+                firsts[corner] = first
+            drawn, first, turned = count, wall + 1, 0.0
+    return count
+
+
+@inlined
+def _turn_after(walls: Floats, wall: int, following: int) -> tuple[float, float, float]:
+    """The radians turned to the right at a wall's end, and the heading that its strip ends with.
+
+    At a loose end the strip goes all the way round. So it does where a wall doubles back, as at
+    the tip of a ledge: that turn's sign is rounding.
+    """
+    dx, dy = _heading(walls, wall)
+    if following != _NONE:
+        next_x, next_y = _heading(walls, following)
+        turn = math.atan2(next_x * dy - next_y * dx, next_x * dx + next_y * dy)
+        if turn > _DOUBLING_BACK - math.pi:
+            return (turn, next_x, next_y) if turn >= 0 else (turn, dx, dy)
+    return math.pi, -dx, -dy
+
+
+@inlined
+def _heading(walls: Floats, wall: int) -> tuple[float, float]:
+    dx, dy = walls[wall, 1, 0] - walls[wall, 0, 0], walls[wall, 1, 1] - walls[wall, 0, 1]
+    length = max(math.sqrt(dx * dx + dy * dy), 1e-200)
+    return dx / length, dy / length
+
+
+@inlined
+def _put(corners: Floats, count: int, x: float, y: float) -> int:
+    corners[count, 0], corners[count, 1] = x, y
+    return count + 1
 
 
 def _successors(starts: Floats, ends: Floats) -> Rows:

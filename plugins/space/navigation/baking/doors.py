@@ -7,13 +7,14 @@ query finds it, and the edges that led into it become walls like any other.
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 
 from outwit.plugins.space.geometry.layout import Layout, height_on
 from outwit.plugins.space.geometry.points import Bools, Floats, Ints
-from outwit.plugins.space.geometry.shapes import Rows, edges_of
+from outwit.plugins.space.geometry.shapes import Rows, edges_with_owners
 from outwit.plugins.space.kernels import brief, inlined
 from outwit.plugins.space.navigation.baking.doorways import Doors
 from outwit.plugins.space.navigation.baking.links import Links
@@ -77,16 +78,19 @@ class Doorways:
         self._region_count = int(self._thresholds.regions.max(initial=NONE)) + 1
         self.mesh, self.turns = _with_spare_nodes(mesh, turns, self._thresholds.edges)
 
-        closures, leaves = [], {}
-        for doors, cells in closed_by.items():
-            for door in sorted(map(self._numbers.__getitem__, doors)):
-                closures += [(door, each) for each in np.unique(self._thresholds.regions[cells])]
-                flat = edges_of(layout.footprints[rows[door]])[:, ::-1]
-                for plane in _planes_of(mesh, cells):
-                    leaves[door, *plane] = np.dstack((flat, height_on(plane, flat)))
+        closures, leaves = list[tuple[int, int]](), set[tuple[float, ...]]()
+        for names, cells in closed_by.items():
+            doors = [self._numbers[name] for name in names]
+            closures += product(doors, set(self._thresholds.regions[cells].tolist()))
+            leaves |= {(door, *plane) for door, plane in product(doors, _planes_of(mesh, cells))}
         self._closures = np.array(closures, np.intp).reshape(-1, 2).T
-        self._leaf_doors = np.array([key[0] for key, edges in leaves.items() for _ in edges], int)
-        self.walls = walls_along(np.concatenate((walls, *leaves.values())), standing=len(walls))
+        # A door's leaf has walls on each plane that it stands on.
+        table = np.array(sorted(leaves)).reshape(-1, 4)
+        leaf_doors, planes = table[:, 0].astype(np.intp), table[:, None, 1:]
+        flat, leaf = edges_with_owners(layout.footprints[rows[leaf_doors]])
+        edges = np.dstack((flat, height_on(planes[leaf], flat)))[:, ::-1]
+        self._leaf_doors = leaf_doors[leaf]
+        self.walls = walls_along(np.concatenate((walls, edges)), standing=len(walls))
 
     def shutting(
         self, shut: Doors, links: Links, links_behind: Mapping[str, Rows]
@@ -117,12 +121,13 @@ class Doorways:
         return (mesh, turns, links), walls, islands
 
 
-def _planes_of(mesh: Mesh, cells: Rows) -> Floats:
+def _planes_of(mesh: Mesh, cells: Rows) -> set[tuple[float, ...]]:
     """The planes that some small cells lie in. On uneven ground those are level, at a corner."""
     planes, is_uneven = mesh.planes[cells], mesh.floors[cells] < len(mesh.relief.boxes)
-    corners = mesh.points[mesh.corners[3 * cells[is_uneven, None]]]
-    planes[is_uneven, 2] = lifted(mesh, cells[is_uneven], corners)[:, 0, 2].round(1)
-    return np.unique(planes, axis=0)
+    if is_uneven.any():
+        corners = mesh.points[mesh.corners[3 * cells[is_uneven, None]]]
+        planes[is_uneven, 2] = lifted(mesh, cells[is_uneven], corners)[:, 0, 2].round(1)
+    return set(map(tuple, planes.tolist()))
 
 
 def _thresholds_of(mesh: Mesh, doorways: Sequence[Rows]) -> _Thresholds:
@@ -141,7 +146,7 @@ def _thresholds_of(mesh: Mesh, doorways: Sequence[Rows]) -> _Thresholds:
 
 def _with_spare_nodes(mesh: Mesh, turns: Turns, edges: Ints) -> tuple[Mesh, Turns]:
     points = np.concatenate((mesh.points, mesh.points[mesh.corners[edges]], [(_FAR, _FAR)]))
-    spare = (np.pad(each, (0, len(edges) + 1), constant_values=NO_TURN) for each in turns)
+    spare = (np.append(each, np.full(len(edges) + 1, NO_TURN, each.dtype)) for each in turns)
     return mesh._replace(points=points), Turns._make(spare)
 
 

@@ -11,8 +11,11 @@ from typing import Any
 import numpy as np
 import shapely
 
-from outwit.plugins.space.geometry.shapes import cross, polygonal, polygons_in, repaired
+from outwit.plugins.space.geometry.points import Floats
+from outwit.plugins.space.geometry.shapes import Rows, cross, polygons_in, repaired
 from outwit.plugins.space.geometry.tolerances import ON, WELD
+from outwit.plugins.space.kernels import kernel
+from outwit.plugins.space.navigation.baking.seams import sweep_keys
 
 # Closing a gap bends an edge by this much at most, which must leave it joined to its neighbour.
 _NARROW = WELD / 2
@@ -28,7 +31,9 @@ def simplified(shape: Any) -> Any:
 def without_slivers(shape: Any) -> Any:
     """The shape, pinched shut wherever it is only a hair wide. A hole stays, however thin."""
     shape = simplified(shape)
-    if shapely.minimum_clearance(shape) >= _NARROW:
+    corners = shapely.get_coordinates(shape)
+    order = (keys := sweep_keys(corners)).argsort()
+    if not _has_sliver(corners, keys, order, order.argsort()):
         return shape
     parts = shapely.orient_polygons(polygons_in(shape)[0])
     rings, part_of = shapely.get_rings(parts, return_index=True)
@@ -38,8 +43,36 @@ def without_slivers(shape: Any) -> Any:
 
 def thick_parts(shape: Any) -> Any:
     """The polygons of a geometry that are more than a hair wide."""
-    parts, _ = polygons_in(polygonal(shape))
-    return shapely.MultiPolygon(list(parts[shapely.area(parts) > ON * shapely.length(parts)]))
+    parts, _ = polygons_in(shape)
+    thick = parts[shapely.area(parts) > ON * shapely.length(parts)]
+    return shapely.multipolygons(thick) if len(thick) else shapely.MultiPolygon()
+
+
+@kernel
+def _has_sliver(corners: Floats, keys: Floats, order: Rows, ranks: Rows) -> bool:
+    """Whether a corner of some closed rings is very near an edge that does not end there.
+
+    `order` sorts the corners by their keys, and `ranks` gives the place of each in that order.
+    `shapely.minimum_clearance` would take nearly as long as the triangulation.
+    """
+    ring = 0
+    for edge in range(len(corners) - 1):
+        x0, y0 = corners[edge, 0], corners[edge, 1]
+        if edge > ring and x0 == corners[ring, 0] and y0 == corners[ring, 1]:
+            ring = edge + 1
+            continue
+        dx, dy = corners[edge + 1, 0] - x0, corners[edge + 1, 1] - y0
+        rank, squared = min(ranks[edge], ranks[edge + 1]), max(dx * dx + dy * dy, 1e-200)
+        lowest, highest = min(keys[edge], keys[edge + 1]), max(keys[edge], keys[edge + 1])
+        while rank and keys[order[rank - 1]] >= lowest - 2 * _NARROW:
+            rank -= 1
+        while rank < len(order) and keys[order[rank]] <= highest + 2 * _NARROW:
+            x, y = corners[order[rank], 0] - x0, corners[order[rank], 1] - y0
+            is_end, rank = (x == 0 and y == 0) or (x == dx and y == dy), rank + 1
+            share = min(max((x * dx + y * dy) / squared, 0.0), 1.0)
+            if not is_end and (x - share * dx) ** 2 + (y - share * dy) ** 2 < _NARROW**2:
+                return True
+    return False
 
 
 def _pinched(rings: Any) -> Any:

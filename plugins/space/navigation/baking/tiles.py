@@ -23,6 +23,7 @@ from outwit.plugins.space.geometry.shapes import (
     halves,
     polygonal,
     triangles_of,
+    without,
 )
 from outwit.plugins.space.geometry.tolerances import ON, WELD
 from outwit.plugins.space.navigation.baking import seams
@@ -212,7 +213,7 @@ def _shrunk(surface: Any, box: Box, walls: Floats, plane: Floats, body: Body) ->
     if not len(walls):
         return walkable
     # Rounding can leave a hair of the surface between a wall and its strip.
-    return thick_parts(walkable - shapely.union_all(strips_along(walls, body)))
+    return thick_parts(without(walkable, strips_along(walls, body)))
 
 
 def _is_blocky(walls: Floats, box: Box, body: Body) -> bool:

@@ -121,8 +121,6 @@ def _patches(tiles: Sequence[Tile], baker: Baker, wanted: Bools | None = None) -
     """The patches of the wanted tiles, or of all, whose neighbours are all among the tiles."""
     every = [EMPTY_TILE, *tiles]
     triangles, origins = _split_at_joints(every, baker)
-    order = np.argsort(origins, kind="stable")
-    triangles, origins = triangles[order], origins[order]
     firsts = np.cumsum([len(tile.floors) for tile in every])
     ends = np.searchsorted(origins, firsts)
     patches = []
