@@ -93,7 +93,10 @@ def along_route(
     (x, y), is_straight = unit(target[0] - me.x, target[1] - me.y), True
     me.wall_check_in -= dt
     if me.wall_check_in <= 0 or me.blocker != NO_ROW or me.right_bias > 0 or me.circles:
-        x, y, is_straight = direction_to(nav, me, target)
+        # A waiting point touches a shut door, which must not count as a wall to go round.
+        short = DOOR_REACH if walker.wait_at > 0 and is_last else 0.0
+        aim = (target[0] - short * x, target[1] - short * y, target[2])
+        x, y, is_straight = direction_to(nav, me, aim)
         me.wall_check_in = _WALL_CHECK_INTERVAL if is_straight else 0.0
     if me.turn and not (is_exact or walker.keeps_lane or me.is_in_traffic):
         update_lane(nav.mesh, members, me, near, dt)

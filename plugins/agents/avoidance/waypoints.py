@@ -14,7 +14,7 @@ from outwit.plugins.agents.avoidance.records import (
     unit,
 )
 from outwit.plugins.agents.bodies.records import Point
-from outwit.plugins.agents.locomotion.path_following import distance_to_segment
+from outwit.plugins.agents.locomotion.path_following import DOOR_REACH, distance_to_segment
 from outwit.plugins.agents.locomotion.records import (
     WALK,
     Tables,
@@ -70,7 +70,11 @@ def advance_waypoint(
             if is_early and not _may_cut_corner(members, me, near, tables, distance):
                 return
             dx, dy, dz = offset_to(after, (me.x, me.y, me.z))
-            t = min((distance + _CORNER_CUT) / max(norm(dx, dy), 1e-9), 1.0)
+            ahead = distance + _CORNER_CUT
+            if walker.wait_at > 0 and after.remaining <= walker.wait_at:
+                # The shut door that it will wait at is no wall in its way.
+                ahead = min(ahead, distance + waypoint.remaining - walker.wait_at - DOOR_REACH)
+            t = min(max(ahead, 0.0) / max(norm(dx, dy), 1e-9), 1.0)
             _, wall, cell = cast(nav.mesh, (me.cell, me.x, me.y), t * dx, t * dy)
             z = height_in(nav.mesh, cell, me.x + t * dx, me.y + t * dy)
             if wall != NONE or abs(z - me.z - t * dz) > _OTHER_STOREY:

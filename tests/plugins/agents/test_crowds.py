@@ -286,3 +286,30 @@ def test_the_same_orders_give_the_same_walk():
 def test_avoidance_on_a_graph_of_waypoints_is_refused():
     with pytest.raises(InputError, match="avoidance: agents need the level's floors"):
         World(field(), navigation=nx.path_graph([(0, 0), (5, 0)]), avoidance=True)
+
+
+@pytest.mark.parametrize("count", [2, 6])
+def test_a_group_goes_through_one_shut_door_after_another(count):
+    rows = [
+        "#############",
+        "#......#....#",
+        "#......#....#",
+        "#......#....#",
+        "###.#########",
+        "#......#....#",
+        "#......#....#",
+        "#...........#",
+        "#......#....#",
+        "#############",
+    ]
+    world = World(Level.from_grid(rows, {"#": {"height": 3}}))
+    for x, y in (3, 4), (7, 7):
+        world.add_obstacle(Door(shapely.box(x, y, x + 1, y + 1), name=str(x), opening_time=0.4))
+    for number in range(count):
+        body = Actor((1.5 + number // 3, 1.5 + number % 3))
+        TacticalAgent(world, body, may_open=True).move_to((11.5, 7.5))
+    # The way is under 14 m, which is 4 s of walking. The rest is for the doors and the queue.
+    for _ in range(12 * 60):
+        world.update(1 / 60)
+    assert not any(agent.is_moving for agent in world.agents)
+    assert (world.positions[:, 0] > 8).all()
