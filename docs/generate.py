@@ -35,7 +35,8 @@ def preset_lines(item):
         f"`{entry['id']}` {'required' if 'require' in entry else format(entry['weight'], 'g')}"
         for entry in item["scorers"]
     )
-    fallbacks = [f"- Fallbacks: {', '.join(item['fallbacks'])}"] if item["fallbacks"] else []
+    ids = ", ".join(f'"{name}"' for name in item["fallbacks"])
+    fallbacks = [f"- Fallbacks: {ids}"] if ids else []
     actions = ", ".join(f"`{entry['id']}` {entry['weight']:g}" for entry in item["actions"])
     parts = {"Providers": providers, "Scorers": scorers, "Actions": actions}
     return [*(f"- {name}: {text}" for name, text in parts.items() if text), *fallbacks, ""]
