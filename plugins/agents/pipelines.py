@@ -26,7 +26,7 @@ class Pipelines:
 
     def find(self, wanted: PipelineOrName, domain: str, toolkit: Toolkit | None = None) -> Pipeline:
         """A pipeline of a domain: the given one, or a preset or a file."""
-        if isinstance(wanted, str | os.PathLike):
+        if isinstance(wanted, (str, os.PathLike)):
             if (key := (toolkit or self.toolkit, wanted)) not in self._loaded:
                 self._loaded[key] = key[0].pipeline(wanted)
             wanted = self._loaded[key]

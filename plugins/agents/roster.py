@@ -72,11 +72,11 @@ class Roster(System):
         self._last_id = 0
 
     def add(self, agent: Any, actor: Actor, number: int | None = None) -> None:
-        """Take in an agent under the next id, and have the built-in systems make its parts."""
+        """Take in an agent under the next id, or a later one. The systems make its parts."""
         self.bodies[agent] = self._table.hold(actor)
         number = self._last_id + 1 if number is None else number
         self.ids[agent], self._by_id[number] = number, agent
-        self._last_id = max(self._last_id, number)
+        self._last_id = number
         self._enter(actor, agent)
         self._tell_built_ins("agent_added", agent)
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import gc
 from collections import deque
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -62,6 +63,22 @@ class Envelope:
     frame: _Frame | None = None
 
 
+@contextlib.contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Saving and loading make many objects, and no garbage that needs the cycle collector.
+
+    Left on, it would walk all of the program's objects, which takes longer than the load itself.
+    """
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
+@_collector_paused()
 def save_world(world: Any, systems: Systems) -> dict[str, Any]:
     """A world as JSON data."""
     installed = {name: each for name, each in systems.installed.items() if each.is_saved}
@@ -99,6 +116,7 @@ def read_envelope(save: object) -> Envelope:
     return convert(save, Envelope)
 
 
+@_collector_paused()
 def load_world(save: Envelope, world: Any, systems: Systems) -> None:
     """Give a new, empty world the state in a save."""
     _check_setting(save, systems)

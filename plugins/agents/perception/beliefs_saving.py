@@ -83,7 +83,8 @@ class SavedWatcher(Record):
 def _source_and_copy(actors: ActorList, store: WatcherStore) -> tuple[Any, Any]:
     if actors is store.lists.blank:
         return [], None
-    return saveable_collection(actors.source), None if actors.source == actors.copy else actors.copy
+    as_read = None if actors.source == actors.copy else list(actors.copy)
+    return saveable_collection(actors.source), as_read
 
 
 @attrs.frozen

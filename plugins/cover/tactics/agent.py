@@ -17,7 +17,6 @@ from outwit import (
     Pipeline,
     Profile,
     blame,
-    convert,
     quote,
 )
 from outwit.plugins.agents.actor import Actor, peek
@@ -38,19 +37,18 @@ from outwit.plugins.cover.query.settings import Stance
 from outwit.plugins.cover.query.spot import HidingSpot
 from outwit.plugins.cover.tactics.queries import SearchArea
 from outwit.plugins.cover.tactics.retreats import SpotRequest
-from outwit.plugins.cover.tactics.state import AgentState, RemovedAgent
+from outwit.plugins.cover.tactics.state import AgentState
 from outwit.plugins.cover.tactics.tracing import traced_order
 from outwit.plugins.space.geometry.parts import Door
 from outwit.plugins.space.geometry.points import Floats, as_number, as_point
 from outwit.plugins.space.navigation import Path
-from outwit.saving import Kind, attributes_of, set_attributes
 
 _EVENTS = (
     *("search_started", "search_success", "search_failed", "route_changed", "arrived", "command"),
     *("door_reached", "stuck", "spot_lost", "exposed", "noticed", "lost", "heard"),
 )
 BehaviourSource = str | os.PathLike[str] | Mapping[str, Any]
-_CALLBACKS = tuple(f"on_{name}" for name in _EVENTS)
+CALLBACKS = tuple(f"on_{name}" for name in _EVENTS)
 
 
 class TacticalAgent(Agent):
@@ -117,16 +115,19 @@ class TacticalAgent(Agent):
     ) -> None:
         systems = systems_of(world)
         pipeline = systems.pipelines.find(pipeline or "cover/default", "cover")
-        openable(world.level, may_open)
+        if may_open is not False:
+            openable(world.level, may_open)
         _check_senses(senses)
         if behaviour is not None:
             world.system("behaviours").find(behaviour)
-        warn_of_misspellings(pipeline.settings.costs, world.surroundings)
+        if pipeline.settings.costs:
+            warn_of_misspellings(pipeline.settings.costs, world.surroundings)
         self.world, self._state = world, (state := AgentState(self, systems))
         systems.roster.add(self, _checked_actor(actor, "actor"))
         vars(self).setdefault("id", systems.roster.ids[self])  # A subclass may have its own.
         state.set_pipeline(pipeline)
-        self.moves, self.allow_desperate_retreat = moves, allow_desperate_retreat
+        self.moves = moves
+        self.allow_desperate_retreat = allow_desperate_retreat
         if may_open is not False:
             self.may_open = may_open
         if senses is not None:
@@ -389,7 +390,7 @@ class TacticalAgent(Agent):
     @property
     def position_history(self) -> tuple[Floats, ...]:
         """The last five spots that the agent reached, oldest first."""
-        return tuple(self._state.controller.holder.history)
+        return self._state.controller.holder.history
 
     @property
     def last_known_threat_position(self) -> Floats | None:
@@ -606,11 +607,7 @@ class TacticalAgent(Agent):
             command = action.perform(context, spot)
         except Exception as error:
             raise blame(action, error) from error
-        controller = self._state.controller
-        with controller.systems.scene.events.held():
-            controller.announce("action")
-            events = controller.interrupt() + controller.start(action, command)
-        run_events(events)
+        run_events(self._state.controller.perform(action, command))
         return True
 
     @traced_order
@@ -668,41 +665,20 @@ class TacticalAgent(Agent):
             raise OutwitError("the agent has been removed from its world")
 
 
-for _name in _CALLBACKS:
+for _name in CALLBACKS:
     setattr(TacticalAgent, _name, Callbacks(_name))
+
+
+def unfilled_agent(cls: type[TacticalAgent], world: World) -> TacticalAgent:
+    """An agent that a save is about to fill. It has no parts, and `__init__` is not called."""
+    agent = object.__new__(cls)
+    agent.world, agent._state = world, AgentState(agent, systems_of(world))
+    return agent
 
 
 def state_of(agent: TacticalAgent) -> AgentState:
     """The parts behind an agent, for the rest of the domain."""
     return agent._state
-
-
-def agent_kind(world: World) -> Kind:
-    """How a save holds an agent. The systems' sections hold the rest of one that is present."""
-    known = frozenset(("world", "_state", *_CALLBACKS))
-
-    def fields(agent: TacticalAgent) -> dict[str, Any]:
-        if agent.world is not world:
-            raise InputError(f"the {type(agent).__name__} is not in this world")
-        return {}
-
-    def make(cls: Any, _: object) -> Any:
-        agent = object.__new__(cls)
-        agent.world, agent._state = world, AgentState(agent, systems_of(world))
-        return agent
-
-    def contents(agent: TacticalAgent) -> dict[str, Any]:
-        attributes = attributes_of(agent, known)
-        if agent not in systems_of(world).roster.ids:
-            attributes["(removed)"] = agent._state.save_removed()
-        return attributes
-
-    def fill(agent: TacticalAgent, attributes: dict[str, Any]) -> None:
-        if "(removed)" in attributes:
-            agent._state.removed = convert(attributes.pop("(removed)"), RemovedAgent)
-        set_attributes(agent, attributes, known)
-
-    return Kind("agent", TacticalAgent, fields, make, contents, fill)
 
 
 def _check_senses(senses: Senses | None) -> None:

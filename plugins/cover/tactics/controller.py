@@ -152,6 +152,12 @@ class TacticalController:
             self.commander.action_ended()
         return [running.interrupt, *events] if running else events
 
+    def perform(self, action: Action, command: object) -> Events:
+        """Take an order for an action, in place of any other. The action returned `command`."""
+        with self.systems.scene.events.held():
+            self.announce("action")
+            return self.interrupt() + self.start(action, command)
+
     def start(self, action: Action | None, command: object) -> Events:
         """Obey what an action returned: one command, or a generator of them."""
         if action is None or not isinstance(command, Generator):

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from collections import deque
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -57,7 +56,7 @@ class SpotHolder:
         self.walker = systems.locomotion.walkers[agent]
         self.watcher = systems.perception.watchers[agent]
         self.spot: HidingSpot | None = None
-        self.history: deque[Floats] = deque(maxlen=_HISTORY_LENGTH)
+        self.history: tuple[Floats, ...] = ()
         self.was_flanked = False
         self._systems, self._spots = systems, spots
         self._arrived_at: float | None = None
@@ -117,8 +116,12 @@ class SpotHolder:
         if self.has_arrived:
             return False
         self._set_arrival(self._systems.scene.time)
-        self.history.append(self.spot.position.copy())
+        self.remember([self.spot.position])
         return True
+
+    def remember(self, positions: Sequence[Any]) -> None:
+        """Add to the history."""
+        self.history = (*self.history, *map(as_xyz, positions))[-_HISTORY_LENGTH:]
 
     def leave(self) -> None:
         """Note that the agent is out of its spot, although it still holds the spot."""
@@ -155,7 +158,8 @@ class SpotHolder:
 
     def load(self, saved: _SavedHolder) -> None:
         """Take back what `save` gave."""
-        self.history.extend(map(as_xyz, saved.history or ()))
+        if saved.history:
+            self.remember(saved.history)
         if saved.spot is not None:
             self.spot, self.was_flanked = saved.spot, saved.was_flanked
             self._set_arrival(saved.arrived_at)

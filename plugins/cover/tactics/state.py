@@ -13,7 +13,7 @@ from outwit.plugins.agents.locomotion import Walker
 from outwit.plugins.agents.locomotion.orders import Order
 from outwit.plugins.agents.perception import Senses, Watcher
 from outwit.plugins.agents.scene import Mask
-from outwit.plugins.agents.sections import as_xyz, saveable_collection
+from outwit.plugins.agents.sections import saveable_collection
 from outwit.plugins.agents.systems import Systems
 from outwit.plugins.cover.query.spot import HidingSpot
 from outwit.plugins.cover.tactics.controller import CoverSystems, TacticalController
@@ -157,6 +157,6 @@ class AgentState:
         kept, self.removed = self.as_removed(), None
         self._world_systems.aside().roster.add(self.agent, kept.actor)
         self.load_settings(kept.settings)
-        self.controller.holder.history.extend(map(as_xyz, kept.history))
+        self.controller.holder.remember(kept.history)
         for name in ("threats", "allies", "moves", "may_open", "senses"):
             setattr(self.agent, name, getattr(kept, name))

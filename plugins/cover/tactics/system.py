@@ -14,7 +14,8 @@ from outwit.plugins.agents.scheduling import Search
 from outwit.plugins.agents.sections import Columns, as_columns, from_columns
 from outwit.plugins.agents.system import System
 from outwit.plugins.agents.systems import Systems
-from outwit.plugins.cover.tactics.agent import TacticalAgent, agent_kind, state_of
+from outwit.plugins.agents.world import World, systems_of
+from outwit.plugins.cover.tactics.agent import CALLBACKS, TacticalAgent, state_of, unfilled_agent
 from outwit.plugins.cover.tactics.commands import Lean
 from outwit.plugins.cover.tactics.controller import UPRIGHT, CoverSystems, TacticalController
 from outwit.plugins.cover.tactics.facing import TargetTracking
@@ -26,14 +27,14 @@ from outwit.plugins.cover.tactics.retreats import FoundSpots, SpotRequest
 from outwit.plugins.cover.tactics.running_actions import RunningActions
 from outwit.plugins.cover.tactics.spots import Spots
 from outwit.plugins.cover.tactics.squad import SQUAD_KIND, Squad, restore_members
-from outwit.plugins.cover.tactics.state import AgentState
+from outwit.plugins.cover.tactics.state import AgentState, RemovedAgent
 from outwit.plugins.cover.tactics.targeting import Targeting
 from outwit.plugins.cover.tactics.weapons import Weapons
 from outwit.plugins.space.geometry.parts import Obstacle
 from outwit.plugins.space.geometry.points import as_point
 from outwit.plugins.space.level.level import Level
 from outwit.plugins.space.level.markers import Hazard, Marker
-from outwit.saving import Kind, Record
+from outwit.saving import Kind, Record, attributes_of, set_attributes
 
 
 def cover_systems(systems: Systems) -> list[System]:
@@ -123,7 +124,7 @@ class Tactics(System):
     def kinds(self) -> list[Kind]:
         found = Kind.of_attrs("found spots", FoundSpots)
         return [
-            agent_kind(self.world),
+            _agent_kind(self.world),
             SQUAD_KIND,
             belief_kind(lambda agent: state_of(convert(agent, TacticalAgent))),
             Kind("spot request", SpotRequest, _request_fields, _make_request),
@@ -160,6 +161,31 @@ class Tactics(System):
                 state.retreats.cancel()
                 with contextlib.suppress(InputError):  # The actor is where it cannot stand.
                     state.retreats.submit(saved.restarts, saved.restarts.query())
+
+
+def _agent_kind(world: World) -> Kind:
+    """How a save holds an agent. The systems' sections hold the rest of one that is present."""
+    known, present = frozenset(("world", "_state", *CALLBACKS)), systems_of(world).roster.ids
+
+    def fields(agent: TacticalAgent) -> dict[str, Any]:
+        if agent.world is not world:
+            raise InputError(f"the {type(agent).__name__} is not in this world")
+        return {}
+
+    def contents(agent: TacticalAgent) -> dict[str, Any]:
+        attributes = attributes_of(agent, known)
+        if agent not in present:
+            attributes["(removed)"] = state_of(agent).save_removed()
+        return attributes
+
+    def fill(agent: TacticalAgent, attributes: dict[str, Any]) -> None:
+        if "(removed)" in attributes:
+            state_of(agent).removed = convert(attributes.pop("(removed)"), RemovedAgent)
+        set_attributes(agent, attributes, known)
+
+    return Kind(
+        "agent", TacticalAgent, fields, lambda cls, _: unfilled_agent(cls, world), contents, fill
+    )
 
 
 def _saved_agent(state: AgentState) -> _SavedAgent:

@@ -58,6 +58,23 @@ def test_a_list_that_the_game_sets_wins_until_it_sets_none_and_a_save_keeps_that
     assert red.threats == (blue.actor, spy)
 
 
+def test_the_lists_that_an_agent_starts_with_are_its_own():
+    level = Level([Floor(box(0, 0, 20, 20))])
+    world, player = World(level), Actor((9, 9))
+    first, second, third = (TacticalAgent(world, Actor((x, 1))) for x in (1, 3, 5))
+    first.threats.append(player)
+    first.on_arrived.append(print)
+    world.data.update(player=player, list=second.threats)
+    assert [each.is_threatened for each in world.agents] == [True, False, False]
+    assert first.allies == second.on_arrived == []
+    world.remove(third)
+    third.threats.append(player)
+    assert TacticalAgent(world, Actor((7, 1))).threats == []
+    world = World.load(json.loads(json.dumps(world.save())), level)
+    world.data["list"].append(world.data["player"])
+    assert [each.is_threatened for each in world.agents] == [True, True, False]
+
+
 def test_a_removed_actor_is_no_threat_target_or_subject_until_it_is_added_again():
     world = World(FIELD)
     guard, victim, other = (

@@ -3,6 +3,7 @@
 import base64
 import copy
 import enum
+import gc
 import itertools
 import json
 import math
@@ -286,6 +287,20 @@ def test_a_value_in_data_that_json_cannot_hold_is_refused_by_name(value):
     world.add(Landmark((1, 1), "chest", data={"loot": value}))
     with pytest.raises(outwit.InputError, match=r"Landmark.data\['loot'\]"):
         world.save()
+
+
+@pytest.mark.parametrize("is_on", [False, True])
+def test_saving_and_loading_leave_the_cycle_collector_as_it_was(is_on):
+    world = World(yard())
+    (gc.enable if is_on else gc.disable)()
+    try:
+        World.load(world.save(), world.level)
+        world.data["callback"] = print
+        with pytest.raises(outwit.InputError):
+            world.save()
+        assert gc.isenabled() == is_on
+    finally:
+        gc.enable()
 
 
 def test_an_agent_of_another_world_is_refused_by_name():
