@@ -13,7 +13,7 @@ from outwit.plugins.agents.markers import Surroundings
 from outwit.plugins.agents.typos import warn_of_typos
 from outwit.plugins.space.geometry.points import Floats, as_number
 from outwit.plugins.space.geometry.tolerances import FLUSH
-from outwit.plugins.space.navigation.costs import NO_AREAS, Areas, CostMap, Watch
+from outwit.plugins.space.navigation.costs import NO_AREAS, NO_OUTLINES, Areas, CostMap, Watch
 from outwit.plugins.space.sight import Sight
 
 HAZARDS, IN_VIEW, NEAR_THREATS = _KINDS = ("hazards", "in_view", "near_threats")
@@ -26,9 +26,6 @@ _NEAR_HEIGHT = 2.5
 _NO_SPHERES = np.empty((0, 6))
 # Outlines are dear, so among more hazards than this, routes avoid the whole sphere of each.
 _MOST_OUTLINED = 32
-
-# A shape, the lowest and highest feet that it applies to, and its cost.
-_Region = tuple[Any, float, float, float]
 
 
 class KnownThreats(NamedTuple):
@@ -70,31 +67,18 @@ def depends_on_threats(costs: Mapping[str, float]) -> bool:
 
 def hazards_in(cost_map: CostMap | None) -> Floats:
     """(n, 4): the centre and the radius of each sphere that is about as costly as a hazard."""
-    spheres = (
-        _NO_SPHERES if cost_map is None else np.concatenate((cost_map.spheres, cost_map.outlined))
-    )
+    spheres = _NO_SPHERES if cost_map is None else cost_map.spheres
     return spheres.compress(spheres[:, -1] >= HAZARD_COST / 2, 0)[:, :4].copy()
 
 
 def cost_map_of(
-    costs: Mapping[str, float],
-    world: Surroundings,
-    height: float,
-    threats: KnownThreats | None,
-    *,
-    is_exact: bool = True,
+    costs: Mapping[str, float], world: Surroundings, height: float, threats: KnownThreats | None
 ) -> CostMap | None:
-    """The cost map for a body of the given height, or None if every metre costs 1.
-
-    Unless `is_exact`, the ground that a wall shields from a hazard costs too. That errs on the safe
-    side, and a search for many routes takes a third as long.
-    """
-    spheres, outlined, regions, watch = _NO_SPHERES, _NO_SPHERES, tuple[_Region, ...](), None
+    """The cost map for a body of the given height, or None if every metre costs 1."""
+    spheres, outlines, watch = _NO_SPHERES, NO_OUTLINES, None
     if (cost := costs.get(HAZARDS, 1)) != 1 and world.hazards:
-        spheres, outlined, regions = world.hazards.cached(
-            (cost, world.level, is_exact), lambda: _hazards(world, cost, is_exact)
-        )
-    areas = _weighted_areas(costs, world, height, regions)
+        spheres, outlines = world.hazards.cached((cost, world.level), lambda: _hazards(world, cost))
+    areas = _weighted_areas(costs, world, height)
     if threats is not None and len(threats.feet):
         if (cost := costs.get(NEAR_THREATS, 1)) != 1:
             sphere = [threats.reach, threats.reach / _NEAR_HEIGHT, cost]
@@ -103,31 +87,22 @@ def cost_map_of(
             watch = Watch(cost, threats.sight, threats.eyes, threats.heights)
     if areas is NO_AREAS and watch is None and not len(spheres):
         return None
-    return CostMap(areas, spheres, watch, outlined)
+    return CostMap(areas, spheres, watch, outlines)
 
 
-def _hazards(
-    world: Surroundings, cost: float, is_exact: bool
-) -> tuple[Floats, Floats, tuple[_Region, ...]]:
-    """The spheres of the whole hazards, those of the ones that walls cut, and their regions."""
+def _hazards(world: Surroundings, cost: float) -> tuple[Floats, Floats]:
+    """The spheres of the hazards, first those that walls cut, and the outlines of these."""
     field = HazardField.of(world)
-    is_outlined = is_exact and len(field) <= _MOST_OUTLINED
-    outlines = field.outlines() if is_outlined else [None] * len(field)
-    is_whole = np.array([outline is None for outline in outlines])
     spheres = np.column_stack((field.spheres, np.full((len(field), 2), (1.0, cost))))
-    regions = tuple(
-        (outline, z - radius, z + radius, cost)
-        for outline, (_, _, z, radius) in zip(outlines, field.spheres.tolist(), strict=True)
-        if outline is not None
-    )
-    return spheres[is_whole], spheres[~is_whole], regions
+    if len(field) > _MOST_OUTLINED:
+        return spheres, NO_OUTLINES
+    is_cut, outlines = field.outlines()
+    return np.concatenate((spheres[is_cut], spheres[~is_cut])), outlines
 
 
-def _weighted_areas(
-    costs: Mapping[str, float], world: Surroundings, height: float, others: tuple[_Region, ...]
-) -> Areas:
+def _weighted_areas(costs: Mapping[str, float], world: Surroundings, height: float) -> Areas:
     named = {name: cost for name, cost in costs.items() if name not in _KINDS}
-    if not (others or (named and world.areas)):
+    if not (named and world.areas):
         return NO_AREAS
 
     def make() -> Areas:
@@ -136,7 +111,6 @@ def _weighted_areas(
             for area in world.areas
             if (cost := named.get(area.name)) is not None
         ]
-        weighted += others
         return Areas.of(weighted) if any(each[3] != 1 for each in weighted) else NO_AREAS
 
-    return world.areas.cached((height, others, *named.items()), make)
+    return world.areas.cached((height, *named.items()), make)

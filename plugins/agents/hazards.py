@@ -3,11 +3,9 @@
 from __future__ import annotations
 
 import math
-from typing import Any
 
 import attrs
 import numpy as np
-import shapely
 from numpy.typing import NDArray
 
 from outwit.plugins.agents.markers import Group, Surroundings
@@ -15,14 +13,17 @@ from outwit.plugins.space.geometry.points import Bools, Floats
 from outwit.plugins.space.kernels import brief
 from outwit.plugins.space.level.level import Level
 from outwit.plugins.space.level.markers import Hazard
+from outwit.plugins.space.navigation.weights.field import OUTLINE_WAYS
 
 # A wall shields a body if it stops bullets this many metres above the body's feet.
 _WALL_HEIGHT = 1.5
 # A line this short, in metres, tells whether a point is inside an obstacle.
 _PROBE = 0.01
+_NO_MORE = 1 << 62
 # The level rays that outline a hazard for routes.
-_ANGLES = np.arange(48) * (math.tau / 48)
-_RAYS = np.column_stack((np.cos(_ANGLES), np.sin(_ANGLES), np.zeros(len(_ANGLES))))
+_RAYS = np.column_stack((OUTLINE_WAYS, np.zeros(len(OUTLINE_WAYS))))
+# Where no wall is, an outline lies this many radii and metres out, clear of a route's margin.
+_OPEN_SHARE, _OPEN_METRES = 1.01, 0.15
 
 
 def spheres_of(hazards: Group[Hazard]) -> Floats:
@@ -62,18 +63,17 @@ class HazardField:
             return is_reached
         feet = np.array(feet, np.float64, order="C")
         # Each round tries one more sphere for each body that has so far been shielded.
-        rows, tried = np.arange(len(feet)), np.full(len(feet), -1, np.int64)
-        while True:
-            _next_spheres(feet[rows], float(radius), self.spheres, tried)
-            rows, tried = rows[tried >= 0], tried[tried >= 0]
-            if not len(rows):
-                return is_reached
-            is_shielded = self._is_shielded(feet[rows], self.spheres[tried, :3])
-            is_reached[rows[~is_shielded]] = True
-            rows, tried = rows[is_shielded], tried[is_shielded]
+        tried, lines = np.zeros(len(feet), np.int64), np.empty((2, len(feet), 3))
+        while count := _next_spheres(feet, float(radius), self.spheres, tried, lines):
+            rows = (tried < _NO_MORE).nonzero()[0]
+            reached = rows[~self._is_shielded(lines[0, :count], lines[1, :count])]
+            is_reached[reached], tried[reached] = True, _NO_MORE
+            if len(reached) == count:
+                break
+        return is_reached
 
-    def outlines(self) -> list[Any]:
-        """For each hazard, the polygon that it reaches; or None if no wall shields any ground."""
+    def outlines(self) -> tuple[Bools, Floats]:
+        """Which hazards a wall cuts, and the outlines of those, as a `CostMap` takes them."""
         centres, radii = self.spheres[:, None, :3], self.spheres[:, None, 3]
         shape, depths = (len(self), len(_RAYS)), np.zeros((len(self), len(_RAYS)))
         shields = np.ones(shape, np.bool_)
@@ -86,16 +86,13 @@ class HazardField:
             is_wall = entries.hit & (entries.distance > 0) & (np.abs(entries.normal[:, 2]) < 0.5)
             depths = np.maximum(depths, np.where(is_wall, entries.distance, np.inf).reshape(shape))
             shields &= (is_wall & exits.hit).reshape(shape)
-        # The polygon's sides touch the circle, so that it leaves out none of the hazard.
-        depths = np.minimum(depths, radii / math.cos(math.pi / len(_RAYS)))
-        corners = (centres + _RAYS * depths[..., None])[..., :2]
-        pairs = zip(corners, map(any, shields.tolist()), strict=True)
-        return [shapely.Polygon(each) if is_cut else None for each, is_cut in pairs]
+        depths = np.minimum(depths, radii * _OPEN_SHARE + _OPEN_METRES)
+        is_cut = np.asarray(shields.any(axis=1))
+        return is_cut, OUTLINE_WAYS * depths[is_cut, :, None]
 
-    def _is_shielded(self, feet: Floats, centres: Floats) -> Bools:
+    def _is_shielded(self, sources: Floats, chests: Floats) -> Bools:
         """Whether a wall is between each pair. A hazard inside an obstacle reaches all round it."""
-        sight, chests, sources = self.level.sight, feet + (0.0, 0.0, _WALL_HEIGHT), centres.copy()
-        sources[:, 2] = chests[:, 2].clip(centres[:, 2], centres[:, 2] + _WALL_HEIGHT)
+        sight = self.level.sight
         is_shielded = ~sight.clear(sources, chests, blocks="bullets")
         if len(sources := sources[is_shielded]):
             is_in_the_open = sight.clear(sources, sources + (0.0, 0.0, _PROBE), blocks="bullets")
@@ -104,26 +101,37 @@ class HazardField:
 
 
 @brief
-def _next_spheres(feet: Floats, radius: float, spheres: Floats, tried: NDArray[np.int64]) -> None:
-    """Set each of `tried` to the next sphere that its body has its feet in, or else to -1."""
-    reach = 0.0
+def _next_spheres(
+    feet: Floats, radius: float, spheres: Floats, tried: NDArray[np.int64], lines: Floats
+) -> int:
+    """Find the next sphere that each body has its feet in, and return how many have one.
+
+    `tried` counts the spheres that each is past, or is _NO_MORE. `lines` gets the two ends of the
+    line from each such sphere to its body's chest.
+    """
+    reach, count = 0.0, 0
     for row in range(len(spheres)):
         reach = max(reach, spheres[row, 3] + radius)
     for index in range(len(feet)):
         x, y, z = feet[index, 0], feet[index, 1], feet[index, 2]
-        row, end, tried[index] = tried[index] + 1, len(spheres), -1
+        row, end, tried[index] = tried[index], len(spheres), _NO_MORE
         while row < end:
             middle = (row + end) >> 1
             row, end = (middle + 1, end) if spheres[middle, 0] < x - reach else (row, middle)
-        while row < len(spheres) and spheres[row, 0] <= x + reach and tried[index] < 0:
-            gap = math.sqrt((x - spheres[row, 0]) ** 2 + (y - spheres[row, 1]) ** 2)
-            if max(gap - radius, 0.0) ** 2 + (z - spheres[row, 2]) ** 2 <= spheres[row, 3] ** 2:
-                tried[index] = row
+        while row < len(spheres) and spheres[row, 0] <= x + reach and tried[index] == _NO_MORE:
+            x0, y0, z0 = spheres[row, 0], spheres[row, 1], spheres[row, 2]
+            gap = math.sqrt((x - x0) ** 2 + (y - y0) ** 2)
+            if max(gap - radius, 0.0) ** 2 + (z - z0) ** 2 <= spheres[row, 3] ** 2:
+                height = min(max(z + _WALL_HEIGHT, z0), z0 + _WALL_HEIGHT)
+                lines[0, count, 0], lines[0, count, 1], lines[0, count, 2] = x0, y0, height
+                lines[1, count, 0], lines[1, count, 1], lines[1, count, 2] = x, y, z + _WALL_HEIGHT
+                tried[index], count = row + 1, count + 1
             row += 1
+    return count
 
 
 def in_spheres(feet: Floats, radius: float, spheres: Floats) -> Bools:
     """Whether a body has its feet in any sphere, walls or no walls. They are in the order of x."""
-    tried = np.full(len(feet), -1, np.int64)
-    _next_spheres(np.array(feet, np.float64, order="C"), float(radius), spheres, tried)
-    return tried >= 0
+    tried, lines = np.zeros(len(feet), np.int64), np.empty((2, len(feet), 3))
+    _next_spheres(np.array(feet, np.float64, order="C"), float(radius), spheres, tried, lines)
+    return tried < _NO_MORE

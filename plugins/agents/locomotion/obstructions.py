@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Hashable, Iterator, Sequence
 
 import attrs
 import numpy as np
@@ -19,6 +19,7 @@ from outwit.plugins.space.geometry.parts import Door, Obstacle
 from outwit.plugins.space.geometry.points import Ints
 from outwit.plugins.space.geometry.tolerances import WELD
 from outwit.plugins.space.level.level import Level
+from outwit.plugins.space.navigation.costs import as_routes
 from outwit.saving import Record
 
 # Rounding tolerances, in seconds and in metres.
@@ -93,16 +94,18 @@ class Obstructions:
                     self._queue.to_check[walker] = None
 
     def on_costs(self, walkers: Sequence[Walker], rows: Ints, added: Sequence[Obstacle]) -> None:
-        """Replan the routes that cross new hazards or areas, if those cost the walker extra."""
+        """Replan the routes that cross new hazards or areas, if those cost the walker extra.
+
+        The walkers who would get there soonest are first in the queue.
+        """
         bodies, body_rows = self._tables.bodies.table, self._tables.walkers.column("body")[rows]
         feet, solids = bodies.vector("x")[body_rows], sweeps.solids_of(added)
         is_within = sweeps.touching(solids, bodies.records, body_rows.astype(np.int32), feet, feet)
         hits = {walker: remaining for walker, _, remaining in self._contacts(walkers, rows, added)}
         hits |= {walkers[index]: 0.0 for index in np.flatnonzero(is_within).tolist()}
-        for walker, remaining in hits.items():
-            route, mask = walker.route, walker.area_mask
-            if route.path is not None and walker.planner(mask).has_extra_cost(route.remaining_path):
-                self._replan(walker, remaining)
+        dear = _with_extra_cost([walker for walker in hits if walker.route.path is not None])
+        for walker in sorted(dear, key=lambda each: hits[each] and dear[each] - hits[each]):
+            self._replan(walker, hits[walker])
 
     def check(self, walkers: Collection[Walker]) -> None:
         """Find the first shut door on each route, and replan any that enters a closed area."""
@@ -175,3 +178,20 @@ class Obstructions:
         ahead = shapely.LineString(walker.route.remaining_path.points.repeat(2, axis=0))
         # Shrink each area slightly, so that a route along its edge does not count as entering.
         return any(area.shape.buffer(-WELD).dwithin(ahead, actor.radius) for area in closed)
+
+
+def _with_extra_cost(walkers: Sequence[Walker]) -> dict[Walker, float]:
+    """Those whose routes cost more than their length, with that length. Like ones share a batch."""
+    alike: dict[Hashable, list[Walker]] = {}
+    for walker in walkers:
+        key = walker.cost_key()
+        alike.setdefault(walker if key is None else (key, walker.body.actor.height), []).append(
+            walker
+        )
+    dear: dict[Walker, float] = {}
+    for group in alike.values():
+        if (cost_map := group[0].costs()) is not None:
+            routes = as_routes(*(walker.route.remaining_path for walker in group))
+            rows = np.flatnonzero(cost_map.costs(routes) > routes.lengths + WELD).tolist()
+            dear |= {group[row]: routes.lengths.item(row) for row in rows}
+    return dear

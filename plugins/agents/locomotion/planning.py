@@ -17,6 +17,7 @@ from outwit.plugins.agents.locomotion.path_following import MAX_DEVIATION
 from outwit.plugins.agents.locomotion.shared_searches import GoalFields
 from outwit.plugins.agents.locomotion.stopping_short import safe_cut
 from outwit.plugins.agents.scene import Mask, MayOpen
+from outwit.plugins.agents.scheduling.meter import charge
 from outwit.plugins.space.geometry.caching import cached_property
 from outwit.plugins.space.geometry.parts import Obstacle
 from outwit.plugins.space.geometry.points import Floats
@@ -34,6 +35,8 @@ REPLAN_WORK = 1500
 """The cost of planning one route, in a pipeline's units of work."""
 DETOUR_WORK = 3 * REPLAN_WORK
 """The cost of planning one that has to weigh costs."""
+# And for each metre of such a route, since its search spreads the wider the longer it is.
+_METRE_WORK = 50
 
 Sharing = tuple[GoalFields, Callable[[], Hashable]]
 """A world's shared searches, and the key of a walker's costs, which is None if it cannot share."""
@@ -134,10 +137,6 @@ class Planner:
         joined = Path(np.concatenate((lead_in.points, points[2:])), lead_in.length + rest)
         return with_lead_in(self._lead, self.priced(joined))
 
-    def has_extra_cost(self, path: Path) -> bool:
-        """Whether a path costs more than its length."""
-        return self.priced(path).cost > path.length + WELD
-
     def shortened(self, path: Path, metres: float) -> Path | None:
         """Cut `metres` off the path, to end on no link and in no hazard. None if all goes."""
         points = path.points
@@ -162,8 +161,12 @@ class Planner:
         return self._costs()
 
     def _cheapest(self, shortest: Path) -> Path:
-        cost_map = self.cost_map
-        return cheapest_path(self.navigation, cost_map, shortest) if cost_map else shortest
+        if (cost_map := self.cost_map) is None:
+            return shortest
+        path = cheapest_path(self.navigation, cost_map, shortest)
+        if path.points is not shortest.points or path.cost != path.length:
+            charge(DETOUR_WORK + int(_METRE_WORK * path.length))
+        return path
 
     def priced(self, path: Path) -> Path:
         """The same path, with what it costs the walker."""

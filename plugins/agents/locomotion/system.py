@@ -33,6 +33,7 @@ from outwit.plugins.agents.locomotion.walker import ReplanQueue, SavedWalker, Wa
 from outwit.plugins.agents.roster import Roster
 from outwit.plugins.agents.scene import Mask
 from outwit.plugins.agents.scheduling import Budget, Scheduler
+from outwit.plugins.agents.scheduling.meter import counting
 from outwit.plugins.agents.sections import (
     Columns,
     ExactRows,
@@ -271,8 +272,10 @@ class Locomotion(System):
             attempt.run(self._chase, waiting, budget)
         for walker in list(waiting):
             if walker in waiting:
-                attempt.run(walker.replan, waiting.pop(walker))
-                budget.spend(REPLAN_WORK)
+                with counting(REPLAN_WORK) as charges:
+                    events = attempt(walker.replan, waiting.pop(walker))
+                attempt.each(events or [])
+                budget.spend(sum(charges))
                 if budget.is_spent:
                     break
 

@@ -6,8 +6,9 @@ results: the count must not depend on what a cache held, or on which thread came
 
 from __future__ import annotations
 
+import contextlib
 import contextvars
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import TypeVar
 
 import attrs
@@ -32,6 +33,16 @@ def charge(work: int) -> None:
     """Add one call of a kernel, and its work, to the step that is under way."""
     if (charges := _charges.get()) is not None:
         charges.append(_CALL_WORK + work)
+
+
+@contextlib.contextmanager
+def counting(work: int) -> Iterator[list[int]]:
+    """A list that starts with some work, and gets all that is charged within the block."""
+    token = _charges.set(charges := [work])
+    try:
+        yield charges
+    finally:
+        _charges.reset(token)
 
 
 def metered(steps: Steps[_T]) -> Steps[_T]:

@@ -12,33 +12,28 @@ from outwit.plugins.agents.locomotion import Walker
 from outwit.plugins.agents.markers import Group
 from outwit.plugins.cover.query.hazards import exits, legs_in_spheres
 from outwit.plugins.cover.tactics.controller import TacticalController
-from outwit.plugins.space.geometry.points import Bools, Floats
+from outwit.plugins.space.geometry.points import Floats
 from outwit.plugins.space.level.level import Level
 from outwit.plugins.space.level.markers import Hazard
 from outwit.plugins.space.navigation import Path
 
 
 def dodge_hazards(controllers: Sequence[TacticalController], hazards: Sequence[Hazard]) -> Events:
-    """Have each agent that new hazards affect leave them, or plan its route again."""
-    events = Events()
-    if controllers:
-        field = _field_of(controllers[0], hazards)
-        for row in np.flatnonzero(_may_meet(controllers, field.spheres)).tolist():
-            events += _dodge(controllers[row], field)
-    return events
+    """Have each agent whose place new hazards reach give it up. Locomotion mends the routes."""
+    if not controllers:
+        return []
+    reached = _reached(controllers, _field_of(controllers[0], hazards))
+    return [event for controller in reached for event in _dodge(controller)]
 
 
 def dodge_unshielded(controllers: Sequence[TacticalController], before: Level) -> Events:
     """Have each agent dodge any hazard that a change of the level has let reach its place."""
-    events = Events()
-    if controllers:
-        field = HazardField.of(controllers[0].systems.scene.surroundings)
-        shielded = HazardField(field.spheres, before)
-        for row in np.flatnonzero(_may_meet(controllers, field.spheres)).tolist():
-            walker, place = controllers[row].walker, _places(controllers[row])[-1:]
-            if _meets(walker, place, field) and not _meets(walker, place, shielded):
-                events += _dodge(controllers[row], field)
-    return events
+    if not controllers:
+        return []
+    field = HazardField.of(controllers[0].systems.scene.surroundings)
+    reached = _reached(controllers, field)
+    already = _reached(reached, HazardField(field.spheres, before))
+    return [event for each in reached if each not in already for event in _dodge(each)]
 
 
 def leave_hazards(controller: TacticalController) -> Events | None:
@@ -63,35 +58,31 @@ def _field_of(controller: TacticalController, hazards: Iterable[Hazard]) -> Haza
     return HazardField.of(world, Group(hazards, world.level))
 
 
-def _may_meet(controllers: Sequence[TacticalController], spheres: Floats) -> Bools:
-    """A broad phase: tests all agents' whole routes at once, which rules most agents out."""
-    places = [_places(controller) for controller in controllers]
-    widest = max(controller.walker.body.actor.radius for controller in controllers)
-    firsts = np.cumsum([0, *map(len, places[:-1])])
-    starts = np.concatenate(places)
-    ends = np.roll(starts, -1, axis=0)
-    ends[firsts - 1] = starts[firsts - 1]
-    return np.logical_or.reduceat(legs_in_spheres(starts, ends, widest, spheres), firsts)
+def _reached(
+    controllers: Sequence[TacticalController], field: HazardField
+) -> list[TacticalController]:
+    """Those whose places the hazards reach."""
+    places = np.array([_place(controller) for controller in controllers])
+    radii = np.array([controller.walker.body.actor.radius for controller in controllers])
+    is_reached = np.zeros(len(controllers), np.bool_)
+    for radius in set(radii.tolist()):
+        is_reached[radii == radius] = field.reaches(places[radii == radius], radius)
+    return [controllers[row] for row in np.flatnonzero(is_reached).tolist()]
 
 
-def _places(controller: TacticalController) -> Floats:
-    """The agent's feet, followed by its route or else its spot."""
-    walker, spot = controller.walker, controller.holder.spot
-    feet, path = walker.body.feet()[None], walker.route.path
-    if path is not None:
-        return np.concatenate((feet, path.points))
-    return feet if spot is None else np.concatenate((feet, spot.position[None]))
+def _place(controller: TacticalController) -> Floats:
+    """The agent's spot, or else the end of its route, or else its feet."""
+    if (spot := controller.holder.spot) is not None:
+        return spot.position
+    path = controller.walker.route.path
+    return controller.walker.body.feet() if path is None else path.points[-1]
 
 
-def _dodge(controller: TacticalController, field: HazardField) -> Events:
-    walker, spot = controller.walker, controller.holder.spot
-    is_moving = walker.route.path is not None
-    ahead = walker.route.remaining_path.points if is_moving else walker.body.feet()[None]
-    goal = ahead[-1:] if spot is None else spot.position[None]
-    if _meets(walker, goal, field) and not (is_moving and walker.order):
+def _dodge(controller: TacticalController) -> Events:
+    walker = controller.walker
+    if walker.route.path is None or not walker.order:
         return _give_up(controller, _escape_path(controller))
-    if is_moving and _meets(walker, ahead, field):
-        walker.request_replan()
+    walker.request_replan()
     return []
 
 

@@ -71,7 +71,7 @@ class Network:
         self._spares.clear()
 
 
-class _Search:
+class Search:
     """A frontier on loan from a network. It goes back when no router or route refers to it."""
 
     def __init__(self, network: Network, frontier: Frontier) -> None:
@@ -127,7 +127,7 @@ class MeshRouter(Router):
         aim = (math.nan, math.nan) if goal is None else (float(goal[0]), float(goal[1]))
         slack = network.slack if goal is None else network.slack / 64
         self._start = (cell, (float(point[0]), float(point[1])), (*aim, max_length, slack, circle))
-        self._idle: list[_Search] = []
+        self._idle: list[Search] = []
 
     def to(self, targets: ArrayLike) -> Routes:
         return self.to_cells(*self._locate(targets))
@@ -144,7 +144,7 @@ class MeshRouter(Router):
         self._idle.append(current)
         return Routes(lengths, functools.partial(current.trace, points, windows))
 
-    def _new_search(self, larger_than: int = 0) -> _Search:
+    def _new_search(self, larger_than: int = 0) -> Search:
         frontier = self._network.borrow(larger_than)
         reset(frontier, *self._start)
-        return _Search(self._network, frontier)
+        return Search(self._network, frontier)

@@ -22,8 +22,8 @@ from outwit.plugins.space.sight import Sight
 _MAX_CACHED_SEARCHES = 32
 # The routes of this many batches are cached, which is enough to include the winner's.
 _MAX_CACHED_BATCHES = 4
-# About how many times the work of the shortest routes the cheapest take.
-_CHEAPEST_TO_SHORTEST = 15
+# About how many times the work of the shortest routes each search for the cheapest takes.
+_GENERAL_SEARCH, _CONE_SEARCH = 16, 3
 
 
 class RoutingContext(DetourContext, Protocol):
@@ -129,24 +129,22 @@ class RouteFinder:
                     context.heights("standing"),
                 )
             height = self._agent.height or self._world.level.headroom
-            self._cost_map = cost_map_of(costs, self._world, height, threats, is_exact=False)
+            self._cost_map = cost_map_of(costs, self._world, height, threats)
             self._has_cost_map = True
         return self._cost_map
 
     def _search(self, context: RoutingContext, candidates: Candidates) -> Routes:
-        router = self.shortest_router(context)
-        if cells := cells_of(candidates, self.navigation):
-            routes = located.routes_to(router, cells)
+        router, cells = self.shortest_router(context), cells_of(candidates, self.navigation)
+        if (cost_map := self.cost_map(context)) is None:
+            routes = located.routes_to(router, cells) if cells else router.to(points_of(candidates))
+            charged(routes)
         else:
-            routes = router.to(points_of(candidates))
-        charged(routes)
-        if (cost_map := self.cost_map(context)) is not None:
             if (cheapest := self._cheapest) is None:
                 limits = context.max_route, _reach(context)
                 cheapest = CheapestRouter(self.navigation, cost_map, router, self.start, *limits)
                 self._cheapest = cheapest
-            router, routes = cheapest, cheapest.improve(routes, points_of(candidates))
-            charged(routes, _CHEAPEST_TO_SHORTEST)
+            router, routes = cheapest, cheapest.to(points_of(candidates), cells)
+            charged(routes, _GENERAL_SEARCH if cheapest.is_general else _CONE_SEARCH)
         if context.settings.routing == "detour":
             targets = self._world.level.ground(points_of(candidates))
             return with_detours(context, router, targets, routes, cost_map)

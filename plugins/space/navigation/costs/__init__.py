@@ -1,11 +1,27 @@
 """The cheapest routes, where some metres count for more than others.
 
-`field` says what a straight step costs, with `view` for the ground that threats see. `sites` puts
-nodes where the cost changes, `graph` holds those and the mesh's own, `search` spreads out over
-them, and `smoothing` tidies what it finds. `cost_map` and `cheapest` are the way in.
+`cost_map` and `cheapest` are the way in. `sites` puts nodes where the cost changes. If only
+spheres cost, `cones` goes round them with the search for shortest paths. Otherwise `search` spreads
+out over the sites and the mesh's own nodes, and `smoothing` tidies what it finds.
 """
 
 from outwit.plugins.space.navigation.costs.cheapest import CheapestRouter, cheapest_path
-from outwit.plugins.space.navigation.costs.cost_map import NO_AREAS, Areas, CostMap, Watch
+from outwit.plugins.space.navigation.costs.cost_map import (
+    NO_AREAS,
+    NO_OUTLINES,
+    Areas,
+    CostMap,
+    Watch,
+    as_routes,
+)
 
-__all__ = ["NO_AREAS", "Areas", "CheapestRouter", "CostMap", "Watch", "cheapest_path"]
+__all__ = [
+    "NO_AREAS",
+    "NO_OUTLINES",
+    "Areas",
+    "CheapestRouter",
+    "CostMap",
+    "Watch",
+    "as_routes",
+    "cheapest_path",
+]

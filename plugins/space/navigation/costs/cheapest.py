@@ -1,7 +1,7 @@
-"""Cheapest routes, as improvements on the shortest.
+"""Cheapest routes, by whichever search suits the navigation and the costs.
 
 A shortest route on which no metre costs more than the least is the cheapest too, and is kept as it
-is. The search runs only for the others.
+is. The general search runs only for the others.
 """
 
 from __future__ import annotations
@@ -20,9 +20,8 @@ from outwit.plugins.space.geometry.shapes import Box
 from outwit.plugins.space.geometry.tolerances import FLUSH
 from outwit.plugins.space.kernels import kernel
 from outwit.plugins.space.navigation.baking.mesh import NONE
+from outwit.plugins.space.navigation.costs.cones import ConeSearch
 from outwit.plugins.space.navigation.costs.cost_map import CostMap, as_routes
-from outwit.plugins.space.navigation.costs.field import Field, point_of, route_surcharges
-from outwit.plugins.space.navigation.costs.graph import Graph, new_graph
 from outwit.plugins.space.navigation.costs.search import Network, last_bend
 from outwit.plugins.space.navigation.costs.sites import begin
 from outwit.plugins.space.navigation.costs.smoothing import (
@@ -31,12 +30,15 @@ from outwit.plugins.space.navigation.costs.smoothing import (
     smooth,
     write_route,
 )
-from outwit.plugins.space.navigation.costs.view import NO_VIEW, View, view_within
+from outwit.plugins.space.navigation.located import Located, routes_to
 from outwit.plugins.space.navigation.mesh_navigation import MeshNavigation
 from outwit.plugins.space.navigation.routes import Path, Routes, Traced, arrays_of
 from outwit.plugins.space.navigation.searching.frontier import OVERFLOWED
+from outwit.plugins.space.navigation.searching.graph import Graph, new_graph
 from outwit.plugins.space.navigation.service import Navigation, Router
 from outwit.plugins.space.navigation.waypoints import WaypointNavigation
+from outwit.plugins.space.navigation.weights.field import Field, point_of, route_surcharges
+from outwit.plugins.space.navigation.weights.view import NO_VIEW, View, view_within
 
 _FIRST_CAPACITY, _MOST_CAPACITY = 1 << 13, 1 << 25
 _POINTS_PER_ROUTE = 16
@@ -55,7 +57,7 @@ _OVERSHOOT = 2.0
 
 
 class CheapestRouter(Router):
-    """One search for the cheapest routes from a start, beside the one for the shortest.
+    """One search for the cheapest routes from a start. `shortest` is that for the shortest.
 
     `circle` is the distance within which most targets lie. Like a `MeshRouter`, it needs no lock,
     and its answers do not depend on what it was asked before.
@@ -70,19 +72,42 @@ class CheapestRouter(Router):
         max_length: float,
         circle: float,
     ) -> None:
-        (x, y, _), reach = start.tolist(), min(circle + _VIEW_MARGIN, max_length)
+        self._navigation, self._cost_map, self._shortest = navigation, cost_map, shortest
+        self._start, self._max_length, self._circle = start, max_length, circle
+        self._cones = _cone_search(navigation, cost_map, start, max_length, circle)
+
+    @property
+    def is_general(self) -> bool:
+        """Whether it needs the general search, which is many times the work of a shortest one."""
+        return self._cones is None
+
+    def to(self, targets: ArrayLike, located: Located | None = None) -> Routes:
+        """As `Router.to`. `located` has the targets' cells, if those are known."""
+        if self._cones is None:
+            shortest = routes_to(self._shortest, located) if located else self._shortest.to(targets)
+            return self._improve(shortest, targets)
+        points, cells = (located.points, located.cells) if located else self._cones.locate(targets)
+        routes, costs = self._cones.to_cells(points, cells)
+        # A route that costs more than the longest allowed may have a cheaper one that is too long.
+        rows = ((costs > self._max_length) & routes.reachable).nonzero()[0]
+        if len(rows) and self._farther:
+            lengths = self._farther.to_cells(points[rows], cells[rows])[0].lengths
+            if len(rows := rows[(lengths > self._max_length) & (lengths < math.inf)]):
+                cells = cells.copy()
+                cells[rows] = NONE
+                routes = self._cones.to_cells(points, cells)[0]
+        return self._cost_map.priced(routes)
+
+    @cached_property
+    def _farther(self) -> ConeSearch | None:
+        limits = _OVERSHOOT * self._max_length, self._circle
+        return _cone_search(self._navigation, self._cost_map, self._start, *limits)
+
+    @cached_property
+    def _improve(self) -> Callable[[Routes, ArrayLike], Routes]:
+        (x, y, _), reach = self._start.tolist(), min(self._circle + _VIEW_MARGIN, self._max_length)
         box = (x - reach, y - reach, x + reach, y + reach)
-        self._shortest, self._search = (
-            shortest,
-            _search(navigation, cost_map, start, max_length, box),
-        )
-
-    def to(self, targets: ArrayLike) -> Routes:
-        return self.improve(self._shortest.to(targets), targets)
-
-    def improve(self, shortest: Routes, targets: ArrayLike) -> Routes:
-        """As `to`, given the shortest routes."""
-        return self._search(shortest, targets)
+        return _search(self._navigation, self._cost_map, self._start, self._max_length, box)
 
 
 def cheapest_path(navigation: Navigation, cost_map: CostMap, shortest: Path) -> Path:
@@ -90,16 +115,38 @@ def cheapest_path(navigation: Navigation, cost_map: CostMap, shortest: Path) -> 
     shortest = cost_map.priced_path(shortest)
     if (longest := shortest.cost / cost_map.field().least) <= shortest.length + FLUSH:
         return shortest
-    # Half the width of the ellipse that holds all the routes that could be cheaper.
-    aside = math.sqrt(longest**2 - shortest.length**2) / 2
-    margin = min(aside + 1, max(_VIEW_MARGIN, _VIEW_MARGIN_SHARE * shortest.length))
-    low, high = shortest.points.min(axis=0) - margin, shortest.points.max(axis=0) + margin
-    box = (low.item(0), low.item(1), high.item(0), high.item(1))
     start, goal = shortest.points[0], shortest.points[-1]
-    found = _search(navigation, cost_map, start, math.inf, box, goal)(
-        as_routes(shortest), goal
-    ).path(0)
+    if cones := _cone_search(navigation, cost_map, start, math.inf, math.inf, shortest):
+        routes = cost_map.priced(cones.to_cells(*cones.locate(goal))[0])
+    else:
+        # Half the width of the ellipse that holds all the routes that could be cheaper.
+        aside = math.sqrt(longest**2 - shortest.length**2) / 2
+        margin = min(aside + 1, max(_VIEW_MARGIN, _VIEW_MARGIN_SHARE * shortest.length))
+        low, high = shortest.points.min(axis=0) - margin, shortest.points.max(axis=0) + margin
+        box = (low.item(0), low.item(1), high.item(0), high.item(1))
+        improve = _search(navigation, cost_map, start, math.inf, box, goal)
+        routes = improve(as_routes(shortest), goal)
+    found = routes.path(0)
     return found if found and found.cost < shortest.cost else shortest
+
+
+def _cone_search(
+    navigation: Navigation,
+    cost_map: CostMap,
+    start: Floats,
+    max_length: float,
+    circle: float,
+    shortest: Path | None = None,
+) -> ConeSearch | None:
+    """The search by cones, if it suits. Given a shortest path, it looks only for a cheaper one."""
+    if not (isinstance(navigation, MeshNavigation) and cost_map.has_only_costly_spheres):
+        return None
+    field, goal, bound = cost_map.field(margin=_MARGIN), None, math.inf
+    if shortest is not None:
+        route_surcharges(field, *arrays_of(as_routes(shortest)), extra := np.empty(1))
+        goal, bound = shortest.points[-1], shortest.length + extra.item()
+    cones = ConeSearch(navigation, field, start, max_length, circle, goal, bound)
+    return cones if cones.has_room else None
 
 
 def _search(

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import itertools
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
@@ -14,15 +15,18 @@ from outwit.plugins.space.geometry.caching import cached_property
 from outwit.plugins.space.geometry.grid import Grid, build_grid
 from outwit.plugins.space.geometry.points import Bools, Floats, read_only
 from outwit.plugins.space.geometry.shapes import as_shapes, convex_pieces, edges_of
-from outwit.plugins.space.navigation.costs.field import (
+from outwit.plugins.space.navigation.routes import Path, Routes, Traced, arrays_of
+from outwit.plugins.space.navigation.weights.field import (
+    HIGH_WEIGHT,
+    OUTLINE_WAYS,
+    PIECES,
     RADIUS,
     SPHERE_WEIGHT,
     Field,
     route_surcharges,
     view_surcharges,
 )
-from outwit.plugins.space.navigation.costs.view import NO_VIEW, View
-from outwit.plugins.space.navigation.routes import Path, Routes, Traced, arrays_of
+from outwit.plugins.space.navigation.weights.view import NO_VIEW, View
 from outwit.plugins.space.sight import Sight
 
 # A route's exposure is priced from samples this many metres apart; farther if it is very long.
@@ -73,6 +77,7 @@ def _triangles(shape: Any) -> Floats:
 
 _NO_GRID = build_grid(np.empty((0, 2)), np.zeros(1, np.int32), 1)
 NO_AREAS = Areas(np.empty((0, 9)), _NO_GRID, np.empty((0, 6)), 1.0)
+NO_OUTLINES = np.empty((0, *OUTLINE_WAYS.shape))
 
 
 @attrs.frozen(eq=False)
@@ -95,23 +100,43 @@ class CostMap:
 
     Attributes:
         spheres: As in a `Field`, in any order.
-        outlined: Spheres that cost nothing themselves, since `areas` has the parts of them that do.
+        outlines: As in a `Field`, for the first so many spheres.
     """
 
     areas: Areas
     spheres: Floats
     watch: Watch | None = None
-    outlined: Floats = attrs.field(factory=lambda: np.empty((0, 6)))
+    outlines: Floats = NO_OUTLINES
+
+    @property
+    def has_only_costly_spheres(self) -> bool:
+        """Whether nothing else costs, and routes go round each sphere if they can."""
+        if len(self.areas.triangles) or self.watch is not None:
+            return False
+        return min(self.spheres[:, SPHERE_WEIGHT].tolist(), default=0.0) >= HIGH_WEIGHT
 
     def field(self, view: View = NO_VIEW, margin: float = 0.0) -> Field:
         """What the kernels take, for one thread to use, with the spheres grown by a margin."""
-        areas, spheres = self.areas, self.spheres.take(self.spheres[:, 0].argsort(kind="stable"), 0)
+        order = self.spheres[:, 0].argsort(kind="stable")
+        areas, spheres, outlines = self.areas, self.spheres.take(order, 0), self.outlines
         spheres[:, RADIUS] += margin
         view_weight = self.watch.weight if self.watch else 1.0
         least = min(areas.least, view_weight, *spheres[:, SPHERE_WEIGHT].tolist())
-        spans = np.empty((len(spheres) + len(areas.triangles), 4))
+        spans = np.empty((2 * len(spheres) + PIECES * len(outlines) + len(areas.triangles), 4))
         widest = max(spheres[:, RADIUS].tolist(), default=0.0)
-        return Field(least, spheres, widest, areas.triangles, areas.grid, view_weight, view, spans)
+        return Field(
+            least,
+            spheres,
+            widest,
+            margin,
+            outlines,
+            order,
+            areas.triangles,
+            areas.grid,
+            view_weight,
+            view,
+            spans,
+        )
 
     def costs(self, routes: Routes) -> Floats:
         """The weighted length of each route, or infinity where there is none."""
@@ -139,10 +164,11 @@ class CostMap:
         return attrs.evolve(path, cost=float(self.costs(as_routes(path))[0]))
 
 
-def as_routes(path: Path) -> Routes:
-    """A batch of one."""
-    traced = Traced(np.array(path.points), np.array([0, len(path.points)], np.int32))
-    return Routes(np.array([path.length]), lambda: traced)
+def as_routes(*paths: Path) -> Routes:
+    """A batch of one or more paths."""
+    offsets = np.array([0, *itertools.accumulate(len(path.points) for path in paths)], np.int32)
+    traced = Traced(np.concatenate([path.points for path in paths]), offsets)
+    return Routes(np.array([path.length for path in paths]), lambda: traced)
 
 
 class _PricedRoutes(Routes):

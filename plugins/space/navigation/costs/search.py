@@ -21,15 +21,8 @@ from outwit.plugins.space.navigation.baking.mesh import (
     previous_edge,
 )
 from outwit.plugins.space.navigation.baking.seams import NO_TWIN
-from outwit.plugins.space.navigation.costs.field import (
-    Field,
-    ground_length,
-    is_buried,
-    point_of,
-    surcharge,
-    toll_at,
-)
-from outwit.plugins.space.navigation.costs.graph import (
+from outwit.plugins.space.navigation.searching.frontier import OVERFLOWED, QUEUED, pop, push
+from outwit.plugins.space.navigation.searching.graph import (
     AHEAD,
     BOUND,
     CELL,
@@ -47,8 +40,6 @@ from outwit.plugins.space.navigation.costs.graph import (
     LIMIT,
     METRES,
     NOW,
-    OUTWARD_X,
-    OUTWARD_Y,
     PARENT,
     PLACE,
     PROBE,
@@ -60,11 +51,18 @@ from outwit.plugins.space.navigation.costs.graph import (
     SPACING,
     VIA,
     Graph,
+    is_wasteful,
     populate,
     surcharge_in,
 )
-from outwit.plugins.space.navigation.costs.view import Point
-from outwit.plugins.space.navigation.searching.frontier import OVERFLOWED, QUEUED, pop, push
+from outwit.plugins.space.navigation.weights.field import (
+    Field,
+    ground_length,
+    point_of,
+    surcharge,
+    toll_at,
+)
+from outwit.plugins.space.navigation.weights.view import Point
 
 Network = tuple[Mesh, Turns, Links]
 # A way to a point: its cost, its last bend, and the metres from there.
@@ -74,10 +72,6 @@ Offer = tuple[float, int, float]
 _MARGIN = 1e-9
 # A straight step stays within this many metres, in z, of the ground at a portal that it crosses.
 _MOST_SAG = 0.25
-# A step between rims is short up to this many radii, and a tangent within an angle of this sine.
-_SHORT_STEP, _TANGENT_SINE = 4.0, 0.25
-# It is not clear if any of up to so many points on it is in a sphere of this weight.
-_MOST_CHECKS, _HIGH_WEIGHT = 64, 10.0
 
 
 @inlined
@@ -175,36 +169,12 @@ def _offer_all(mesh: Mesh, field: Field, graph: Graph, node: int, cell: int) -> 
         is_beside = (ties[other, PLACE] == portal) | (ties[other, PLACE] == twin)
         if ties[other, RANK] or (is_beside and ties[other, KIND] == PROBE):
             continue
-        if ties[node, KIND] == RIM == ties[other, KIND] and _is_wasteful(field, graph, node, other):
+        if ties[node, KIND] == RIM == ties[other, KIND] and is_wasteful(field, graph, node, other):
             continue
         so_far = (graph.nodes[other, COST], ties[other, PARENT])
         offer = _offer(mesh, field, graph, node, cell, point_of(graph.nodes, other), so_far)
         if offer[1] != NONE:
             _accept(field, graph, other, offer, node, cell)
-
-
-@inlined
-def _is_wasteful(field: Field, graph: Graph, one: int, other: int) -> bool:
-    """Whether a step between two rims is long, and yet is not a clear tangent of their spheres.
-
-    A taut route takes no such step, and one that must cross a sphere can do that in short steps.
-    """
-    nodes = graph.nodes
-    dx, dy = nodes[other, 0] - nodes[one, 0], nodes[other, 1] - nodes[one, 1]
-    squared = dx * dx + dy * dy
-    if squared <= (_SHORT_STEP * field.widest) ** 2:
-        return False
-    leaving = dx * nodes[one, OUTWARD_X] + dy * nodes[one, OUTWARD_Y]
-    meeting = dx * nodes[other, OUTWARD_X] + dy * nodes[other, OUTWARD_Y]
-    if max(leaving * leaving, meeting * meeting) > _TANGENT_SINE**2 * squared:
-        return True
-    (x, y, z), dz = point_of(nodes, one), nodes[other, 2] - nodes[one, 2]
-    stride = share = field.widest / math.sqrt(squared)
-    while share < 1:
-        if is_buried(field, (x + share * dx, y + share * dy, z + share * dz), _HIGH_WEIGHT):
-            return True
-        share += max(stride, 1 / _MOST_CHECKS)
-    return False
 
 
 @inlined

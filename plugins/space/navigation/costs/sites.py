@@ -4,24 +4,14 @@ from __future__ import annotations
 
 import math
 
-from outwit.plugins.space.geometry.grid import square_at
+from outwit.plugins.space.geometry.grid import column_at, row_at, square_at
 from outwit.plugins.space.geometry.points import Floats
 from outwit.plugins.space.kernels import inlined, kernel
 from outwit.plugins.space.navigation.baking.links import Links
-from outwit.plugins.space.navigation.baking.mesh import NONE, Mesh, height_in, holds
-from outwit.plugins.space.navigation.costs import view
-from outwit.plugins.space.navigation.costs.field import (
-    RADIUS,
-    SPHERE_WEIGHT,
-    STRETCH,
-    Field,
-    ground_length,
-    is_buried,
-    point_of,
-    spheres_between,
-    toll_at,
-)
-from outwit.plugins.space.navigation.costs.graph import (
+from outwit.plugins.space.navigation.baking.mesh import NONE, Mesh, edge_from, height_in, holds
+from outwit.plugins.space.navigation.baking.seams import NO_TWIN
+from outwit.plugins.space.navigation.searching.frontier import push
+from outwit.plugins.space.navigation.searching.graph import (
     BOUND,
     COST,
     GOAL_X,
@@ -36,8 +26,19 @@ from outwit.plugins.space.navigation.costs.graph import (
     Graph,
     add_site,
 )
-from outwit.plugins.space.navigation.costs.view import Point
-from outwit.plugins.space.navigation.searching.frontier import push
+from outwit.plugins.space.navigation.weights import view
+from outwit.plugins.space.navigation.weights.field import (
+    RADIUS,
+    SPHERE_WEIGHT,
+    STRETCH,
+    Field,
+    ground_length,
+    is_buried,
+    point_of,
+    spheres_between,
+    toll_at,
+)
+from outwit.plugins.space.navigation.weights.view import Point
 
 _FIXED = (0.0, 0.0)
 # The corners of the polygon that a route follows round a sphere.
@@ -90,6 +91,7 @@ def _round_sphere(mesh: Mesh, field: Field, graph: Graph, row: int, start: Point
             _on_floors(mesh, graph, (x, y), heights, _FIXED)
     if is_dear:
         _in_notches(mesh, field, graph, row, heights)
+        _on_walls(mesh, field, graph, row, reach, heights)
     for end in (start, (graph.aims[GOAL_X], graph.aims[GOAL_Y], graph.aims[GOAL_Z])):
         gap = ground_length(centre, end)
         if 0 < gap < radius:
@@ -114,6 +116,34 @@ def _in_notches(
             for side in (aside, -aside):
                 place = (x + along * dx - side * dy, y + along * dy + side * dx)
                 _on_rim(mesh, field, graph, row, place, heights)
+
+
+@inlined
+def _on_walls(
+    mesh: Mesh, field: Field, graph: Graph, row: int, radius: float, heights: tuple[float, float]
+) -> None:
+    """Sites where walls cut the ring round a sphere, which stand in for its missing corners."""
+    grid, (x, y, _) = mesh.grid, point_of(field.spheres, row)
+    weight = field.spheres[row, SPHERE_WEIGHT]
+    for line in range(row_at(grid, y - radius), row_at(grid, y + radius) + 1):
+        for column in range(column_at(grid, x - radius), column_at(grid, x + radius) + 1):
+            square = line * grid.columns + column
+            for item in range(3 * grid.starts[square], 3 * grid.starts[square + 1]):
+                cell = grid.items[item // 3]
+                if mesh.twins[3 * cell + item % 3] != NO_TWIN:
+                    continue
+                x0, y0, dx, dy = edge_from(mesh, 3 * cell + item % 3, x, y)
+                squared, along = dx * dx + dy * dy, -(x0 * dx + y0 * dy)
+                room = along * along - squared * (x0 * x0 + y0 * y0 - radius * radius)
+                for side in range(2 if room > 0 else 0):
+                    share = (along + (2 * side - 1) * math.sqrt(room)) / squared
+                    at_x, at_y = x + x0 + share * dx, y + y0 + share * dy
+                    # A cell is listed in several squares, and only one holds the place.
+                    if 0 < share < 1 and square_at(grid, at_x, at_y) == square:
+                        point = (at_x, at_y, height_in(mesh, cell, at_x, at_y))
+                        is_there = heights[0] <= point[2] <= heights[1]
+                        if is_there and not is_buried(field, point, weight):
+                            add_site(graph, cell, point, _FIXED)
 
 
 @inlined

@@ -10,21 +10,21 @@ from outwit.plugins.space.kernels import inlined
 from outwit.plugins.space.navigation.baking.links import Links
 from outwit.plugins.space.navigation.baking.mesh import NONE, Mesh, cell_of, edge_from, height_in
 from outwit.plugins.space.navigation.baking.seams import NO_TWIN
-from outwit.plugins.space.navigation.costs.field import (
-    Field,
-    ground_length,
-    point_of,
-    surcharge_along,
-)
-from outwit.plugins.space.navigation.costs.graph import (
+from outwit.plugins.space.navigation.searching.graph import (
     FIRST_CELL,
     PARENT,
     SLIDE_X,
     SLIDE_Y,
     Graph,
 )
-from outwit.plugins.space.navigation.costs.view import Point
 from outwit.plugins.space.navigation.searching.trace import Cursor, is_same_surface, put, walk_to
+from outwit.plugins.space.navigation.weights.field import (
+    Field,
+    ground_length,
+    point_of,
+    surcharge_along,
+)
+from outwit.plugins.space.navigation.weights.view import Point
 
 # Columns of `bends`, after those that a node has up to SLIDE_Y. The leg that starts there begins
 # in CELL, or else takes the link from the end LINK, and it has the cost LEG.

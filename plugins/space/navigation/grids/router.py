@@ -14,12 +14,12 @@ from outwit.plugins.space.geometry.points import Floats, Ints
 from outwit.plugins.space.geometry.shapes import Box
 from outwit.plugins.space.geometry.tolerances import FLUSH
 from outwit.plugins.space.navigation.costs import NO_AREAS, CostMap
-from outwit.plugins.space.navigation.costs.field import Field, route_surcharges
-from outwit.plugins.space.navigation.costs.view import NO_VIEW, View
 from outwit.plugins.space.navigation.grids import search
 from outwit.plugins.space.navigation.grids.raster import DX, DY, Bytes, Raster, middles_of
 from outwit.plugins.space.navigation.routes import Routes, Traced, arrays_of, replaced
 from outwit.plugins.space.navigation.service import Router
+from outwit.plugins.space.navigation.weights.field import Field, route_surcharges
+from outwit.plugins.space.navigation.weights.view import NO_VIEW, View
 
 Locate = Callable[[ArrayLike], tuple[Floats, Ints]]
 

@@ -10,9 +10,9 @@ import numpy as np
 from outwit.plugins.space.geometry.points import Floats, Ints
 from outwit.plugins.space.geometry.tolerances import FLUSH
 from outwit.plugins.space.kernels import brief, inlined, kernel
-from outwit.plugins.space.navigation.costs.field import Field, surcharge
 from outwit.plugins.space.navigation.grids.raster import DX, DY, NO_TILE, Bytes, Raster, middle_of
 from outwit.plugins.space.navigation.searching.heap import heap_pop, heap_push
+from outwit.plugins.space.navigation.weights.field import Field, is_plain_about, surcharge
 
 ROOT_2 = math.sqrt(2)
 _FIRST_CAPACITY = 2048
@@ -126,16 +126,19 @@ def _expand(raster: Raster, field: Field, aim: Aim, search: Search, tile: int) -
     least = field.least if aim.goal != NO_TILE else 0.0
     so_far, moves = search.costs[tile], raster.moves[tile]
     lowest = so_far + least * open_distance(aim, column - goal_column, row - goal_row)
+    start_row, start_column = divmod(aim.start, raster.columns)
+    middle = middle_of(raster, column, row)
+    may_cost = aim.is_priced and not is_plain_about(field, middle, ROOT_2 * raster.size)
     for step in range(aim.steps):
         x, y = column + DX[step], row + DY[step]
         other, length = y * raster.columns + x, 1.0 if step < 4 else ROOT_2
         if not moves >> step & 1 or search.states[other] >= SETTLED:
             continue
         cost = shortest = so_far + length
+        if may_cost:
+            end = middle_of(raster, x, y)
+            cost += surcharge(field, middle, end, length * raster.size) / raster.size
         if aim.is_priced:
-            ends = middle_of(raster, column, row), middle_of(raster, x, y)
-            cost += surcharge(field, ends[0], ends[1], length * raster.size) / raster.size
-            start_row, start_column = divmod(aim.start, raster.columns)
             shortest = open_distance(aim, x - start_column, y - start_row)
         is_better = not search.states[other] or cost < search.costs[other] - TIE
         if is_better and shortest <= aim.limit + FLUSH:

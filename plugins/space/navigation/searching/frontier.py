@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
@@ -25,6 +25,8 @@ WINDOWS, QUEUED, STACKED, TOUCHED, OVERFLOWED, START_CELL = range(6)
 # Items of `aims`. The goal is NaN when the search spreads evenly. It then expects its targets
 # within CIRCLE of the start, and puts off what lies beyond that. This changes no answer.
 GOAL_X, GOAL_Y, LIMIT, SLACK, CIRCLE, HORIZON = range(6)
+MOST_SITES = 512
+"""The spare nodes after the ends of links, for the places at which a route goes round a cost."""
 
 
 class Frontier(NamedTuple):
@@ -33,6 +35,8 @@ class Frontier(NamedTuple):
     A window is a cone from a root node, through which that root sees into one cell. `latest`
     gives each cell's newest window. The queue holds windows w, and nodes n as -1 - n; the stack
     holds windows so near the front that they are opened at once.
+
+    With `weights`, which are those of `legs`, a distance is a cost.
     """
 
     nodes: Floats
@@ -46,6 +50,7 @@ class Frontier(NamedTuple):
     stack: Ints
     counts: Ints
     aims: Floats
+    weights: Any = None
 
 
 class Queue(Protocol):
@@ -61,8 +66,8 @@ class Queue(Protocol):
 
 def new_frontier(points: Floats, cells: int, capacity: int) -> Frontier:
     """An empty frontier for a mesh with these nodes, with room for `capacity` windows."""
-    nodes = np.full((len(points) + 1, 3), np.inf)
-    nodes[:-1, :2] = points
+    nodes = np.full((len(points) + MOST_SITES + 1, 3), np.inf)
+    nodes[: len(points), :2] = points
     return Frontier(
         nodes=nodes,
         arrivals=np.zeros((len(nodes), 3), np.int32),

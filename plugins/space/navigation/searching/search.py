@@ -58,6 +58,15 @@ from outwit.plugins.space.navigation.searching.frontier import (
     pop,
     push,
 )
+from outwit.plugins.space.navigation.searching.legs import (
+    bends_freely,
+    cell_of_site,
+    next_site,
+    node_surcharge,
+    outdoes,
+    paid_to,
+    pay,
+)
 
 Cone = tuple[float, float, float, float]
 Network = tuple[Mesh, Turns, Links]
@@ -85,7 +94,7 @@ def resolve(
     home, limit = islands[frontier.counts[START_CELL]], frontier.aims[LIMIT]
     for row in range(len(cells)):
         cell, length, best, checked = cells[row], math.inf, NONE, NONE
-        delay = _beyond_circle(frontier, (points[row, 0], points[row, 1], 0.0, 0.0)) + ON
+        delay = beyond_circle(frontier, (points[row, 0], points[row, 1], 0.0, 0.0)) + ON
         while cell != NONE and islands[cell] == home:
             if frontier.latest[cell] != checked:
                 place = (points[row, 0], points[row, 1])
@@ -94,7 +103,7 @@ def resolve(
             # Going a little past the answer makes it the same, whatever was asked before.
             if not frontier.counts[QUEUED] or frontier.keys[0] > min(length, limit) + delay:
                 break
-            _advance(network, frontier)
+            advance(network, frontier)
             if frontier.counts[OVERFLOWED]:
                 return False
         too_far = length > limit
@@ -111,7 +120,7 @@ def _best_since(
     while window != checked:
         root = frontier.windows[window, ROOT]
         dx, dy = place[0] - frontier.nodes[root, X], place[1] - frontier.nodes[root, Y]
-        if _takes_in(_cone_of(frontier, window), dx, dy):
+        if takes_in(cone_of(frontier, window), dx, dy):
             length = frontier.nodes[root, DISTANCE] + math.sqrt(dx * dx + dy * dy)
             if length < least or (length == least and window < best):
                 least, best = length, window
@@ -120,7 +129,7 @@ def _best_since(
 
 
 @inlined
-def _advance(network: Network, frontier: Frontier) -> None:
+def advance(network: Network, frontier: Frontier) -> None:
     """Take the front of the queue, and all that follows from it within the slack.
 
     Opening a window early can only waste work. Nodes alone must be settled in order.
@@ -141,13 +150,20 @@ def _settle(network: Network, frontier: Frontier, node: int) -> None:
     _, turns, links = network
     frontier.arrivals[node, SETTLED] = 1
     end = node - links.first_node
-    if end < 0 and turns.kinds[node] == AROUND:
-        _sweep(network, frontier, node)
+    if (
+        end < 0
+        and turns.kinds[node] != ANY_WAY
+        and not bends_freely(frontier.weights, frontier, node)
+    ):
+        if turns.kinds[node] == AROUND:
+            _sweep(network, frontier, node)
         return
     if end < 0:
         cell = cell_of(turns.walls_out[node])
-    elif end == len(links.cells):
+    elif node == len(frontier.nodes) - 1:
         cell = frontier.counts[START_CELL]
+    elif end >= len(links.cells):
+        cell = cell_of_site(frontier.weights, node)
     else:
         cell, other = links.cells[end], links.first_node + (end ^ 1)
         distance = frontier.nodes[node, DISTANCE] + links.lengths[end]
@@ -165,7 +181,7 @@ def _flood(network: Network, frontier: Frontier, root: int, cell: int) -> None:
     while window < frontier.counts[WINDOWS] and not frontier.counts[OVERFLOWED]:
         if frontier.cones[window, RIGHT_X] == 0 and frontier.cones[window, RIGHT_Y] == 0:
             cell = cell_of(frontier.windows[window, EDGE])
-            _reach_links(network, frontier, window)
+            _reach_within(network, frontier, window)
             for edge in range(3 * cell, 3 * cell + 3):
                 right_x, right_y, right = _towards(frontier, root, mesh.corners[edge])
                 left_x, left_y, left = _towards(frontier, root, mesh.corners[next_edge(edge)])
@@ -201,7 +217,7 @@ def _sweep(network: Network, frontier: Frontier, node: int) -> None:
     edge = turns.walls_out[node] if side > 0 else next_edge(turns.walls_in[node])
     while side and edge != NO_TWIN:
         window = add_window(frontier, node, edge, NONE, _WHOLE_CELL)
-        _reach_links(network, frontier, window)
+        _reach_within(network, frontier, window)
         right_node, left_node = mesh.corners[next_edge(edge)], mesh.corners[previous_edge(edge)]
         right_x, right_y, right = _towards(frontier, node, right_node)
         left_x, left_y, left = _towards(frontier, node, left_node)
@@ -238,13 +254,13 @@ def _open(network: Network, frontier: Frontier, window: int) -> None:
     """Carry a window across its cell, splitting it at the far corner."""
     mesh = network[0]
     root, edge = frontier.windows[window, ROOT], frontier.windows[window, EDGE]
-    cone = _cone_of(frontier, window)
+    cone = cone_of(frontier, window)
     far = mesh.corners[previous_edge(edge)]
     far_x, far_y, step = _towards(frontier, root, far)
     past_right, short_of_left = cone[0] * far_y - cone[1] * far_x, far_x * cone[3] - far_y * cone[2]
     if min(past_right, short_of_left) * step >= -ON:
         _relax(network, frontier, far, frontier.nodes[root, DISTANCE] + step, root, window)
-    _reach_links(network, frontier, window)
+    _reach_within(network, frontier, window)
     splits = past_right > _THIN and short_of_left > _THIN
     for side in range(2):
         if splits:
@@ -274,9 +290,11 @@ def _look_through(mesh: Mesh, frontier: Frontier, source: int, edge: int, cone: 
     span = math.sqrt(dx * dx + dy * dy)
     first, to_first = _crossing(x, y, dx, dy, cone[0], cone[1], 0.0)
     last, to_last = _crossing(x, y, dx, dy, cone[2], cone[3], 1.0)
-    if nodes[right, DISTANCE] + last * span < base + to_last - ON:
-        return
-    if nodes[left, DISTANCE] + (1 - first) * span < base + to_first - ON:
+    gain = max(
+        base + to_last - (nodes[right, DISTANCE] + last * span),
+        base + to_first - (nodes[left, DISTANCE] + (1 - first) * span),
+    )
+    if gain > ON and outdoes(frontier.weights, gain, (nodes[right, X], nodes[right, Y], dx, dy)):
         return
     if math.isnan(frontier.aims[GOAL_X]):
         foot = -(x * dx + y * dy) / (span * span)
@@ -286,12 +304,12 @@ def _look_through(mesh: Mesh, frontier: Frontier, source: int, edge: int, cone: 
     else:
         goal = (frontier.aims[GOAL_X] - nodes[root, X], frontier.aims[GOAL_Y] - nodes[root, Y])
         key = base + _through_to((x, y, dx, dy), first, last, goal)
-    if key > frontier.aims[LIMIT]:
+    if key - paid_to(frontier.weights, root) > frontier.aims[LIMIT]:
         return
     if key > frontier.aims[CIRCLE]:
         start = (nodes[right, X] + first * dx, nodes[right, Y] + first * dy)
         part = max(last - first, 0.0)
-        key += _beyond_circle(frontier, (start[0], start[1], part * dx, part * dy))
+        key += beyond_circle(frontier, (start[0], start[1], part * dx, part * dy))
     window = add_window(frontier, root, mesh.twins[edge], source, cone)
     if key > frontier.aims[HORIZON]:
         push(frontier, key, window)
@@ -326,18 +344,20 @@ def _through_to(
 
 
 @inlined
-def _reach_links(network: Network, frontier: Frontier, window: int) -> None:
-    links = network[2]
-    if not len(links.cells):
-        return
-    root = frontier.windows[window, ROOT]
-    end = links.first_in_cell[cell_of(frontier.windows[window, EDGE])]
-    while end != NONE:
-        node = links.first_node + end
+def _reach_within(network: Network, frontier: Frontier, window: int) -> None:
+    """Offer a way to the ends of links, and to the sites, that a window sees in its cell."""
+    links, cell = network[2], cell_of(frontier.windows[window, EDGE])
+    end = links.first_in_cell[cell] if len(links.cells) else NONE
+    site = next_site(frontier.weights, cell, NONE)
+    while end != NONE or site != NONE:
+        if end != NONE:
+            node, end = links.first_node + end, links.next_in_cell[end]
+        else:
+            node, site = site, next_site(frontier.weights, cell, site)
+        root = frontier.windows[window, ROOT]
         dx, dy, step = _towards(frontier, root, node)
-        if _takes_in(_cone_of(frontier, window), dx * step, dy * step):
+        if takes_in(cone_of(frontier, window), dx * step, dy * step):
             _relax(network, frontier, node, frontier.nodes[root, DISTANCE] + step, root, window)
-        end = links.next_in_cell[end]
 
 
 @inlined
@@ -347,21 +367,25 @@ def _relax(
     """Offer a node a way to it, and queue it if a shortest path could turn there."""
     if distance >= frontier.nodes[node, DISTANCE] - _NO_GAIN or frontier.arrivals[node, SETTLED]:
         return
+    (mesh, turns, links), weights = network, frontier.weights
+    extra = node_surcharge(weights, mesh, frontier, parent, via, node)
+    if extra and (distance := distance + extra) >= frontier.nodes[node, DISTANCE] - _NO_GAIN:
+        return
     arrive(frontier, node, distance, parent, via)
-    _, turns, links = network
+    pay(weights, node, parent, extra)
     x, y = frontier.nodes[node, X], frontier.nodes[node, Y]
-    if node < links.first_node and turns.kinds[node] != ANY_WAY:
+    if node < links.first_node and turns.kinds[node] != ANY_WAY and not extra:
         dx, dy = x - frontier.nodes[parent, X], y - frontier.nodes[parent, Y]
         if turns.kinds[node] != AROUND or not _shadow_side(network, frontier, node, dx, dy):
             return
     if not math.isnan(frontier.aims[GOAL_X]):
         distance += math.sqrt((frontier.aims[GOAL_X] - x) ** 2 + (frontier.aims[GOAL_Y] - y) ** 2)
-    if distance <= frontier.aims[LIMIT]:
-        push(frontier, distance + _beyond_circle(frontier, (x, y, 0.0, 0.0)), -1 - node)
+    if distance - paid_to(weights, node) <= frontier.aims[LIMIT]:
+        push(frontier, distance + beyond_circle(frontier, (x, y, 0.0, 0.0)), -1 - node)
 
 
 @inlined
-def _beyond_circle(frontier: Frontier, segment: tuple[float, float, float, float]) -> float:
+def beyond_circle(frontier: Frontier, segment: tuple[float, float, float, float]) -> float:
     """How far the nearest point of a segment, given by its start and step, is outside CIRCLE."""
     start, (x, y, dx, dy) = len(frontier.nodes) - 1, segment
     x, y = x - frontier.nodes[start, X], y - frontier.nodes[start, Y]
@@ -381,7 +405,7 @@ def _towards(frontier: Frontier, origin: int, node: int) -> tuple[float, float, 
 
 
 @inlined
-def _cone_of(frontier: Frontier, window: int) -> Cone:
+def cone_of(frontier: Frontier, window: int) -> Cone:
     cones = frontier.cones
     return (
         cones[window, RIGHT_X],
@@ -392,5 +416,5 @@ def _cone_of(frontier: Frontier, window: int) -> Cone:
 
 
 @inlined
-def _takes_in(cone: Cone, dx: float, dy: float) -> bool:
+def takes_in(cone: Cone, dx: float, dy: float) -> bool:
     return cone[0] * dy - cone[1] * dx >= -ON and dx * cone[3] - dy * cone[2] >= -ON

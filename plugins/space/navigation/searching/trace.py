@@ -56,7 +56,7 @@ def trace_routes(
         x, y = ends[route, 0], ends[route, 1]
         while window != NONE:
             node = frontier.windows[window, ROOT]
-            row = _leg(mesh, frontier, window, (x, y), is_planar, (points, first, row))
+            row = trace_leg(mesh, frontier, window, (x, y), is_planar, (points, first, row))
             while frontier.arrivals[node, VIA] == NONE and frontier.arrivals[node, PARENT] != NONE:
                 row = _link(links, node - links.first_node, (points, first, row))
                 node = frontier.arrivals[node, PARENT]
@@ -107,7 +107,7 @@ def count_samples(
 
 
 @inlined
-def _leg(
+def trace_leg(
     mesh: Mesh,
     frontier: Frontier,
     window: int,

@@ -9,10 +9,13 @@ from __future__ import annotations
 import math
 from typing import NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
 from outwit.plugins.space.geometry.grid import Grid, column_at, row_at
 from outwit.plugins.space.geometry.points import Floats, Ints
 from outwit.plugins.space.kernels import brief, inlined, kernel
-from outwit.plugins.space.navigation.costs.view import Point, View, share_in_view
+from outwit.plugins.space.navigation.weights.view import Point, View, share_in_view
 
 # Columns of `Field.spheres`, after x, y and z. A metre in z counts as STRETCH on the ground.
 RADIUS, STRETCH, SPHERE_WEIGHT = range(3, 6)
@@ -22,6 +25,22 @@ LOW, HIGH, TRIANGLE_WEIGHT = range(6, 9)
 # Columns of `Field.spans`: the fractions of a step between which a weight applies, and to which
 # triangle that belongs.
 _ENTER, _LEAVE, _WEIGHT, _OWNER = range(4)
+HIGH_WEIGHT = 10.0
+"""From this weight up, a route crosses a sphere only where it has little choice."""
+
+# An outline has this many corners in each quadrant. They are evenly spaced on a diamond, and not on
+# a circle, so that a division finds the two that a point lies between.
+_PER_QUADRANT = 12
+_SHARES = np.arange(_PER_QUADRANT) / _PER_QUADRANT
+_WAYS = np.outer((1, 1j, -1, -1j), 1 - _SHARES + 1j * _SHARES).ravel()
+OUTLINE_WAYS = np.column_stack((_WAYS.real, _WAYS.imag)) / np.abs(_WAYS)[:, None]
+"""The unit vectors from a sphere's centre to the corners of its outline."""
+PIECES = 16
+"""A way through an outlined sphere is cut into so many. Each counts if either end is inside."""
+# Up to this many spheres are quicker to try than to search among.
+_FEW = 8
+# A sphere's margin has this share of its surcharge, so that it is crossed sooner than the sphere.
+_MARGIN_SHARE = 0.05
 
 
 class Field(NamedTuple):
@@ -29,14 +48,19 @@ class Field(NamedTuple):
 
     Attributes:
         least: The lowest weight anywhere, which is 1 unless there are roads.
-        spheres: In the order of x. `widest` is the greatest radius.
+        spheres: In the order of x. `widest` is the greatest radius. Each includes `margin`.
+        outlines: (m, corners, 2): polygons about the centres of some spheres, outside which those
+            cost nothing. A sphere has one if its item of `outline_of` is below m.
         grid: That of the triangles.
-        spans: Working memory, with a row for each sphere and triangle.
+        spans: Working memory, with room for the spans of any step.
     """
 
     least: float
     spheres: Floats
     widest: float
+    margin: float
+    outlines: Floats
+    outline_of: NDArray[np.intp]
     triangles: Floats
     grid: Grid
     view_weight: float
@@ -107,9 +131,9 @@ def toll_at(field: Field, point: Point) -> float:
     spheres, toll = field.spheres, 0.0
     for row in spheres_between(field, point[0], point[0]):
         rise = (point[2] - spheres[row, 2]) * spheres[row, STRETCH]
-        room = spheres[row, RADIUS] ** 2 - rise * rise
+        room = (spheres[row, RADIUS] - field.margin) ** 2 - rise * rise
         squared = (point[0] - spheres[row, 0]) ** 2 + (point[1] - spheres[row, 1]) ** 2
-        if squared < room:
+        if squared < room and _is_in_outline(field, row, point[0], point[1]):
             depth = math.sqrt(room) - math.sqrt(squared)
             toll = max(toll, (spheres[row, SPHERE_WEIGHT] - 1) * depth)
     return toll
@@ -122,14 +146,36 @@ def is_buried(field: Field, point: Point, weight: float) -> bool:
     for row in spheres_between(field, point[0], point[0]):
         rise = (point[2] - spheres[row, 2]) * spheres[row, STRETCH]
         squared = (point[0] - spheres[row, 0]) ** 2 + (point[1] - spheres[row, 1]) ** 2
-        if squared + rise**2 < spheres[row, RADIUS] ** 2 and spheres[row, SPHERE_WEIGHT] >= weight:
+        is_within = squared + rise**2 < spheres[row, RADIUS] ** 2
+        if (
+            is_within
+            and spheres[row, SPHERE_WEIGHT] >= weight
+            and _is_in_outline(field, row, point[0], point[1])
+        ):
             return True
     return False
 
 
 @inlined
+def is_plain_about(field: Field, point: Point, reach: float) -> bool:
+    """Whether it is sure that no step has a surcharge within some metres of a point."""
+    x, y, _ = point
+    if field.lattice.columns or _may_meet_triangles(
+        field, (x - reach, y - reach), (2 * reach, 2 * reach)
+    ):
+        return False
+    for row in spheres_between(field, x - reach, x + reach):
+        squared = (x - field.spheres[row, 0]) ** 2 + (y - field.spheres[row, 1]) ** 2
+        if squared < (field.spheres[row, RADIUS] + reach) ** 2:
+            return False
+    return True
+
+
+@inlined
 def spheres_between(field: Field, one: float, other: float) -> range:
     """The rows of the spheres that may reach between two values of x."""
+    if len(field.spheres) <= _FEW:
+        return range(len(field.spheres))
     first = _spheres_left_of(field.spheres, min(one, other) - field.widest)
     return range(first, _spheres_left_of(field.spheres, max(one, other) + field.widest))
 
@@ -169,11 +215,21 @@ def _find_spans(field: Field, start: Point, step: Point) -> int:
             step[2] * spheres[row, STRETCH],
         )
         squared, along = step[0] ** 2 + step[1] ** 2 + dz * dz, x * step[0] + y * step[1] + z * dz
-        room = along * along - squared * (x * x + y * y + z * z - spheres[row, RADIUS] ** 2)
-        if room > 0:
+        radius, weight = spheres[row, RADIUS], spheres[row, SPHERE_WEIGHT]
+        layers = 2 if field.margin and weight > 1 else 1
+        for layer in range(layers):
+            room = along * along - squared * (
+                x * x + y * y + z * z - (radius - layer * field.margin) ** 2
+            )
+            if room <= 0:
+                break
             span = ((along - math.sqrt(room)) / squared, (along + math.sqrt(room)) / squared)
-            count = _add_span(field, count, span, spheres[row, SPHERE_WEIGHT], -1)
-    if not len(field.triangles):
+            paid = weight if layer == layers - 1 else 1 + _MARGIN_SHARE * (weight - 1)
+            if field.outline_of[row] < len(field.outlines):
+                count = _add_outlined(field, count, (span[0], span[1], paid), row, start, step)
+            else:
+                count = _add_span(field, count, span, paid, -1)
+    if not _may_meet_triangles(field, (start[0], start[1]), (step[0], step[1])):
         return count
     lowest, highest = min(start[1], start[1] + step[1]), max(start[1], start[1] + step[1])
     for row in range(row_at(grid, lowest), row_at(grid, highest) + 1):
@@ -190,6 +246,53 @@ def _find_spans(field: Field, start: Point, step: Point) -> int:
                 field, count, span, field.triangles[triangle, TRIANGLE_WEIGHT], triangle
             )
     return count
+
+
+@inlined
+def _may_meet_triangles(
+    field: Field, start: tuple[float, float], step: tuple[float, float]
+) -> bool:
+    """Whether the box about a step overlaps the grid of the triangles."""
+    grid = field.grid
+    x, y = start[0] - grid.left, start[1] - grid.bottom
+    if not len(field.triangles) or min(max(x, x + step[0]), max(y, y + step[1])) < 0:
+        return False
+    is_left_of_end = min(x, x + step[0]) <= grid.columns * grid.size
+    return bool(is_left_of_end and min(y, y + step[1]) <= grid.rows * grid.size)
+
+
+@inlined
+def _add_outlined(
+    field: Field, count: int, span: tuple[float, float, float], row: int, start: Point, step: Point
+) -> int:
+    """Add the parts within a sphere's outline of a span, which is given with its weight."""
+    first, last = max(span[0], 0.0), min(span[1], 1.0)
+    weight, piece = span[2], (last - first) / PIECES
+    enter, was_inside = first, False
+    for index in range(PIECES + 1 if piece > 0 else 0):
+        at = first + index * piece
+        is_inside = _is_in_outline(field, row, start[0] + at * step[0], start[1] + at * step[1])
+        if is_inside and not was_inside:
+            enter = max(at - piece, first)
+        elif was_inside and not is_inside:
+            count = _add_span(field, count, (enter, at), weight, -1)
+        was_inside = is_inside
+    return _add_span(field, count, (enter, last), weight, -1) if was_inside else count
+
+
+@inlined
+def _is_in_outline(field: Field, row: int, x: float, y: float) -> bool:
+    """Whether a place is within a sphere's outline, or the sphere has none."""
+    outlines, outline = field.outlines, field.outline_of[row]
+    if outline >= len(outlines):
+        return True
+    x, y = x - field.spheres[row, 0], y - field.spheres[row, 1]
+    rise = y / (abs(x) + abs(y) + 1e-300)
+    quadrants = 2 - rise if x < 0 else rise + (4.0 if rise < 0 else 0.0)
+    one = min(int(quadrants * _PER_QUADRANT), 4 * _PER_QUADRANT - 1)
+    other = (one + 1) % (4 * _PER_QUADRANT)
+    x0, y0 = outlines[outline, one, 0] - x, outlines[outline, one, 1] - y
+    return bool(x0 * (outlines[outline, other, 1] - y) >= y0 * (outlines[outline, other, 0] - x))
 
 
 @inlined

@@ -16,9 +16,16 @@ from outwit.plugins.space.geometry.points import Floats, Ints
 from outwit.plugins.space.kernels import inlined
 from outwit.plugins.space.navigation.baking.mesh import NONE, Mesh, edge_from, height_in, is_uneven
 from outwit.plugins.space.navigation.baking.seams import NO_TWIN
-from outwit.plugins.space.navigation.costs.field import Field, ground_length, surcharge
-from outwit.plugins.space.navigation.costs.view import Point
 from outwit.plugins.space.navigation.searching.frontier import OVERFLOWED
+from outwit.plugins.space.navigation.weights.field import (
+    HIGH_WEIGHT,
+    Field,
+    ground_length,
+    is_buried,
+    point_of,
+    surcharge,
+)
+from outwit.plugins.space.navigation.weights.view import Point
 
 # Columns of `nodes`, after x, y and z. SLIDE is a step by which a bend there may be moved to
 # improve a route. AHEAD is what the queue adds to its COST, and FRONT how far the search had come
@@ -44,6 +51,10 @@ GOAL_X, GOAL_Y, GOAL_Z, LIMIT, BOUND, SPACING, NOW = range(7)
 _FINE_SPACING, _MOST_PROBES = 1.0, 48
 # On an uneven floor, a step touches the ground at least every so many metres.
 _STRIDE = 2.0
+# A step between rims is short up to this many radii, and a tangent within an angle of this sine.
+_SHORT_STEP, _TANGENT_SINE = 4.0, 0.25
+# It is not clear if any of up to so many points on it is in a sphere of a high weight.
+_MOST_CHECKS = 64
 
 
 class Graph(NamedTuple):
@@ -131,6 +142,30 @@ def surcharge_in(
         there = (x, y, height_in(mesh, cell, x, y))
         total, here = total + surcharge(field, here, there, length / count), there
     return total + surcharge(field, here, end, length / count)
+
+
+@inlined
+def is_wasteful(field: Field, graph: Graph, one: int, other: int) -> bool:
+    """Whether a step between two rims is long, and yet is not a clear tangent of their spheres.
+
+    A taut route takes no such step, and one that must cross a sphere can do that in short steps.
+    """
+    nodes = graph.nodes
+    dx, dy = nodes[other, 0] - nodes[one, 0], nodes[other, 1] - nodes[one, 1]
+    squared = dx * dx + dy * dy
+    if squared <= (_SHORT_STEP * field.widest) ** 2:
+        return False
+    leaving = dx * nodes[one, OUTWARD_X] + dy * nodes[one, OUTWARD_Y]
+    meeting = dx * nodes[other, OUTWARD_X] + dy * nodes[other, OUTWARD_Y]
+    if max(leaving * leaving, meeting * meeting) > _TANGENT_SINE**2 * squared:
+        return True
+    (x, y, z), dz = point_of(nodes, one), nodes[other, 2] - nodes[one, 2]
+    stride = share = field.widest / math.sqrt(squared)
+    while share < 1:
+        if is_buried(field, (x + share * dx, y + share * dy, z + share * dz), HIGH_WEIGHT):
+            return True
+        share += max(stride, 1 / _MOST_CHECKS)
+    return False
 
 
 @inlined

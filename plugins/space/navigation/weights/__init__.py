@@ -1,0 +1,1 @@
+"""What a straight step costs: `field` has all the weights, with `view` for the ground in view."""
