@@ -55,9 +55,11 @@ class CoverFile:
     def nodes(self, frame: Frame | None = None) -> list[CoverNode]:
         """The points as cover nodes in metres, named by id. `frame` defaults to the file's."""
         frame = frame or self.frame
+        places = frame.to_world([each.position for each in self.points]).tolist()
+        normals = direction_to_world(frame, [each.normal for each in self.points]).tolist()
         return [
-            CoverNode(frame.to_world(p.position), direction_to_world(frame, p.normal), name=p.id)
-            for p in self.points
+            CoverNode(place, normal, name=each.id)
+            for each, place, normal in zip(self.points, places, normals, strict=True)
         ]
 
 
@@ -153,14 +155,14 @@ def write(
         header["levels"] = [each.as_data(frame) for each in sublevels]
     # Keep enough digits for a tenth of a millimetre, whatever the units.
     digits = 9 if frame.origin else 4 + max(0, int(np.log10(np.max(frame.scale))))
+    positions = np.array([each.position for each in points])
+    places = (frame.to_file(positions).round(digits) + 0.0).tolist()
+    normals = (direction_to_file(frame, [each.normal for each in points]).round(4) + 0.0).tolist()
     rows = [
-        attrs.asdict(each)
-        | {"position": (frame.to_file(each.position).round(digits) + 0.0).tolist()}
-        | {"normal": (direction_to_file(frame, each.normal).round(4) + 0.0).tolist()}
-        for each in points
+        attrs.asdict(each, recurse=False) | {"position": place, "normal": normal}
+        for each, place, normal in zip(points, places, normals, strict=True)
     ]
     if sublevels and points:
-        positions = np.array([each.position for each in points])
         owners = sublevels_at(level, positions)
         for row, position, sublevel in zip(rows, positions, owners, strict=True):
             local = frame.to_file(position - (*sublevel.origin, 0.0)).round(digits) + 0.0

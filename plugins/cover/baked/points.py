@@ -6,6 +6,7 @@ Each wall is sampled separately, so changing one wall leaves the other walls' po
 from __future__ import annotations
 
 import hashlib
+import itertools
 import math
 from collections.abc import Iterator
 from typing import Literal
@@ -83,12 +84,12 @@ def cover_points(level: Level, settings: BakeSettings) -> list[CoverPoint]:
         leans.append(has_room & sight.clear(eyes, eyes + ahead))
     leans.append(~hides_standing & sight.clear(high_eyes, high_eyes + ahead))
 
-    points = {}
+    ids, places, ways = _point_ids(feet, normals), feet.tolist(), normals.tolist()
+    can_lean, points = np.transpose(leans).tolist(), {}
     for row in np.lexsort(feet.round(3).T[::-1]).tolist():
-        name = _point_id(feet[row], normals[row])
-        lean = tuple(side for side, can in zip(SIDES, leans, strict=True) if can[row])
-        place = (tuple(feet[row].tolist()), tuple(normals[row].tolist()))
-        points[name] = CoverPoint(name, *place, "stand" if hides_standing[row] else "crouch", lean)  # type: ignore[arg-type]
+        lean = tuple(itertools.compress(SIDES, can_lean[row]))
+        stance: Literal["stand", "crouch"] = "stand" if hides_standing[row] else "crouch"
+        points[ids[row]] = CoverPoint(ids[row], tuple(places[row]), tuple(ways[row]), stance, lean)  # type: ignore[arg-type]
     return list(points.values())
 
 
@@ -126,7 +127,7 @@ def _sample_wall(edges: Floats, settings: BakeSettings) -> Floats:
     return np.stack((points, normals))
 
 
-def _point_id(feet: Floats, normal: Floats) -> str:
+def _point_ids(feet: Floats, normals: Floats) -> list[str]:
     # The offset keeps round numbers off the boundaries at which rounding could go either way.
-    key = np.floor(np.concatenate((feet * 100, normal[:2] * 10)) + 0.4137).astype(np.int64)
-    return hashlib.sha256(repr(key.tolist()).encode()).hexdigest()[:12]
+    keys = np.floor(np.hstack((feet * 100, normals[:, :2] * 10)) + 0.4137).astype(np.int64)
+    return [hashlib.sha256(repr(key).encode()).hexdigest()[:12] for key in keys.tolist()]
