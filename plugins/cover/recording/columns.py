@@ -9,11 +9,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from outwit.plugins.cover.recording.samples import Sample
+from outwit.plugins.cover.recording.samples import REMEMBERED, Sample
 from outwit.plugins.space.geometry.points import Floats
 
 _ABSENT = -1
-_UNKNOWN, _REMEMBERED, _IN_SIGHT = range(3)
 
 
 def pose_columns(
@@ -46,34 +45,40 @@ def belief_changes(
     They are the sample's number, the threat, the state, and the awareness in tenths. If the threat
     is only remembered, the last three are the x and y in centimetres, and the time in tenths.
     """
-    rows = [np.empty((0, 8), np.int64)]
+    found, count = [], len(places)
+    pairs, values = np.empty(0, np.int64), np.empty((0, 5), np.int64)
     for number, sample, members in _with_members(samples, places):
-        if sample.beliefs is not None:
-            by_row = np.zeros(sample.cast.body_rows.max() + 1, np.intp)
-            by_row[sample.cast.body_rows] = members
-            agents, threats = by_row[sample.beliefs.pairs]
-            is_known, is_in_sight, awareness, x, y, age = sample.beliefs.values.astype(float)
-            state = np.where(is_known, np.where(is_in_sight, _IN_SIGHT, _REMEMBERED), _UNKNOWN)
-            sighting = 100 * x, 100 * y * flip[1], 10 * (sample.time - age)
-            known = np.rint(np.where(state == _REMEMBERED, sighting, 0))
-            numbers = np.full(len(state), number)
-            rows.append(
-                np.array(
-                    (agents, numbers, threats, state, np.ceil(10 * awareness), *known), np.int64
-                ).T
-            )
-    table = np.concatenate(rows)
-    table = table[np.lexsort((table[:, 1], table[:, 2], table[:, 0]))]
-    # Whether each row and the next are of one pair, in consecutive samples.
-    goes_on = (np.diff(table[:, :3], axis=0) == (0, 1, 0)).all(axis=1)
-    is_same = goes_on & (table[1:, 3:] == table[:-1, 3:]).all(axis=1)
-    endings = table[~np.append(goes_on, False)[: len(table)]]
-    endings[:, 1] += 1
-    endings[:, 3:] = 0
-    changes = np.concatenate((table[~np.append(False, is_same)[: len(table)]], endings))
-    changes = changes[np.lexsort((changes[:, 1], changes[:, 0]))]
+        old_pairs, old_values = pairs, values
+        pairs, values = _beliefs_in(sample, members, count, flip)
+        _, kept, old = np.intersect1d(pairs, old_pairs, assume_unique=True, return_indices=True)
+        changed = np.delete(np.arange(len(pairs)), kept[(values[kept] == old_values[old]).all(1)])
+        # A pair that is no longer listed changes to all zeros.
+        agents, threats = np.divmod(np.append(pairs[changed], np.delete(old_pairs, old)), count)
+        rows = np.zeros((len(agents), 8), np.int64)
+        rows[:, 0], rows[:, 1], rows[:, 2] = agents, number, threats
+        rows[: len(changed), 3:] = values[changed]
+        found.append(rows)
+    changes = np.concatenate(found)
+    changes = changes[np.lexsort((changes[:, 2], changes[:, 1], changes[:, 0]))]
     ends = np.searchsorted(changes[:, 0], np.arange(len(places) + 1))
     return [changes[first:end, 1:].ravel().tolist() for first, end in itertools.pairwise(ends)]
+
+
+def _beliefs_in(
+    sample: Sample, members: NDArray[np.intp], count: int, flip: Floats
+) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    """Each pair as one number, agent x `count` + threat; and the last five numbers of a change."""
+    if (beliefs := sample.beliefs) is None:
+        return np.empty(0, np.int64), np.empty((0, 5), np.int64)
+    by_row = np.zeros(sample.cast.body_rows.max() + 1, np.int64)
+    by_row[sample.cast.body_rows] = members
+    (agents, threats), (x, y, age) = by_row[beliefs.pairs], beliefs.sightings.astype(float)
+    values = np.zeros((len(agents), 5), np.int64)
+    values[:, :2] = beliefs.states.T
+    sightings = 100 * x, 100 * y * flip[1], 10 * (sample.time - age)
+    values[beliefs.states[0] == REMEMBERED, 2:] = np.rint(sightings).T
+    pairs, firsts = np.unique(agents * count + threats, return_index=True)
+    return pairs, values[firsts]
 
 
 def _with_members(

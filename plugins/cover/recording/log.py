@@ -31,6 +31,10 @@ class Event:
     agent: Any = None
     places: Sequence[Any] = attrs.field(default=(), eq=False, repr=False)
 
+    def __copy__(self) -> Event:
+        # The default way is several times slower, and a battle has 50,000 events a minute.
+        return Event(self.time, self.kind, self.text, self.decision, self.agent, self.places)
+
 
 class EventLog:
     """Events, oldest first. Only the newest `max_decisions` decisions are held.

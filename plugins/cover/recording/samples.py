@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from outwit.plugins.agents.systems import Systems
 
 _POSE = ("x", "y", "z", "forward_x", "forward_y")
+UNKNOWN, REMEMBERED, IN_SIGHT = range(3)
 
 
 class Cast(NamedTuple):
@@ -32,12 +33,13 @@ class Beliefs(NamedTuple):
 
     Attributes:
         pairs: (2, n): the rows of the agent's and the threat's bodies.
-        values: (6, n): whether the threat is known, and in sight; the awareness; and the last
-            sighting's x, y and age.
+        states: (2, n): `UNKNOWN`, `REMEMBERED` or `IN_SIGHT`; and the awareness in tenths.
+        sightings: (3, remembered): the x, y and age of each threat that is only remembered.
     """
 
     pairs: NDArray[np.int32]
-    values: NDArray[np.float32]
+    states: NDArray[np.uint8]
+    sightings: NDArray[np.float32]
 
 
 class Sample(NamedTuple):
@@ -57,6 +59,7 @@ class Sampler:
         self._systems, self._store = systems, systems.perception.store
         self._cast: Cast | None = None
         self._revision = -1
+        self._pairs = np.empty((2, 0), np.int32)
 
     def recast(self) -> None:
         """Have the next sample look again at who is in the world."""
@@ -84,11 +87,15 @@ class Sampler:
         rows = np.arange(counts.sum()) + np.repeat(firsts + counts - counts.cumsum(), counts)
         is_aware = column("is_known")[rows] | (column("awareness")[rows] > 0)
         agents = np.repeat(of_watchers("body")[watchers], counts)[is_aware]
-        rows, sightings = rows[is_aware], column("sighting")
-        states = [column(name)[rows] for name in ("is_known", "is_in_sight", "awareness")]
-        places = sightings["x"][rows], sightings["y"][rows], now - sightings["time"][rows]
+        rows = rows[is_aware]
         pairs = np.array((agents, column("threat")[rows]), np.int32)
-        return Beliefs(pairs, np.array([*states, *places], np.float32))
+        if not np.array_equal(pairs, self._pairs):  # Samples share them while they stay the same.
+            self._pairs = pairs
+        state = column("is_known")[rows] * (REMEMBERED + column("is_in_sight")[rows])
+        tenths = np.ceil(10 * column("awareness")[rows] - 1e-9)  # 0.1 + 0.2 is not 4 tenths.
+        last, rows = column("sighting"), rows[state == REMEMBERED]
+        sightings = np.array((last["x"][rows], last["y"][rows], now - last["time"][rows]), "f4")
+        return Beliefs(self._pairs, np.array((state, tenths), np.uint8), sightings)
 
     def _find_cast(self) -> Cast:
         roster, watchers = self._systems.roster, self._systems.perception.watchers.values()

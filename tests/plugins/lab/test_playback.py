@@ -120,6 +120,21 @@ def test_it_shows_places_views_and_beliefs_as_they_were_and_works_by_keyboard(in
     assert (page.title(), page.locator("img").count()) == ("Recording - outwit", 0)
 
 
+def test_a_threat_that_is_forgotten_leaves_the_beliefs(inspect):
+    world = World(Level([Floor(shapely.box(0, -5, 20, 5))]), threads=False)
+    guard = TacticalAgent(world, Actor((2, 0), (1, 0), fov=20), senses=Senses(memory=1))
+    guard.threats = [thief := Actor((10, 4))]
+    recording = world.record()
+    guard.inform(thief, (10, 3))
+    for _ in range(20):
+        world.update(0.1)
+    page = opened(inspect, recording)
+    part(page, "agent").press("ArrowDown")
+    for time, belief in [(0.5, "actor 1 was at (10.0, 3.0)"), (1.5, "Knows of no threat.")]:
+        part(page, "time").fill(str(time))
+        expect(part(page, "beliefs")).to_contain_text(belief)
+
+
 def test_it_plays_in_a_notebooks_frame(browser, patrol):
     page = browser.new_page(viewport={"width": 900, "height": 760})
     page.set_content(patrol._repr_html_())

@@ -21,6 +21,8 @@ from outwit.plugins.lab.report.saving import toml_template
 _SCRIPTS = ("recording", "cone", "stage", "card", "events", "decision", "player")
 # Decisions are compressed in bundles, since they have most of their words in common.
 _BUNDLE = 20
+# This takes half the time of the default level, for 2% more bytes.
+_ZLIB_LEVEL = 5
 _LIMITS = {"most_ranked": 40, "most_vetoed": 30, "digits": 6}
 
 
@@ -68,4 +70,4 @@ def _explained(
 
 def _packed(data: object) -> str:
     text = json.dumps(data, separators=(",", ":"), allow_nan=False)
-    return base64.b64encode(zlib.compress(text.encode())).decode()
+    return base64.b64encode(zlib.compress(text.encode(), _ZLIB_LEVEL)).decode()
