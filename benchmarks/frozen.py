@@ -10,14 +10,9 @@ import tempfile
 from pathlib import Path
 
 from benchmarks.report import run
-from benchmarks.timing import best, milliseconds
+from benchmarks.timing import best, child_seconds, milliseconds
 
 ROOT = Path(__file__).parents[1]
-
-
-def child_seconds():
-    times = os.times()
-    return times.children_user + times.children_system
 
 
 def frozen(report):

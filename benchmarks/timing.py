@@ -1,6 +1,7 @@
 """How every benchmark measures: CPU time, and the best of several rounds."""
 
 import gc
+import os
 import time
 import tracemalloc
 
@@ -12,6 +13,12 @@ def milliseconds(work, clock=time.process_time):
     start = clock()
     work()
     return 1e3 * (clock() - start)
+
+
+def child_seconds():
+    """A clock for `milliseconds`: the CPU time of the child processes that have ended."""
+    times = os.times()
+    return times.children_user + times.children_system
 
 
 def mean_time(work, cases):

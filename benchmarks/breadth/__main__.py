@@ -5,16 +5,15 @@ import statistics
 import subprocess
 import sys
 import tempfile
-import time
 from functools import partial
 
 from benchmarks.breadth import other_calls, world_calls
 from benchmarks.breadth.commands import COMMANDS
-from benchmarks.breadth.coverage import missing
+from benchmarks.breadth.coverage import missing, stale, unreached
 from benchmarks.breadth.stages import SETTINGS, Stage
 from benchmarks.crowds import detour_frame
 from benchmarks.report import run, shown
-from benchmarks.timing import best, milliseconds
+from benchmarks.timing import best, child_seconds, milliseconds
 
 MOST_FRAMES = 8
 SEEDS = (1, 2, 3)
@@ -65,9 +64,15 @@ def show(report, rows, at_most=None):
 
 
 def coverage(report):
-    if names := sorted(missing()):
-        report.note(f"Neither timed nor listed: {', '.join(names)}")
-    report.figure("Public names that are neither timed nor listed", len(names), at_most=0)
+    new_stage = partial(Stage, SETTINGS["small grid"], 1)
+    for what, names in (
+        ("Public names that are neither timed nor listed", missing()),
+        ("Listed names that are not public", stale()),
+        ("Names listed as parts of a timed call, which none runs", unreached(new_stage)),
+    ):
+        report.figure(what, len(names), at_most=0)
+        if names:
+            report.note(", ".join(sorted(names)))
 
 
 def in_play(report):
@@ -79,15 +84,26 @@ def between_play(report):
 
 
 def commands(report):
-    def seconds(words):
-        with tempfile.TemporaryDirectory() as folder:
-            command = [sys.executable, "-m", "outwit", *words]
-            work = partial(subprocess.run, command, cwd=folder, check=True, capture_output=True)
-            return milliseconds(work, time.perf_counter) / 1e3
+    """The CPU time of each launch, with bytecode cached as an install leaves it."""
+    environment = os.environ | {"PYTHONDONTWRITEBYTECODE": ""}
 
-    times = {name: seconds([*name.split(), *rest]) for name, rest in COMMANDS.items()}
-    for name in sorted(times, key=times.get, reverse=True):
-        report.figure(f"The command `{name}`", times[name], "s")
+    def launch(name, arguments):
+        with tempfile.TemporaryDirectory() as folder:
+            command = [sys.executable, "-m", "outwit", *name.split(), *arguments]
+            options = {"cwd": folder, "env": environment, "capture_output": True, "text": True}
+            # The input leaves a game at its first prompt.
+            if (done := subprocess.run(command, input="q\n", **options)).returncode:
+                raise SystemExit(f"{' '.join(command)} failed:\n{done.stdout}{done.stderr}")
+
+    rows = []
+    for name, inputs in ((name, make()) for name, make in COMMANDS.items()):
+        launch(name, next(iter(inputs.values())))  # This writes bytecode, and compiles kernels.
+        times = [
+            (milliseconds(partial(launch, name, arguments), child_seconds), place)
+            for place, arguments in inputs.items()
+        ]
+        rows.append((*max(times), f"outwit {name}"))
+    show(report, sorted(rows, reverse=True))
 
 
 if __name__ == "__main__":

@@ -1,6 +1,9 @@
 """The calls of a game with a level. Each takes a `Stage`, and is named after a public name."""
 
+import atexit
+import inspect
 import json
+import shutil
 import tempfile
 from pathlib import Path
 
@@ -11,12 +14,16 @@ from benchmarks.town import TOOLKIT
 from outwit import Profile, run_to_end
 from outwit.plugins.cover import (
     Actor,
+    Floor,
     Hazard,
     Level,
+    Squad,
+    Subject,
     TacticalAgent,
     World,
     bake_cover,
     check_cover,
+    checked_context,
     load_cover,
     load_level,
     plot_path,
@@ -25,8 +32,19 @@ from outwit.plugins.cover import (
 )
 
 FOLDER = Path(tempfile.mkdtemp(prefix="outwit-breadth-"))
+atexit.register(shutil.rmtree, FOLDER)
 WALLS = np.random.default_rng(0).random((64, 64)) < 0.1
 AROUND = np.array([(5.0, 0, 0), (0, 5, 0), (-5, 0, 0), (0, -5, 0)])
+
+
+def properties_of(kind):
+    """The names of a class's public properties, cached or not."""
+    kinds = {name: type(each).__name__.lower() for name, each in inspect.getmembers(kind)}
+    return [name for name in kinds if name[0] != "_" and "property" in kinds[name]]
+
+
+def read_properties(thing):
+    return [getattr(thing, name) for name in properties_of(type(thing))]
 
 
 def among_hazards(s):
@@ -37,6 +55,13 @@ def among_hazards(s):
 def recorded(s):
     recording = s.world.record()
     s.world.update(1 / 60)
+    return recording
+
+
+def after_a_second(s):
+    recording = s.world.record()
+    for _ in range(60):
+        s.world.update(1 / 60)
     return recording
 
 
@@ -52,8 +77,19 @@ def loaded(s):
 IN_PLAY = {
     "TacticalAgent": lambda s: s.soldier(s.far),
     "TacticalAgent, of a new size": lambda s: TacticalAgent(s.world, Actor(s.far, radius=0.39)),
+    "TacticalAgent.<property>, reading each": lambda s: read_properties(s.agent),
+    **{
+        f"TacticalAgent.{name}, setting it": lambda s, n=name, v=value: setattr(s.agent, n, v)
+        for name, value in [
+            ("behaviour", "cover/soldier"),
+            ("pipeline", "cover/fight"),
+            ("senses", None),
+            ("threats", []),
+        ]
+    },
     "TacticalAgent.can_see": lambda s: s.agent.can_see(s.foe),
     "TacticalAgent.belief": lambda s: s.agent.belief(s.foe).whereabouts,
+    "Belief.<property>, reading each": lambda s: read_properties(s.agent.belief(s.foe)),
     "TacticalAgent.re_evaluate_current_spot": lambda s: s.agent.re_evaluate_current_spot(),
     "TacticalAgent.can_find_hiding_spot": lambda s: s.agent.can_find_hiding_spot(),
     "TacticalAgent.top_hiding_spots": lambda s: s.agent.top_hiding_spots(5),
@@ -81,6 +117,7 @@ IN_PLAY = {
     "TacticalAgent.inform": lambda s: s.agent.inform(s.foe, s.far),
     "TacticalAgent.forget_threat_location": lambda s: s.agent.forget_threat_location(),
     "Search.wait": lambda s: s.agent.retreat_to_hide_async().wait(),
+    "Squad": lambda s: Squad([s.recruit, s.soldier(s.far)]),
     "Squad.add": lambda s: s.squad.add(s.recruit),
     "Squad.remove": lambda s: s.squad.remove(s.agent),
     "Squad.take_cover": lambda s: s.squad.take_cover(),
@@ -88,6 +125,7 @@ IN_PLAY = {
     "Squad.move_to, in formation": lambda s: s.squad.move_to(s.far, "wedge"),
     "Squad.follow": lambda s: s.squad.follow(s.foe),
     "World.update": lambda s: s.world.update(1 / 60),
+    "World.<property>, reading each": lambda s: read_properties(s.world),
     "World.add": lambda s: s.world.add(Hazard(s.near, radius=3)),
     "World.remove": lambda s: s.world.remove(s.agent),
     "World.replace": lambda s: s.world.replace(s.smoke, radius=2),
@@ -105,6 +143,9 @@ IN_PLAY = {
     "World.shut_door": lambda s: (s.world.open_door("door"), s.world.shut_door("door")),
     "World.noise": lambda s: s.world.noise(s.near, loudness=3),
     "World.record": recorded,
+    "Recording.note": lambda s: s.world.record().note(s.agent, "hid", decision=s.decision),
+    "Recording.stop": lambda s: s.world.record().stop(),
+    "Level.<property>, reading each": lambda s: read_properties(s.level),
     "Level.navigation": lambda s: s.level.navigation(),
     "Level.ground": lambda s: s.level.ground(s.points[:, :2]),
     "Level.obstacles_near": lambda s: s.level.obstacles_near(s.points, 5),
@@ -115,13 +156,23 @@ IN_PLAY = {
     "Navigation.run": lambda s: s.navigation.run(s.points, np.tile(AROUND, (64, 1))),
     "Navigation.router": lambda s: s.navigation.router(s.far).to(s.points),
     "Navigation.path": lambda s: s.navigation.path(s.far, s.near),
+    "Navigation.place": lambda s: s.navigation.place(s.far),
+    "Routes.<property>, reading each": lambda s: read_properties(s.routes),
     "Routes.at": lambda s: s.routes.at([1, 2, 4, 8]),
     "Routes.samples": lambda s: s.routes.samples(1),
     "Sight.clear": lambda s: s.level.sight.clear(s.eye, s.eyes),
     "Sight.cast": lambda s: s.level.sight.cast(s.eye, s.eyes),
     "Sight.pierce": lambda s: s.level.sight.pierce(s.eye, s.eyes),
     "Sight.seen": lambda s: s.level.sight.seen(s.eyes[:8], s.points, (1.0, 1.7)),
+    "checked_context": lambda s: checked_context(s.agent),
+    "CoverContext.<property>, reading each": lambda s: read_properties(s.agent.context()),
+    "CoverContext.known_facts": lambda s: dict(s.context.known_facts()),
     "CoverContext.whereabouts": lambda s: s.context.whereabouts(3),
+    "CoverContext.subject": lambda s: s.context.subject("allies"),
+    "Subject.<property>, reading each": lambda s: read_properties(s.context.subject("allies")),
+    "Subject.of_places": lambda s: Subject.of_places(s.level, s.points[:20]),
+    "Subject.nearest": lambda s: s.context.subject("allies").nearest(s.points),
+    "Subject.contains": lambda s: s.context.subject("allies").contains(s.points, 2, s.level),
     "CoverContext.about": lambda s: s.context.about(threats="allies"),
     "CoverContext.around": lambda s: s.context.around("threats"),
     "CoverContext.places_of": lambda s: s.context.places_of(s.context.subject("threats")),
@@ -152,6 +203,9 @@ IN_PLAY = {
 
 BETWEEN_PLAY = {
     "load_level": loaded,
+    "Level": lambda s: Level([Floor(shapely.box(*s.level.bounds))], s.level.obstacles),
+    "Navigation.<property>, reading each": lambda s: read_properties(s.navigation),
+    "World": lambda s: World(s.level),
     "Level.from_grid": lambda s: Level.from_grid(WALLS, {True: {"height": 3}}).navigation(),
     "warm_up": lambda s: warm_up(loaded(s)),
     "World.save": lambda s: json.dumps(s.world.save()),
@@ -160,6 +214,7 @@ BETWEEN_PLAY = {
     "Pipeline.report_page": lambda s: s.pipeline.report_page(s.decision),
     "Decision.explain": lambda s: s.decision.explain(),
     "Decision.report": lambda s: s.decision.report(FOLDER / "decision.html"),
+    "Recording.events, with a second of play": lambda s: after_a_second(s).events(),
     "Recording.report": lambda s: recorded(s).report(FOLDER / "recording.html"),
     "bake_cover": baked,
     "check_cover, with a bake": lambda s: check_cover(

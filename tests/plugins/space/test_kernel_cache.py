@@ -133,6 +133,7 @@ def test_a_change_in_another_file_is_never_stale(tmp_path, file, old, new, expec
 def test_warming_up_reaches_every_kernel_and_tells_of_its_progress():
     done = run(f"FROZEN_GAME = {str(ROOT / 'examples/frozen_game.py')!r}\n{EVERYTHING_IS_WARM}")
     assert done.returncode == 0, done.stderr
+    assert "its save goes on alike: True" in done.stdout
 
 
 WITHOUT = {
