@@ -10,7 +10,7 @@ from functools import partial
 from benchmarks.breadth import other_calls, world_calls
 from benchmarks.breadth.commands import COMMANDS
 from benchmarks.breadth.coverage import missing, stale, unreached
-from benchmarks.breadth.stages import SETTINGS, Stage
+from benchmarks.breadth.stages import FOLDER, SETTINGS, Stage
 from benchmarks.crowds import detour_frame
 from benchmarks.report import run, shown
 from benchmarks.timing import best, child_seconds, milliseconds
@@ -85,7 +85,7 @@ def between_play(report):
 
 def commands(report):
     """The CPU time of each launch, with bytecode cached as an install leaves it."""
-    environment = os.environ | {"PYTHONDONTWRITEBYTECODE": ""}
+    environment = os.environ | {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(FOLDER)}
 
     def launch(name, arguments):
         with tempfile.TemporaryDirectory() as folder:

@@ -4,7 +4,8 @@ import json
 import random
 
 import outwit
-from benchmarks.breadth.world_calls import FOLDER, read_properties
+from benchmarks.breadth.stages import FOLDER
+from benchmarks.breadth.world_calls import read_properties
 from benchmarks.town import TOOLKIT
 from outwit.plugins import cards, memory, setgame
 from outwit.plugins.behaviour import Behaviour, Brain, outline

@@ -1,6 +1,9 @@
 """Games in progress, in which to make one call. No other benchmark uses their situations."""
 
+import atexit
 import functools
+import shutil
+import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,12 +21,15 @@ from outwit.plugins.cover import (
     TacticalAgent,
     Weapon,
     World,
+    bake_cover,
     load_level,
     warm_up,
 )
 from tests.data import DATA, ROOT
 
 SQUAD = 8
+FOLDER = Path(tempfile.mkdtemp(prefix="outwit-breadth-"))
+atexit.register(shutil.rmtree, FOLDER)
 
 
 class Setting(NamedTuple):
@@ -57,12 +63,18 @@ def level_and_places(setting):
     return level, points[max(islands, key=np.count_nonzero)]
 
 
+@functools.cache
+def cover_file(setting):
+    bake_cover(setting.path, path := FOLDER / f"{setting.path.stem}.json", dict(setting.options))
+    return path
+
+
 class Stage:
     """A squad with senses that knows of three foes, among walkers, with a crate and a door."""
 
     def __init__(self, setting, seed):
         self.setting, (level, places) = setting, level_and_places(setting)
-        self.first_level = level
+        self.first_level, self.cover_file = level, cover_file(setting)
         places = np.random.default_rng(seed).permutation(places)
         by_distance = places[np.linalg.norm(places - places[0], axis=1).argsort()]
         beyond = by_distance[min(400, len(places) // 2) :]

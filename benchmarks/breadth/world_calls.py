@@ -1,15 +1,12 @@
 """The calls of a game with a level. Each takes a `Stage`, and is named after a public name."""
 
-import atexit
 import inspect
 import json
-import shutil
-import tempfile
-from pathlib import Path
 
 import numpy as np
 import shapely
 
+from benchmarks.breadth.stages import FOLDER
 from benchmarks.town import TOOLKIT
 from outwit import Profile, run_to_end
 from outwit.plugins.cover import (
@@ -31,8 +28,6 @@ from outwit.plugins.cover import (
     warm_up,
 )
 
-FOLDER = Path(tempfile.mkdtemp(prefix="outwit-breadth-"))
-atexit.register(shutil.rmtree, FOLDER)
 WALLS = np.random.default_rng(0).random((64, 64)) < 0.1
 AROUND = np.array([(5.0, 0, 0), (0, 5, 0), (-5, 0, 0), (0, -5, 0)])
 
@@ -63,11 +58,6 @@ def after_a_second(s):
     for _ in range(60):
         s.world.update(1 / 60)
     return recording
-
-
-def baked(s):
-    bake_cover(s.setting.path, FOLDER / "cover.json", options=dict(s.setting.options))
-    return FOLDER / "cover.json"
 
 
 def loaded(s):
@@ -216,11 +206,11 @@ BETWEEN_PLAY = {
     "Decision.report": lambda s: s.decision.report(FOLDER / "decision.html"),
     "Recording.events, with a second of play": lambda s: after_a_second(s).events(),
     "Recording.report": lambda s: recorded(s).report(FOLDER / "recording.html"),
-    "bake_cover": baked,
-    "check_cover, with a bake": lambda s: check_cover(
-        s.setting.path, baked(s), options=dict(s.setting.options)
+    "bake_cover": lambda s: bake_cover(
+        s.setting.path, FOLDER / "cover.json", dict(s.setting.options)
     ),
-    "load_cover, with a bake": lambda s: load_cover(baked(s)),
+    "check_cover": lambda s: check_cover(s.setting.path, s.cover_file),
+    "load_cover": lambda s: load_cover(s.cover_file),
     "survey_level": lambda s: survey_level(s.level),
     "plot_path": lambda s: plot_path(s.level, s.near, s.far, FOLDER / "path.png"),
 }
