@@ -13,6 +13,8 @@ def test_every_public_name_is_timed_or_listed():
 
 
 def test_a_new_name_of_any_kind_is_missed(monkeypatch):
+    before = coverage.missing()
+
     def ours(name):
         def function(self):
             pass
@@ -27,7 +29,8 @@ def test_a_new_name_of_any_kind_is_missed(monkeypatch):
         monkeypatch.setattr(cover, name, value, raising=False)
     monkeypatch.setattr(cover.World, "warp", ours("World.warp"), raising=False)
     monkeypatch.setitem(main.commands, "warp", click.Command("warp"))
-    assert coverage.missing() == {"teleport", "Portal()", "Portal.<property>", "World.warp", "warp"}
+    new = {"teleport", "Portal()", "Portal.<property>", "World.warp", "warp"}
+    assert coverage.missing() - before == new
 
 
 def test_a_listed_name_that_has_gone_is_stale(monkeypatch):
