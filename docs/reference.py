@@ -130,6 +130,8 @@ def page(package, path):
     blocks = [f"# {path}", *prose(source), NOTE, index]
     for name in module.__all__:
         item, value = source[name], getattr(module, name)
+        if item.is_module:  # To griffe, a submodule hides the function that it is named after.
+            item = item[name]
         blocks.append(f"## {name}")
         if item.is_class:
             blocks += class_blocks(name, item, value)

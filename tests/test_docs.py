@@ -1,4 +1,5 @@
 import importlib
+import inspect
 import re
 import runpy
 import tomllib
@@ -142,3 +143,11 @@ def test_the_cards_and_the_scenario_in_the_docs_load(toolkit, tmp_path):
 def test_the_api_reference_has_the_current_names_signatures_and_docstrings():
     for path, text in runpy.run_path(ROOT / "docs/reference.py")["pages"]().items():
         assert path.read_text("utf-8").splitlines() == text.splitlines(), "run docs/reference.py"
+
+
+@pytest.mark.parametrize("page", sorted(ROOT.glob("docs/reference/*.md")), ids=lambda p: p.name)
+def test_the_api_reference_has_a_signature_for_every_function(page):
+    module = importlib.import_module(page.read_text("utf-8").split()[1])
+    functions = {name for name in module.__all__ if inspect.isfunction(getattr(module, name))}
+    shown = {block.partition("(")[0] for block in blocks(page, "py")}
+    assert {name for name in functions if getattr(module, name).__name__ == name} <= shown
