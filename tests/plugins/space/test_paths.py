@@ -19,6 +19,7 @@ from tests.scenes import block, field, random_level, slab, walkable_points
 def test_the_points_so_far_along_a_route():
     routes = field(block(3, -9, 9, 4)).navigation(0).router((0, 0)).to([(7, 4), (5, 0)])
     expected = [(0, 0, 0), (1.5, 2, 0), (5, 4, 0), (7, 4, 0)]
+    assert (routes.at([99, 7, 2.5, -1])[:, ::-1] == routes.at([-1, 2.5, 7, 99])).all()
     assert routes.at([-1, 2.5, 7, 99]) == pytest.approx(
         np.array([expected, [(0, 0, 0)] * 4]), abs=1e-4
     )

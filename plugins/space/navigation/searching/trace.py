@@ -244,15 +244,19 @@ def points_at(points: Floats, offsets: Ints, metres: Floats, out: Floats) -> Non
     """Write the point at each of its lengths along each route."""
     for route in range(len(metres)):
         first, last = offsets[route], offsets[route + 1] - 1
+        row, passed = first, 0.0
         for column in range(metres.shape[1] * (last >= first)):
-            row, left, length = first, max(metres[route, column], 0.0), 0.0
+            wanted, length = max(metres[route, column], 0.0), 0.0
+            if wanted < passed:  # Lengths that rise take only one walk along the route.
+                row, passed = first, 0.0
             while row < last:
                 length = math.hypot(
                     points[row + 1, 0] - points[row, 0], points[row + 1, 1] - points[row, 1]
                 )
-                if left < length:
+                if wanted < passed + length:
                     break
-                row, left = row + 1, left - length
+                row, passed = row + 1, passed + length
+            left = wanted - passed
             for axis in range(3):
                 step = (points[row + 1, axis] - points[row, axis]) / length if row < last else 0.0
                 out[route, column, axis] = points[row, axis] + (left * step if step else 0.0)
