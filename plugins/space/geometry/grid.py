@@ -65,7 +65,7 @@ def _empty_grid(low: Floats, high: Floats, size: float) -> Grid:
 def _square_size(corners: Floats, firsts: Ints, extent: Floats, squares_per_shape: float) -> float:
     """Sized for the middle half of the shapes, so that a town in a wide desert is still fine."""
     count = len(firsts) - 1
-    some = np.sort(corners[:: len(corners) // 4096 + 1], axis=0)
+    some = np.sort(corners[:: len(corners) // 1024 + 1], axis=0)
     near, far = some[len(some) // 4], some[len(some) * 3 // 4]
     crowded = math.sqrt(np.prod(2 * (far - near)) / (count * squares_per_shape))
     even = math.sqrt(np.prod(extent) / (count * squares_per_shape))

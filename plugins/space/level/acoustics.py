@@ -108,9 +108,12 @@ def _first_walls(level: Level) -> Level:
     """A level to take versions of, in which links lead both ways."""
     if not level.floors:  # A mesh has no links, and its only obstacles are the game's.
         return level
+    first = tuple(filter(_stops_sound, internals_of(level).lineage.obstacles))
+    is_first = level.obstacles is internals_of(level).lineage.obstacles
+    if is_first and len(first) == len(level.obstacles) and not any(k.one_way for k in level.links):
+        return level
     links = [attrs.evolve(link, one_way=False) for link in level.links]
     sizes = {"step_height": level.step_height, "headroom": level.headroom}
-    first = filter(_stops_sound, internals_of(level).lineage.obstacles)
     return Level(level.floors, first, links, frame=None, markers=(), **sizes)
 
 

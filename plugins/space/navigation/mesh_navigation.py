@@ -124,8 +124,10 @@ class MeshNavigation(Navigation):
             depth=max(_SNAP_DEPTH, body.radius / 2),
             storey=body.storey,
         )
-        if earlier is None or len(layout.solids_unlike(earlier.layout)):
-            earlier = self._bake(layout, body, earlier)
+        if earlier is None:
+            earlier = self._join(Tiling.of(layout, self._baker(layout, body)), warns=True)
+        elif len(unlike := layout.solids_unlike(earlier.layout)):
+            earlier = self._join(earlier.tiling.following(layout, unlike), warns=False)
         self.baked = earlier._replace(layout=layout).shutting(shut)
         self._walls, self.network = self.baked.walls, self.baked.network
         self._mesh: Mesh = self.network.arrays[0]
@@ -196,15 +198,13 @@ class MeshNavigation(Navigation):
         ends = np.stack((points[:-1], points[1:]), axis=1)[is_open].reshape(-1, 3)
         return Routes(np.where(is_open, lengths, np.inf), lambda: (ends, firsts_of(2 * is_open)))
 
-    def _bake(self, layout: Layout, body: Body, earlier: Baked | None) -> Baked:
-        if earlier is None:
-            tiling = Tiling.of(layout, self._baker(layout, body))
-        else:
-            tiling = earlier.tiling.following(layout)
+    def _join(self, tiling: Tiling, *, warns: bool) -> Baked:
+        """Make one mesh of the tiles, with its doors and links."""
+        layout, body = tiling.layout, self.body
         doorways = Doorways(build_mesh(tiling), tiling.doorways(), layout)
         # The links' ends are located with every door open.
         self._mesh, self._walls = doorways.mesh, doorways.walls
-        links, behind = self._links(warns=earlier is None), {}
+        links, behind = self._links(warns=warns), {}
         for row, closed in links_across(links, layout, body).items():
             if (name := layout.door_names[row]) is None:
                 links.lengths.reshape(-1, 2)[closed] = np.inf

@@ -79,7 +79,8 @@ def edges_at(triangles: Floats, rows: Rows) -> Floats:
 def on_box(edges: Floats, box: Box | Floats, tolerance: float) -> Bools:
     """Which edges lie along a side of a box: of one for all, or of (n, 1, 4) for each."""
     is_near = np.abs(edges[..., [0, 1, 0, 1]] - box) <= tolerance
-    return np.asarray((is_near[:, 0] & is_near[:, 1]).any(axis=1))
+    left, bottom, right, top = (is_near[:, 0] & is_near[:, 1]).T
+    return np.asarray(left | bottom | right | top)
 
 
 def split_at_joints(

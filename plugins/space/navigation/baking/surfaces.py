@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import attrs
 import numpy as np
@@ -10,7 +10,7 @@ import shapely
 
 from outwit.plugins.space.geometry import boxes
 from outwit.plugins.space.geometry.layout import Layout, height_on
-from outwit.plugins.space.geometry.points import Floats
+from outwit.plugins.space.geometry.points import Bools, Floats
 from outwit.plugins.space.geometry.shapes import (
     Box,
     Rows,
@@ -25,6 +25,8 @@ from outwit.plugins.space.geometry.tolerances import FLUSH, WELD
 from outwit.plugins.space.navigation.baking.seams import between, joints
 from outwit.plugins.space.navigation.baking.slivers import simplified, thick_parts, without_slivers
 
+SMALL_SHAPE = 32
+"""A shape of this many corners or fewer is not worth cutting down to a tile."""
 # Metres by which the nearest storey is further off than the highest step.
 _LEEWAY = 0.005
 
@@ -54,30 +56,57 @@ class Body:
         return max(self.height / 2, self.step_height + _LEEWAY)
 
 
-@attrs.frozen(eq=False)
-class Nearby:
-    """The floors and the solids and doors near some place, as rows of the layout and as shapes.
+class Parts(NamedTuple):
+    """Some of a layout's floors or obstacles: their rows, their shapes, and (n, 4) bounds."""
 
-    A large shape may have been cut down to the place.
-    """
+    rows: Rows
+    shapes: Shapes
+    bounds: Floats
 
-    floors: Rows
-    floor_shapes: Shapes
-    obstacles: Rows
-    footprints: Shapes
+    @classmethod
+    def of(cls, shapes: Shapes, rows: Rows) -> Parts:
+        """These rows of some shapes."""
+        return cls(rows, shapes[rows], shapely.bounds(shapes[rows]))
+
+    def near(self, box: Box) -> Parts:
+        """Those that reach into the box, the large ones cut down to it."""
+        left, bottom, right, top = self.bounds.T
+        meets = (left <= box[2]) & (bottom <= box[3]) & (right >= box[0]) & (top >= box[1])
+        sticks_out = (left < box[0]) | (bottom < box[1]) | (right > box[2]) | (top > box[3])
+        near, outer = self._where(meets), np.flatnonzero(sticks_out[meets])
+        if not len(large := outer[shapely.get_num_coordinates(near.shapes[outer]) > SMALL_SHAPE]):
+            return near
+        for row in large:
+            near.shapes[row] = polygonal(near.shapes[row] & shapely.box(*box))
+        near.bounds[large] = shapely.bounds(near.shapes[large])
+        return near._where(~shapely.is_empty(near.shapes))
+
+    def _where(self, kept: Bools) -> Parts:
+        return Parts(self.rows[kept], self.shapes[kept], self.bounds.compress(kept, axis=0))
+
+
+class Nearby(NamedTuple):
+    """The floors, and the solids and doors, near some place."""
+
+    floors: Parts
+    obstacles: Parts
+
+    def near(self, box: Box) -> Nearby:
+        """Those that reach into the box."""
+        return Nearby(self.floors.near(box), self.obstacles.near(box))
 
 
 def surfaces_in(box: Box, nearby: Nearby, layout: Layout, body: Body) -> dict[int, Any]:
     """For each floor, the part within the box that has nothing too close above it."""
     outlines = as_shapes(
-        list(map(polygonal, shapely.intersection(nearby.floor_shapes, shapely.box(*box))))
+        list(map(polygonal, shapely.intersection(nearby.floors.shapes, shapely.box(*box))))
     )
     is_within = ~shapely.is_empty(outlines)
-    floors, outlines = nearby.floors[is_within], outlines[is_within]
+    floors, outlines = nearby.floors.rows[is_within], outlines[is_within]
     planes = layout.planes[floors]
     neighbours = _neighbours(outlines, planes, body.headroom)
-    is_solid, surfaces = layout.solid[nearby.obstacles], {}
-    solids = nearby.obstacles[is_solid], nearby.footprints[is_solid]
+    is_solid, surfaces = layout.solid[nearby.obstacles.rows], {}
+    solids = nearby.obstacles.rows[is_solid], nearby.obstacles.shapes[is_solid]
     for row, outline in enumerate(outlines):
         cutters = list(in_the_way(planes[row], box, solids, layout, body).values())
         for other in neighbours[row]:

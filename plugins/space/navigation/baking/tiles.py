@@ -18,7 +18,6 @@ from outwit.plugins.space.geometry.points import Bools, Floats
 from outwit.plugins.space.geometry.shapes import (
     Box,
     Rows,
-    Shapes,
     as_shapes,
     halves,
     polygonal,
@@ -31,8 +30,10 @@ from outwit.plugins.space.navigation.baking.clearance import MOST_REACH, shrunk_
 from outwit.plugins.space.navigation.baking.doorways import Doors, cut_at_doors
 from outwit.plugins.space.navigation.baking.slivers import simplified, thick_parts, without_slivers
 from outwit.plugins.space.navigation.baking.surfaces import (
+    SMALL_SHAPE,
     Body,
     Nearby,
+    Parts,
     surfaces_in,
     walls_of,
 )
@@ -40,7 +41,6 @@ from outwit.plugins.space.navigation.baking.surfaces import (
 _MOST_CORNERS = 250
 # Storeys are baked one by one, so only the corners of the busiest few count towards that limit.
 _BUSIEST_STOREYS = 3
-_SMALL_SHAPE = 32
 
 
 @attrs.frozen(eq=False)
@@ -86,70 +86,50 @@ def bake_tiles(
     def divide(box: Box, nearby: Nearby, corners: Floats) -> Iterator[Tile]:
         if kept := unchanged(box):
             yield from kept
-        elif len((nearby := _near(nearby, grown_box(box, 2 * margin))).floors):
-            (left, bottom, right, top), x, y = box, corners[:, 0], corners[:, 1]
-            corners = corners.compress((x >= left) & (x < right) & (y >= bottom) & (y < top), 0)
+        elif len((nearby := nearby.near(grown_box(box, 2 * margin))).floors.rows):
+            (left, bottom, right, top), x, y = box, corners[0], corners[1]
+            corners = corners.compress((x >= left) & (x < right) & (y >= bottom) & (y < top), 1)
             if _is_simple(box, nearby, corners, margin):
                 yield _bake(box, nearby, layout, body)
             else:
                 for half in halves(box):
                     yield from divide(half, nearby, corners)
 
-    nearby = Nearby(np.arange(len(layout.floors)), layout.floors, solid, layout.footprints[solid])
+    nearby = Nearby(
+        Parts.of(layout.floors, np.arange(len(layout.floors))), Parts.of(layout.footprints, solid)
+    )
     box = grown_box(tuple(shapely.total_bounds(layout.floors).tolist()), 0.1173)
-    nearby = _near(nearby, grown_box(box, 2 * margin))
+    nearby = nearby.near(grown_box(box, 2 * margin))
     return divide(box, nearby, _corners_of(nearby, layout, body.headroom))
 
 
 def _corners_of(nearby: Nearby, layout: Layout, headroom: float) -> Floats:
-    """(n, 3): the x and y of each corner of the shapes, and the number of its storey."""
-    on_floors, floor = shapely.get_coordinates(nearby.floor_shapes, return_index=True)
-    on_obstacles, obstacle = shapely.get_coordinates(nearby.footprints, return_index=True)
-    floor_z = height_on(layout.planes[nearby.floors[floor]], on_floors)
-    z = np.concatenate((floor_z, layout.bases[nearby.obstacles[obstacle]]))
-    storeys = np.unique(levels := z // headroom).searchsorted(levels)
-    return np.column_stack((np.concatenate((on_floors, on_obstacles)), storeys))
+    """(3, n): the x and y of each corner of the shapes, and the number of its storey."""
+    floors, obstacles = nearby
+    on_floors, floor = shapely.get_coordinates(floors.shapes, return_index=True)
+    on_obstacles, obstacle = shapely.get_coordinates(obstacles.shapes, return_index=True)
+    floor_z = height_on(layout.planes[floors.rows[floor]], on_floors)
+    levels = np.floor(np.concatenate((floor_z, layout.bases[obstacles.rows])) / headroom)
+    storeys = np.unique(levels).searchsorted(levels)
+    storeys = np.concatenate((storeys[: len(floor)], storeys[len(floor) + obstacle]))
+    return np.vstack((*np.concatenate((on_floors, on_obstacles)).T, storeys))
 
 
 def _is_simple(box: Box, nearby: Nearby, corners: Floats, margin: float) -> bool:
     """Whether a box with these corners in it is better baked whole than halved."""
     left, bottom, right, top = box
-    load = np.sort(np.bincount(corners[:, 2].astype(np.intp)))[-_BUSIEST_STOREYS:].sum()
+    load = np.sort(np.bincount(corners[2].astype(np.intp)))[-_BUSIEST_STOREYS:].sum()
     is_small = load <= _MOST_CORNERS or max(right - left, top - bottom) < 16 * margin
-    return bool(is_small or _is_pile(box, nearby, len(corners)))
+    return bool(is_small or _is_pile(box, nearby.obstacles, corners.shape[1]))
 
 
-def _is_pile(box: Box, nearby: Nearby, corners: int) -> bool:
+def _is_pile(box: Box, obstacles: Parts, corners: int) -> bool:
     """Whether so many obstacles overlap that each half would have to unite nearly all of them."""
-    bounds = shapely.bounds(nearby.footprints)
-    sizes = shapely.get_num_coordinates(nearby.footprints)
-    first, second = halves(box)
-    in_both = ((bounds[:, :2] <= first[2:]) & (bounds[:, 2:] >= second[:2])).all(axis=1)
-    shared = int(sizes[in_both & (sizes <= _SMALL_SHAPE)].sum())
-    return len(sizes) > 2 * corners or corners - shared <= _MOST_CORNERS < shared
-
-
-def _near(nearby: Nearby, box: Box) -> Nearby:
-    return Nearby(
-        *_narrowed(nearby.floors, nearby.floor_shapes, box),
-        *_narrowed(nearby.obstacles, nearby.footprints, box),
-    )
-
-
-def _narrowed(rows: Rows, shapes: Shapes, box: Box) -> tuple[Rows, Shapes]:
-    """The shapes that reach into the box, the large ones cut down to it."""
-    left, bottom, right, top = shapely.bounds(shapes).T
-    near = np.flatnonzero(
-        (left <= box[2]) & (bottom <= box[3]) & (right >= box[0]) & (top >= box[1])
-    )
-    sticks_out = (left < box[0]) | (bottom < box[1]) | (right > box[2]) | (top > box[3])
-    rows, shapes, outer = rows[near], shapes[near], np.flatnonzero(sticks_out[near])
-    if not len(large := outer[shapely.get_num_coordinates(shapes[outer]) > _SMALL_SHAPE]):
-        return rows, shapes
-    for row in large:
-        shapes[row] = polygonal(shapes[row] & shapely.box(*box))
-    remains = ~shapely.is_empty(shapes)
-    return rows[remains], shapes[remains]
+    (left, bottom, right, top), (first, second) = obstacles.bounds.T, halves(box)
+    in_both = (left <= first[2]) & (bottom <= first[3]) & (right >= second[0]) & (top >= second[1])
+    sizes = shapely.get_num_coordinates(obstacles.shapes[in_both])
+    shared = int(sizes[sizes <= SMALL_SHAPE].sum())
+    return len(in_both) > 2 * corners or corners - shared <= _MOST_CORNERS < shared
 
 
 def _bake(box: Box, nearby: Nearby, layout: Layout, body: Body) -> Tile:
@@ -160,7 +140,7 @@ def _bake(box: Box, nearby: Nearby, layout: Layout, body: Body) -> Tile:
     walls = walls_of(surfaces, layout, body.step_height)
     triangles, floors = [EMPTY_TILE.triangles], [EMPTY_TILE.floors]
     in_pieces, closers = len(surfaces) > 1, [Doors()]
-    doors = nearby.obstacles[layout.is_door[nearby.obstacles]]
+    doors = nearby.obstacles.rows[layout.is_door[nearby.obstacles.rows]]
     beside = _walls_beside(surfaces, walls, layout, body)
     for (floor, surface), its_walls in zip(surfaces.items(), beside, strict=True):
         if len(surfaces) == 1 and not body.is_shared and _is_blocky(walls, around, body):
@@ -218,10 +198,11 @@ def _shrunk(surface: Any, box: Box, walls: Floats, plane: Floats, body: Body) ->
 
 def _is_blocky(walls: Floats, box: Box, body: Body) -> bool:
     """Whether all walls follow the axes, and those that the box does not cut outspan the body."""
-    steps = np.abs(walls[:, 1, :2] - walls[:, 0, :2])
-    uncut = np.abs(walls[..., [0, 1, 0, 1]] - box).min(axis=(1, 2)) > ON
-    long_enough = (steps.max(axis=1)[uncut] > 2 * body.radius + WELD).all()
-    return bool(body.radius >= WELD and long_enough and not steps.min(axis=1).any())
+    wide, deep = np.abs(walls[:, 1, :2] - walls[:, 0, :2]).T
+    if body.radius < WELD or np.minimum(wide, deep).any():
+        return False
+    short = walls[wide + deep <= 2 * body.radius + WELD]
+    return bool((np.abs(short[..., [0, 1, 0, 1]] - box).min(axis=(1, 2)) <= ON).all())
 
 
 def margin_of(body: Body) -> float:
@@ -231,9 +212,8 @@ def margin_of(body: Body) -> float:
 
 def _reach(edges: Floats, box: Box) -> Bools:
     """Which edges' bounds meet the box."""
-    low, high = edges[..., :2].min(axis=1), edges[..., :2].max(axis=1)
-    meets: Bools = ((low <= box[2:]) & (high >= box[:2])).all(axis=1)
-    return meets
+    (left, bottom, _), (right, top, _) = boxes.around_edges(edges).transpose(1, 2, 0)
+    return np.asarray((left <= box[2]) & (bottom <= box[3]) & (right >= box[0]) & (top >= box[1]))
 
 
 def grown_box(box: tuple[float, ...], by: float) -> Box:

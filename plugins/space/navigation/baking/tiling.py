@@ -11,7 +11,7 @@ import shapely
 
 from outwit.plugins.space.geometry.layout import Layout
 from outwit.plugins.space.geometry.points import Bools, Floats, Ints
-from outwit.plugins.space.geometry.shapes import Box, Rows
+from outwit.plugins.space.geometry.shapes import Box, Rows, Shapes
 from outwit.plugins.space.geometry.tolerances import MAX_COORDINATE, WELD
 from outwit.plugins.space.navigation.baking import seams
 from outwit.plugins.space.navigation.baking.bakers import Baker
@@ -63,12 +63,12 @@ class Tiling:
             first += len(patch.floors)
         return {doors: np.concatenate(cells) for doors, cells in found.items()}
 
-    def following(self, layout: Layout) -> Tiling:
-        """The tiling of a layout that has the same floors.
+    def following(self, layout: Layout, unlike: Shapes) -> Tiling:
+        """The tiling of a layout that has the same floors, and differs in the `unlike` footprints.
 
         It is just what `of` would give, so no result depends on which versions were baked before.
         """
-        changed = shapely.bounds(layout.solids_unlike(self.layout)).reshape(-1, 4)
+        changed = shapely.bounds(unlike).reshape(-1, 4)
         old_boxes, gap = _boxes(self.tiles), 2 * margin_of(self.baker.body)
 
         def unchanged(box: Box) -> list[Tile]:
