@@ -81,7 +81,7 @@ def test_nothing_is_baked_after_warming_up_a_world(is_mesh, tmp_path, monkeypatc
     dog = TacticalAgent(world, Actor((3, 5), radius=0.2, height=0.6), toolkit.pipeline(recipe))
     guard.threats = dog.threats = [player]
     warm_up(world)
-    monkeypatch.delattr(MeshNavigation, "_bake")
+    monkeypatch.delattr(MeshNavigation, "_join")
     world.noise(player.position, 60, player)
     world.update(0.1)
     assert guard.belief(player).position is not None
