@@ -35,8 +35,8 @@ REPLAN_WORK = 1500
 """The cost of planning one route, in a pipeline's units of work."""
 DETOUR_WORK = 3 * REPLAN_WORK
 """The cost of planning one that has to weigh costs."""
-# And for each metre of such a route, since its search spreads the wider the longer it is.
-_METRE_WORK = 50
+# What a search for the cheapest route adds for each metre, since it spreads wider for a long one.
+_METRE_WORK = 40
 
 Sharing = tuple[GoalFields, Callable[[], Hashable]]
 """A world's shared searches, and the key of a walker's costs, which is None if it cannot share."""
@@ -165,7 +165,7 @@ class Planner:
             return shortest
         path = cheapest_path(self.navigation, cost_map, shortest)
         if path.points is not shortest.points or path.cost != path.length:
-            charge(DETOUR_WORK + int(_METRE_WORK * path.length))
+            charge(REPLAN_WORK + int(_METRE_WORK * path.length))
         return path
 
     def priced(self, path: Path) -> Path:
