@@ -22,6 +22,8 @@ from outwit.saving import Kind, Record
 # The default budget for 1/60 s of game time: about one query. It grows by as much again for each
 # 200 agents, up to a limit, so that an army does not wait for seconds.
 _FRAME_WORK, _AGENTS_PER_SHARE, _MOST_SHARES = 12_000, 200, 4
+# Searches take more than the first share only while they queue: one for so many agents waiting.
+_WAITING_PER_SHARE = 8
 # A longer `dt` gets more in proportion, up to this many frames' worth.
 _MOST_FRAMES = 15
 # An agent's turn is one search, or this much work of a huge one. So most searches run to their end
@@ -64,6 +66,7 @@ class Scheduler(System):
         self._limits = (math.inf, float(_FRAME_WORK))
         self._budget: Budget | None = None
         self._reserved = 0.0
+        self._share = math.inf
         self._pool: futures.ThreadPoolExecutor | None = None
         self._pool_process = 0
         self._turns = _RoundRobin()
@@ -90,9 +93,11 @@ class Scheduler(System):
     def set_limits(self, dt: float, seconds: float | None, work: float | None) -> None:
         """Set the real seconds and the work that a frame may spend. With neither, the default."""
         self._is_budgeted = (seconds, work) != (None, None)
+        self._share = math.inf
         if not self._is_budgeted:
+            self._share = _FRAME_WORK * min(max(60 * dt, 1), _MOST_FRAMES)
             shares = min(1 + len(self._agents) / _AGENTS_PER_SHARE, _MOST_SHARES)
-            work = round(_FRAME_WORK * shares * min(max(60 * dt, 1), _MOST_FRAMES))
+            work = round(self._share * shares)
         self._limits = (
             math.inf if seconds is None else seconds,
             math.inf if work is None else work,
@@ -111,7 +116,8 @@ class Scheduler(System):
     def step(self, dt: float) -> None:
         """Spend what is left of the budget on the jobs."""
         budget, self._budget = self._budget or self.start_budget(), None
-        budget.work += self._reserved
+        needed = self._share * max(len(self._turns.queues) / _WAITING_PER_SHARE, 1)
+        budget.work = min(budget.work + self._reserved, needed)
         with Attempts() as attempt:
             self._turns.run(budget, attempt)
             self.spent_ms = 1e3 * budget.elapsed

@@ -23,6 +23,8 @@ ORDERED = ("ordered",)
 """What an agent is `doing` while it obeys an order from the game."""
 
 _MOVES = ("route", "search")
+# A search or an action begins with a snapshot, which takes as long as several routes.
+_ORDER_WORK = {"route": 1, "search": 4, "action": 4}
 _SETBACKS = frozenset(("search_failed", "spot_lost", "stuck"))
 _QUIET_EVENTS = frozenset(("command", "door_reached", "search_started"))
 # Noises with one tag wake an agent once in so many seconds. Otherwise it would think at every shot.
@@ -59,7 +61,7 @@ class Mind:
         source: What the game gave as the agent's `behaviour`.
         task: The number of the task that is being started or stepped.
         thought_at: The system's clock at the agent's last turn.
-        orders_given: How many routes, searches and actions the tree has begun in this turn.
+        work: What the tree's orders have cost in this turn, counted in routes.
     """
 
     _copied_brain: tuple[Behaviour, dict[str, Any]]
@@ -69,7 +71,7 @@ class Mind:
         self.brain = None
         self.source: Any = None
         self.control = Control()
-        self.task = self.orders_given = 0
+        self.task = self.work = 0
         self.thought_at = 0.0
         self._stepped: set[int] = set()
         self._is_thinking = False
@@ -113,12 +115,12 @@ class Mind:
         return state.retreats.is_searching or state.controller.is_acting
 
     def think(self, now: float) -> int:
-        """Tick the tree, unless the game's order is still under way. Return `orders_given`."""
+        """Tick the tree, unless the game's order is still under way. Return `work`."""
         brain, control = self.brain, self.control
         if brain is None or (control.is_overruled and self.is_busy):
             return 0
         dt, self.thought_at = now - self.thought_at, now
-        control.is_overruled, self._is_thinking, self.orders_given = False, True, 0
+        control.is_overruled, self._is_thinking, self.work = False, True, 0
         stepped = self._stepped
         stepped.clear()
         trace = self._state.systems.trace
@@ -133,7 +135,7 @@ class Mind:
                 for task in sorted(set(control.owners.values()) - stepped):
                     self.release(task)
             trace(self.agent, "thought")
-        return self.orders_given
+        return self.work
 
     def stop(self) -> None:
         """Interrupt the tree, and undo all its orders."""
@@ -231,7 +233,7 @@ class Mind:
         if self._is_thinking:
             control.owners.update(dict.fromkeys(parts, self.task))
             if kind != "gaze":
-                control.setback, self.orders_given = None, self.orders_given + 1
+                control.setback, self.work = None, self.work + _ORDER_WORK[kind]
         elif self.brain is not None:
             if kind in ("route", "gaze"):  # The game's order is about to replace these.
                 for part in parts:

@@ -27,6 +27,8 @@ _GOAL_TOLERANCE = 0.5
 _EXTRA_ORDERS_FOR_A_LANE = 3
 # `move_to` has reached an actor once their bodies are this many metres apart.
 _MEETING_GAP = 0.4
+# For the last so many seconds of the way it looks in every frame, or it would walk into the actor.
+_MEETING_TIME = 0.3
 
 # A squad whose goal is farther than this inside a wall, in metres, goes there in no formation.
 _MARCH_GOAL_REACH = 30.0
@@ -119,7 +121,9 @@ class MoveTo(Task):
             return False
         parts, own = state_of(tick.character), tick.character.actor
         reach = own.radius + member.actor.radius + _MEETING_GAP
-        if math.dist(member.position, parts.walker.body.feet()) > reach:
+        if (gap := math.dist(member.position, parts.walker.body.feet()) - reach) > 0:
+            if gap < own.speed * _MEETING_TIME:
+                mind_of(tick.character).wake()
             return False
         path = parts.walker.planner(parts.area_mask).path_to(np.array(member.position))
         return path is not None and path.length <= reach
@@ -130,11 +134,11 @@ class MoveTo(Task):
         march_goal = _standing_place(agent, goal) if self.formation and self.nearest else goal
         if self.formation and join_march(agent, march_goal, self.formation):
             if mind.controls("route"):
-                mind.orders_given += _EXTRA_ORDERS_FOR_A_LANE
+                mind.work += _EXTRA_ORDERS_FOR_A_LANE
             else:  # The agent was on this march already.
                 mind.ordered("route")
         elif (self.formation and not self.nearest) or not agent.move_to(goal, nearest=self.nearest):
-            mind.orders_given += 1  # A search that finds no route is the dearest of all.
+            mind.work += 1  # A search that finds no route is the dearest of all.
             return False
         end = np.array(agent.route.points[-1] if agent.route else goal)
         mind.control.route_end = end

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import math
 from typing import Any
 
 import attrs
@@ -21,11 +22,12 @@ from outwit.plugins.space.geometry.points import as_number
 from outwit.saving import Record
 
 _INTERVAL = 0.25
-# A frame's work, in ticks of a tree: this much for turns, and half as much for agents that events
-# have woken. A frame that is longer than `_FRAME` seconds has more in proportion.
-_WORK, _FRAME = 120, 1 / 60
-# Planning a route, or taking the snapshot for a search or an action, costs about this many ticks.
-_ORDER_WORK = 40
+# In `_FRAME` seconds, so many agents may take their turns, and half as many answer events. A longer
+# frame has more in proportion.
+_TURNS, _FRAME = 120, 1 / 60
+# Their orders may cost this much `Mind.work`, and 1 more for so many agents, up to a limit.
+_WORK, _AGENTS_PER_WORK, _MOST_WORK = 3, 50, 16
+_GOLDEN = (math.sqrt(5) - 1) / 2
 
 
 @attrs.frozen
@@ -61,6 +63,7 @@ class Behaviours(System):
         # Both are queues, whose first mind thinks next.
         self._turns: dict[Mind, None] = {}
         self._woken: dict[Mind, None] = {}
+        self._has_newcomers = False
 
     @property
     def interval(self) -> float:
@@ -110,9 +113,13 @@ class Behaviours(System):
         self._clock += dt
         share = dt / self._interval if self._interval else 1.0
         self._turns_due = min(self._turns_due + share * len(self._turns), len(self._turns))
-        work = _WORK * max(dt / _FRAME, 1.0)
+        if self._has_newcomers:
+            self._mix_turns()
+        frames = max(dt / _FRAME, 1.0)
+        work = frames * min(_WORK + len(self._turns) / _AGENTS_PER_WORK, _MOST_WORK)
         with Attempts() as attempt, self._systems.scene.events.held(deliver=attempt.each):
-            self._take_turns(self._think_woken(work / 2, attempt), work, attempt)
+            have_thought, work = self._think_woken(frames * _TURNS / 2, work, attempt)
+            self._take_turns(have_thought, frames * _TURNS, work, attempt)
 
     def save(self) -> _Section:
         ids, numbers = self._systems.roster.ids, dict[Behaviour, int]()
@@ -162,33 +169,49 @@ class Behaviours(System):
                     seed = derive_seed(self._systems.scene.seed, "behaviour", state.queries.id)
                     mind.brain, mind.thought_at = Brain(tree, seed=seed), self._clock
                     self._turns[mind] = self._woken[mind] = None
+                    self._has_newcomers = True
                 self._systems.trace(agent, "thought")
         return mind
 
     def _wake(self, mind: Mind) -> None:
         self._woken[mind] = None
 
-    def _think_woken(self, work: float, attempt: Attempts) -> set[Mind]:
-        """Return the minds that have thought. Any that the work does not reach stay woken."""
-        have_thought = set()
+    def _mix_turns(self) -> None:
+        """Spread out agents with neighbouring ids, who tend to be alike and to be busy together.
+
+        The next to think stays the next, and a queue that is already mixed stays as it is.
+        """
+        ids, first = self._systems.roster.ids, next(iter(self._turns))
+        phases = {mind: (ids[mind.agent] - ids[first.agent]) * _GOLDEN % 1 for mind in self._turns}
+        self._turns = dict.fromkeys(sorted(phases, key=phases.__getitem__))
+        self._has_newcomers = False
+
+    def _think_woken(self, most: float, work: float, attempt: Attempts) -> tuple[set[Mind], float]:
+        """Return the minds that have thought, and the work that is left. The others stay woken."""
+        have_thought = set[Mind]()
         for mind in list(self._woken):
-            if work > 0 and mind in self._woken:
+            if work <= 0 or len(have_thought) >= most:
+                break
+            if mind in self._woken:
                 del self._woken[mind]
                 have_thought.add(mind)
-                work -= 1 + _ORDER_WORK * (attempt(mind.think, self._clock) or 0)
-        return have_thought
+                work -= attempt(mind.think, self._clock) or 0
+        return have_thought, work
 
-    def _take_turns(self, have_thought: set[Mind], work: float, attempt: Attempts) -> None:
+    def _take_turns(
+        self, have_thought: set[Mind], most: float, work: float, attempt: Attempts
+    ) -> None:
+        """The first that is due always has its turn, however many events there are."""
         turns, clock = self._turns, self._clock
-        for mind in list(itertools.islice(turns, int(self._turns_due))):
-            if work <= 0:
-                break
+        for mind in list(itertools.islice(turns, int(min(self._turns_due, most)))):
             self._turns_due -= 1
             if mind in turns:
                 turns[mind] = turns.pop(mind)
                 if mind not in have_thought:
                     self._woken.pop(mind, None)
-                    work -= 1 + _ORDER_WORK * (attempt(mind.think, clock) or 0)
+                    work -= attempt(mind.think, clock) or 0
+            if work <= 0:
+                break
 
 
 @attrs.frozen

@@ -127,6 +127,17 @@ def test_by_default_a_frame_does_a_bounded_share_in_proportion_to_its_length():
     assert last[1 / 60] / last[1 / 15] == pytest.approx(4, rel=0.2)
 
 
+def test_a_lone_search_gets_no_more_of_a_frame_for_the_idle_agents_about_it():
+    def frames(idle):
+        world, [agent] = crowd(1, shared_toolkit().pipeline("cover/tactical"), threads=False)
+        agent.threats = [Actor((4 * n, 45)) for n in range(1, 12)]
+        for n in range(idle):
+            TacticalAgent(world, Actor((1 + n % 40, 1 + n // 40)))
+        return frames_taken(world, [agent.top_hiding_spots_async()])[0]
+
+    assert frames(200) == frames(0) > 1
+
+
 def test_routes_round_hazards_and_rays_to_more_threats_cost_more():
     frames = []
     for hazards, threats in ((0, 1), (3, 1), (0, 12)):

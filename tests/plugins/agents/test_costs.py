@@ -227,6 +227,60 @@ def test_one_search_serves_all_candidates_in_any_order(seed):
         assert path.cost <= 1.04 * best[row] + 0.3
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_routes_among_hazards_are_as_cheap_as_dijkstras_in_any_order(seed):
+    rng = np.random.default_rng(seed)
+    level = random_level(rng, 12, 24)
+    start, places = on_grid(rng, level, 34)
+    world, goals = World(level), places[4:]
+    world.add(*(Hazard(place, 2) for place in places[:4]))
+    agent = agent_in(world, start, settings={"path_max_distance": 200})
+    again = agent.context()
+    goals = goals[~again.in_hazard(level.ground(goals))]
+    routes = agent.context().routes(Candidates.from_points(goals))
+    best = cheapest_on_grid(
+        free_area(level, 0.4), lambda at: 1 + 99.0 * again.in_hazard(level.ground(at)), start, goals
+    )
+    for row in np.flatnonzero(best < math.inf)[::-1]:
+        path = routes.path(row)
+        assert path == again.routes(Candidates.from_points([goals[row]])).path(0)
+        assert line(path).distance(walls_of(level)) >= 0.4 - 1e-6
+        assert path.length == pytest.approx(line(path).length)
+        assert path.cost <= 1.04 * best[row] + 0.3
+    assert (routes.lengths > level.navigation().router(start).to(goals).lengths + 0.1).any()
+
+
+def test_ground_that_a_wall_shields_from_a_hazard_costs_nothing():
+    world = World(field(block(-20, 1, 20, 1.3)))
+    world.add(Hazard((0, 0), 5))
+    shielded, exposed = agent_in(world, (-8, 2)), agent_in(world, (-8, -1))
+    assert shielded.move_to((8, 2))
+    assert (shielded.route.length, shielded.route.cost) == (16, 16)
+    assert shielded.context().routes(Candidates.from_points([(8, 2)])).costs == [16]
+    assert exposed.move_to((8, -1))
+    assert metres_in(exposed.route, 0, 0, 5) == 0
+
+
+def test_a_fire_that_fills_a_passage_is_crossed_along_the_far_wall():
+    path = route(Level([slab(0, 0, 30, 3)]), (1, 1), (29, 1), Hazard((15, 0.5), 2.5))
+    assert metres_in(path, 15, 0.5, 2.5) == pytest.approx(2 * math.sqrt(2.5**2 - 2.1**2), 1e-3)
+
+
+def test_those_nearest_a_new_hazard_plan_first_and_the_rest_wait_short_of_it():
+    world = World(field())
+    column = [agent_in(world, (x, 0)) for x in (-30, -20, -10, -4)]
+    for n, agent in enumerate(column):
+        agent.move_to((30, n / 10))
+    events = [listen(agent) for agent in column]
+    world.add(Hazard((0, 0), 3))
+    world.update(0.01, budget_work=1)
+    assert [len(each) for each in events] == [0, 0, 0, 1]
+    for _ in range(150):
+        world.update(0.1, budget_work=1)
+        assert min(math.hypot(*agent.actor.position) for agent in column) > 3
+    assert all(agent.actor.position[0] > 3 for agent in column)
+
+
 @pytest.mark.parametrize("routing", ["shortest", "detour"])
 def test_the_route_that_was_scored_is_walked_and_keeps_out_of_fire(routing):
     world = World(field(block(12, 1, 16, 2), block(2, 5, 9, 6)))

@@ -157,6 +157,18 @@ def test_each_agent_thinks_four_times_a_second_and_no_frame_has_many():
     assert max(sum(b) - sum(a) for a, b in itertools.pairwise(totals)) <= 11
 
 
+def test_agents_that_were_made_together_do_not_think_together():
+    world = new_world()
+    crowd = [guard_with({"use": "count"}, (1 + n % 30, 1 + n // 30), world) for n in range(150)]
+    play(world, 1, 1 / 60)
+    totals = []
+    for _ in range(16):
+        world.update(1 / 60)
+        totals.append(sum(each.actor.data["thoughts"] for each in crowd[:12]))
+    assert totals[-1] - totals[0] == 12
+    assert max(b - a for a, b in itertools.pairwise(totals)) <= 2
+
+
 def test_a_crowd_that_all_needs_routes_sets_off_a_few_at_a_time():
     world, moving = new_world(), [0]
     for n in range(60):
