@@ -30,6 +30,8 @@ _RESPONSE_DISTANCE = 0.6
 # A member is hindered if it makes less than this share of the speed that it is allowed. The way is
 # then cleared for this many metres before it, for up to so many members at a time.
 _HINDERED, _CROWDING, _MOST_HINDERED = 0.6, 0.9, 64
+# The way stays cleared for this many seconds. If it closed again at once, the file would crawl.
+_CLEARING_TIME = 0.7
 # A member that is this many metres to one side of its lane starts to count as behind.
 _LANE_WIDTH = 0.4
 # The others do not wait for a member that has not gained this many metres in this many seconds.
@@ -48,6 +50,7 @@ class Marcher(Record):
         best: The most progress that it has shown.
         stalled_for: The seconds for which it has been free to go, and has not beaten that.
         route_length: That of the route that it was given, which tells a later one from it.
+        clears_for: The seconds for which those just ahead of it must still walk on.
     """
 
     station: int
@@ -55,6 +58,7 @@ class Marcher(Record):
     best: float | None = None
     stalled_for: float = 0.0
     held_back: float = attrs.field(default=0.0, validator=number(0, 1))
+    clears_for: float = attrs.field(default=0.0, validator=number(0))
 
     def note(self, progress: float, dt: float) -> None:
         """Take in the progress that the member shows now, `dt` seconds after the last."""
@@ -160,7 +164,10 @@ class March:
         shares = np.where(is_in_lane, np.interp(leads, _LEADS, _SHARES), 0.0)
         was_free = speeds * [1 - marcher.held_back for marcher in marchers]
         is_hindered = np.linalg.norm(poses[:, VELOCITY], axis=1) < _HINDERED * was_free
-        for row in np.flatnonzero(is_hindered & is_awaited)[:_MOST_HINDERED].tolist():
+        for marcher, hindered in zip(marchers, is_hindered.tolist(), strict=True):
+            marcher.clears_for = _CLEARING_TIME if hindered else max(marcher.clears_for - dt, 0.0)
+        is_clearing = [marcher.clears_for > 0 for marcher in marchers]
+        for row in np.flatnonzero(is_awaited & is_clearing)[:_MOST_HINDERED].tolist():
             # A member that waits must not stand in the way of one that it waits for.
             if (waypoint := walkers[row].route.waypoint) is not None:
                 offsets = poses[:, FEET] - poses[row, FEET]
