@@ -37,7 +37,8 @@ Session.<property> Slot Squad.<property> Squad.is_free Status Sun TacticalAgent.
 TacticalAgent.stop_action Toolkit.<property> Toolkit.find Toolkit.offered UtilityChoice
 UtilityContext.known_facts UtilityContext.known_subjects UtilityContext.targets Whereabouts.sample
 World.relation World.system action as_seconds at_key blame card_hint decision_options derive_rng
-derive_seed derive_uniform emit find_fact formation_offset in_cone is_set json_option lawful_blocks
+derive_seed derive_uniform distinct_rows emit find_fact formation_offset in_cone is_set json_option
+lawful_blocks
 member_names member_of note pairs_text parse_options peaked plot_option print_json print_table
 provider quote reading referenced_path ring_points rising say scorer seed_option seed_or_new unknown
 value_text when_table

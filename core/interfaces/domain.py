@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping, Sequence, Sized
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence, Sized
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeAlias, cast
 
@@ -95,6 +95,13 @@ class Domain(Generic[ContextT, BatchT]):
 
     def score_bonus(self, context: ContextT, candidates: BatchT) -> ArrayLike | None:
         """A number to add to each candidate's total, such as inertia; or None for none."""
+        return None
+
+    def key_of(self, candidate: Any) -> Hashable:
+        """What makes candidates one and the same, so that a list of choices has only the better.
+
+        It is for candidates that several providers offer. With None, the default, all are listed.
+        """
         return None
 
     def make_choice(

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 from collections import Counter
-from collections.abc import Callable, Generator, Iterable, Sequence
+from collections.abc import Callable, Generator, Hashable, Iterable, Sequence
 from time import perf_counter
 from types import GeneratorType
 from typing import Any
@@ -74,6 +74,8 @@ class Runner:
         self._provider_ids = [entry.id for entry in self.providers]
         self._named_actions: dict[str, Action] = {e.id: e.component for e in self.actions}
         self._scoped = {entry.id for entry in self.providers if entry.when or subject_of(entry)}
+        has_keys = type(self.domain).key_of is not Domain.key_of
+        self._may_repeat = has_keys and len(self.providers) > 1
         has_bonus = type(self.domain).score_bonus is not Domain.score_bonus
         self._can_score_one = self.plan.is_plain and not has_filters(self.domain) and not has_bonus
 
@@ -126,8 +128,15 @@ class Runner:
     def one_pass(self, context: Context, top: int | None, exhaustive: bool) -> Steps[Choices]:
         """The best `top` of the providers' candidates."""
         batch, ends = yield from self.generate(context)
-        scored = yield from self.score(context, batch, top, exhaustive, ends)
-        return scored.choices(top, self.margin, self.make_choice)
+        if top == 1 or not self._may_repeat:
+            scored = yield from self.score(context, batch, top, exhaustive, ends)
+            return scored.choices(top, self.margin, self.make_choice)
+        # Each of the best may come from every provider.
+        enough = top and top * len(self.providers)
+        scored = yield from self.score(context, batch, enough, exhaustive, ends)
+        choices = scored.choices(enough, self.margin, self.make_choice)
+        choices[:] = _first_of_each(choices, self.domain.key_of)[:top]
+        return choices
 
     def select(self, context: Context, choices: Sequence[Choice], top: int | None) -> list[int]:
         """The rows of the best `top` of choices that have their scores already."""
@@ -264,6 +273,14 @@ class Runner:
             fault = f"took the candidates beyond the limit of {MAX_CANDIDATES:,} a query"
             raise blame(entry.component, fault)
         return batch
+
+
+def _first_of_each(choices: Sequence[Choice], key_of: Callable[[Any], Hashable]) -> list[Choice]:
+    firsts: dict[Hashable, Choice] = {}
+    for choice in choices:
+        key = key_of(choice.candidate)
+        firsts.setdefault(object() if key is None else key, choice)
+    return list(firsts.values())
 
 
 def _enabled(entries: Sequence[Entry]) -> tuple[Entry, ...]:

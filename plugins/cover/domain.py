@@ -39,7 +39,7 @@ from outwit.plugins.cover.scenario import Scenario
 from outwit.plugins.space.formats.loading import LevelHooks
 from outwit.plugins.space.geometry.frame import Frame, direction_to_file
 from outwit.plugins.space.geometry.points import Bools, in_words
-from outwit.plugins.space.geometry.tolerances import ON, WELD
+from outwit.plugins.space.geometry.tolerances import APART, ON, WELD
 from outwit.plugins.space.level.level import internals_of as level_internals
 
 
@@ -106,6 +106,9 @@ class Cover(Domain[CoverContext, Candidates]):
             standing = services.navigation(context.agent, context.level)
             filters["in a shut door"] = standing.nearest(positions, WELD, WELD)[1]
         return filters
+
+    def key_of(self, candidate: Candidate) -> tuple[int, ...]:
+        return tuple(round(each / APART) for each in candidate.position.tolist())
 
     def finish(self, context: CoverContext, choices: Sequence[Choice]) -> Sequence[Choice]:
         spots = as_spots(context, choices) if choices else []

@@ -73,8 +73,11 @@ class TileStops:
         return TakenTiles.of(self._size, np.concatenate((points, np.reshape(more, (-1, 3)))))
 
 
-def path_to_vacant(planner: Planner, taken: TakenTiles, end: Floats) -> Path | None:
-    """The path to the vacant tile that is the shortest walk from `end`, if there is one."""
+def path_to_vacant(planner: Planner, taken: TakenTiles, end: Floats, side: Floats) -> Path | None:
+    """The path to the vacant tile that is the shortest walk from `end`, if there is one.
+
+    Of several, it is the nearest to the point `side`.
+    """
     navigation, reached, rings = planner.navigation, 0, 2
     [end], [can_stand] = navigation.snap(end)
     while can_stand:
@@ -83,7 +86,7 @@ def path_to_vacant(planner: Planner, taken: TakenTiles, end: Floats) -> Path | N
         lengths = navigation.router(end, rings * taken.size).to(tiles).lengths
         tiles, lengths = tiles[lengths < math.inf], lengths[lengths < math.inf]
         if (is_free := taken.is_free(tiles)).any():
-            gaps = np.linalg.norm(tiles[is_free] - planner.bodies.feet_of(planner.actor), axis=1)
+            gaps = np.linalg.norm(tiles[is_free] - side, axis=1)
             return planner.path_to(tiles[is_free][np.lexsort((gaps, lengths[is_free]))[0]])
         if len(tiles) == reached:
             break

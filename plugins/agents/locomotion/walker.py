@@ -412,7 +412,10 @@ class Walker:
         if is_stopping:
             path = with_lead_in(lead_in, Path(lead_in[-1:], 0.0))
         if self.tile_stops is not None and (path is not None or was_moving):
-            vacant = self._to_vacant_tile(lead_in[-1] if path is None else path.points[-1])
+            end = lead_in[-1] if path is None else path.points[-1]
+            # One that is stopped goes on if it can. Going back would undo what made it stop.
+            dropped = self.route.path if is_stopping or path is None else None
+            vacant = self._to_vacant_tile(end, dropped.points[-1] if dropped else None)
             is_stopping |= path is None and vacant is not None
             path = vacant or path
         self._route_serial += 1
@@ -433,12 +436,13 @@ class Walker:
             return self._route_changed() + arrival
         return arrival
 
-    def _to_vacant_tile(self, end: Floats) -> Path | None:
+    def _to_vacant_tile(self, end: Floats, towards: Floats | None = None) -> Path | None:
         """If another has the tile at which a route would end, a route to the nearest vacant one."""
         is_own = self.destination is not None and np.array_equal(end, self.destination)
         if is_own or (taken := self.taken_tiles()) is None or taken.is_free(end[None])[0]:
             return None
-        return path_to_vacant(self.planner(self.area_mask), taken, end)
+        side = self.body.feet() if towards is None else towards
+        return path_to_vacant(self.planner(self.area_mask), taken, end, side)
 
     def _begin(self, path: Path, lead_in: Floats, *, is_escape: bool = False) -> bool:
         scene, links = self._scene, None

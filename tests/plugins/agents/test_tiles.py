@@ -122,6 +122,26 @@ def test_no_two_agents_stop_on_one_tile(way, order):
     assert order == "take_cover" or gaps.max() <= {"move_to": 2, "follow": 2}.get(order, 9)
 
 
+def test_an_agent_that_is_stopped_on_a_taken_tile_goes_on_and_not_back():
+    world = World(Level.from_grid(["......"], {}), navigation="4-way", threads=False)
+    world.add(Actor((2.5, 0.5)))
+    agent = TacticalAgent(world, Actor((0.5, 0.5), speed=1))
+    agent.move_to((5.5, 0.5))
+    world.update(1.6)
+    agent.stop_and_clear()
+    play(world, 3, 0.1)
+    assert agent.actor.position.tolist() == [3.5, 0.5, 0]
+
+
+def test_a_list_of_the_best_spots_has_each_tile_once():
+    level = Level.from_grid(["..........", "...o..#...", "...o..#...", ".........."], KINDS)
+    agent = TacticalAgent(World(level, navigation="4-way"), Actor((0.5, 3.5)))
+    agent.threats = [Actor((9.5, 1.5))]
+    every = [tuple(spot.position) for spot in agent.query(agent.pipeline, None)]
+    assert len(set(every)) == len(every) > 4
+    assert [tuple(spot.position) for spot in agent.top_hiding_spots(4)] == every[:4]
+
+
 def test_a_wall_that_is_built_ahead_or_on_top_is_walked_round():
     world = World(FIELD, navigation="4-way")
     walker, idler = (TacticalAgent(world, Actor(at, speed=1)) for at in ((0.5, 2.5), (0.5, 0.5)))

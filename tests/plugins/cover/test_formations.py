@@ -216,3 +216,11 @@ def test_a_squad_follows_an_actor_or_one_of_its_own():
         world.update(0.05)
     assert world.positions[0] == pytest.approx((0, 0, 0), abs=0.02)
     assert np.linalg.norm(world.positions, axis=1).max() < 5.5
+
+
+def test_a_wedge_whose_leader_starts_at_the_back_does_not_crawl():
+    world = World(FIELD, threads=False)
+    members = [TacticalAgent(world, Actor((-25 + x, y))) for x in range(3) for y in (0, 1, -1)]
+    Squad(members).move_to((25, 0), formation="wedge")
+    run(world)
+    assert world.time < 1.25 * 50 / members[0].actor.speed
