@@ -7,6 +7,7 @@ from outwit.plugins.space.kernels.decorators import (
     inlined,
     kernel,
     share_ready,
+    subroutine,
 )
 
-__all__ = ["FEW", "brief", "first_calls", "inlined", "kernel", "share_ready"]
+__all__ = ["FEW", "brief", "first_calls", "inlined", "kernel", "share_ready", "subroutine"]

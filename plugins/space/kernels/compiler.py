@@ -26,12 +26,12 @@ from outwit.plugins.space.kernels.folders import cache_folder, digest
 _log = logging.getLogger("outwit")
 
 _QUICKER = {"_nrt": False, "no_cfunc_wrapper": True}
-_INLINED = {"forceinline": True, "no_cpython_wrapper": True}
 
 
-def compile_inlined(function: types.FunctionType) -> Any:
+def compile_inlined(function: types.FunctionType, is_forced: bool) -> Any:
     """A dispatcher that only other compiled code calls."""
-    return numba.njit(function, error_model="numpy", nogil=True, **_known(_QUICKER | _INLINED))
+    options = _known(_QUICKER | {"forceinline": is_forced, "no_cpython_wrapper": True})
+    return numba.njit(function, error_model="numpy", nogil=True, **options)
 
 
 def compile_kernel(

@@ -66,6 +66,14 @@ def inlined(function: _F) -> _F:
     return cast("_F", _Inlined(function))
 
 
+def subroutine(function: _F) -> _F:
+    """As `inlined`, but compiled only once: for a large part that has many callers.
+
+    A call copies its arguments, which for a bundle of arrays takes some tens of nanoseconds.
+    """
+    return cast("_F", _Inlined(function, is_forced=False))
+
+
 @contextlib.contextmanager
 def first_calls(observer: Observer) -> Iterator[None]:
     """Tell an observer of each kernel that this thread calls with types that are new to it."""
@@ -82,7 +90,8 @@ def share_ready() -> float:
 
 
 class _Inlined:
-    def __init__(self, function: Callable[..., Any]) -> None:
+    def __init__(self, function: Callable[..., Any], is_forced: bool = True) -> None:
+        self._is_forced = is_forced
         self.function = cast("types.FunctionType", function)
         self.__doc__ = function.__doc__
         self._dispatcher: Any = None
@@ -108,7 +117,7 @@ class _Inlined:
     def _wrap(self, function: types.FunctionType) -> Any:
         from outwit.plugins.space.kernels import compiler
 
-        return compiler.compile_inlined(function)
+        return compiler.compile_inlined(function, self._is_forced)
 
 
 class Kernel(_Inlined):

@@ -11,7 +11,7 @@ import math
 from typing import NamedTuple
 
 from outwit.plugins.space.geometry.points import Floats
-from outwit.plugins.space.kernels import inlined
+from outwit.plugins.space.kernels import inlined, subroutine
 from outwit.plugins.space.navigation.baking.mesh import NONE, Mesh
 from outwit.plugins.space.navigation.searching.frontier import PARENT, ROOT, Frontier, X, Y
 from outwit.plugins.space.navigation.searching.graph import (
@@ -27,10 +27,8 @@ from outwit.plugins.space.navigation.searching.trace import trace_leg
 from outwit.plugins.space.navigation.weights.field import (
     RADIUS,
     Field,
-    ground_length,
     point_of,
     spheres_between,
-    surcharge,
     surcharge_along,
 )
 
@@ -89,8 +87,10 @@ def node_surcharge(
         return 0.0
     graph, one, other = weights.graph, parent - weights.first_node, node - weights.first_node
     if via == NONE:
-        start, end = point_of(graph.nodes, one), point_of(graph.nodes, other)
-        return surcharge(weights.field, start, end, ground_length(start, end))
+        leg = weights.leg
+        leg[0, 0], leg[0, 1], leg[0, 2] = point_of(graph.nodes, one)
+        leg[1, 0], leg[1, 1], leg[1, 2] = point_of(graph.nodes, other)
+        return surcharge_along(weights.field, leg, 0, 2)
     is_pair = min(one, other) >= weights.first_site and parent < len(frontier.nodes) - 1
     are_rims = is_pair and graph.ties[one, KIND] == RIM == graph.ties[other, KIND]
     if are_rims and is_wasteful(weights.field, graph, one, other):
@@ -108,6 +108,13 @@ def leg_surcharge(
     x, y = frontier.nodes[root, X], frontier.nodes[root, Y]
     if not _passes_over(weights.field, (x, y, end[0] - x, end[1] - y)):
         return 0.0
+    return _traced_surcharge(weights, mesh, frontier, window, end)
+
+
+@subroutine
+def _traced_surcharge(
+    weights: Weights, mesh: Mesh, frontier: Frontier, window: int, end: tuple[float, float]
+) -> float:
     count = trace_leg(mesh, frontier, window, end, weights.is_planar, (weights.leg, 0, 0))
     if count == len(weights.leg):
         return math.inf

@@ -11,6 +11,9 @@ only as far as the targets so far need.
 from __future__ import annotations
 
 import math
+from typing import Any
+
+import numpy as np
 
 from outwit.plugins.space.geometry.points import Floats, Ints
 from outwit.plugins.space.geometry.tolerances import ON
@@ -364,9 +367,17 @@ def _reach_within(network: Network, frontier: Frontier, window: int) -> None:
 def _relax(
     network: Network, frontier: Frontier, node: int, distance: float, parent: int, via: int
 ) -> None:
-    """Offer a node a way to it, and queue it if a shortest path could turn there."""
+    """Offer a node a way to it."""
     if distance >= frontier.nodes[node, DISTANCE] - _NO_GAIN or frontier.arrivals[node, SETTLED]:
         return
+    # Each other mix of integer types would be compiled apart.
+    _improve(network, frontier, distance, (np.int64(node), np.int64(parent), np.int64(via)))
+
+
+@inlined
+def _improve(network: Network, frontier: Frontier, distance: float, way: tuple[Any, ...]) -> None:
+    """Take a way that is shorter, and queue its node if a shortest path could turn there."""
+    node, parent, via = way
     (mesh, turns, links), weights = network, frontier.weights
     extra = node_surcharge(weights, mesh, frontier, parent, via, node)
     if extra and (distance := distance + extra) >= frontier.nodes[node, DISTANCE] - _NO_GAIN:

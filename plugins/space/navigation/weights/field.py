@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from outwit.plugins.space.geometry.grid import Grid, column_at, row_at
 from outwit.plugins.space.geometry.points import Floats, Ints
-from outwit.plugins.space.kernels import brief, inlined, kernel
+from outwit.plugins.space.kernels import brief, inlined, kernel, subroutine
 from outwit.plugins.space.navigation.weights.view import Point, View, share_in_view
 
 # Columns of `Field.spheres`, after x, y and z. A metre in z counts as STRETCH on the ground.
@@ -99,7 +99,7 @@ def surcharge(field: Field, start: Point, end: Point, length: float) -> float:
     return total
 
 
-@inlined
+@subroutine
 def surcharge_along(field: Field, points: Floats, first: int, end: int) -> float:
     """That of the path through some rows of points."""
     total = 0.0
