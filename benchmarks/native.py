@@ -10,7 +10,15 @@ import shapely
 from benchmarks.peer import Peer
 from benchmarks.report import run
 from benchmarks.timing import best, mean_time, milliseconds, peak_bytes
-from benchmarks.town import STANDARD, TOOLKIT, agents_of, long_trips, mean_best_score, querying
+from benchmarks.town import (
+    STANDARD,
+    TOOLKIT,
+    agents_of,
+    long_trips,
+    mean_best_score,
+    querying,
+    querying_among_hazards,
+)
 from outwit.plugins.cover import Level, Obstacle, World, load_level, warm_up
 from tests.data import DATA, town
 
@@ -35,9 +43,25 @@ def query(report):
         querying(level, situations, exhaustive=True),
         lambda: peer.queries(situations)[0],
     )
-    report.ratio("`cover/default`, to the peer's query", default, theirs, at_most=1.25)
-    report.ratio("The standard query, to the peer's", standard, theirs, at_most=0.5)
+    report.ratio("`cover/default`, to the peer's query", default, theirs, at_most=0.75)
+    report.ratio("The standard query, to the peer's", standard, theirs, at_most=0.45)
     report.ratio("With `exhaustive=True`, to the peer's", exhaustive, theirs, at_most=1)
+
+
+def unseen(report):
+    """The same in the large town, which has another layout. No query was tuned on it."""
+    level, situations = town("town_x10.json")
+    peer = Peer(level)
+    default, standard, among, without, theirs = best(
+        querying(level, situations, "cover/default"),
+        querying(level, situations),
+        querying_among_hazards(level, situations, 3),
+        querying_among_hazards(level, situations, 0),
+        lambda: peer.queries(situations)[0],
+    )
+    report.ratio("In an unseen town: `cover/default`, to the peer", default, theirs, at_most=0.75)
+    report.ratio("There, the standard query, to the peer", standard, theirs, at_most=0.45)
+    report.ratio("There, among three hazards, to without", among, without, at_most=1.5)
 
 
 def situations_on(level, count=100):
@@ -214,4 +238,4 @@ def budget(report):
 
 if __name__ == "__main__":
     warm_up()
-    run((query, maps, bake, meshes, primitives, results, presets, scale, threads, budget))
+    run((query, unseen, maps, bake, meshes, primitives, results, presets, scale, threads, budget))

@@ -8,7 +8,7 @@ import shapely
 from benchmarks.peer import Peer
 from benchmarks.report import run
 from benchmarks.timing import best, mean_time
-from benchmarks.town import agents_of, querying
+from benchmarks.town import querying, querying_among_hazards
 from outwit.plugins.cover import (
     Actor,
     Floor,
@@ -82,18 +82,7 @@ def queries(report):
 
 
 def hazards(report):
-    """Each agent has three hazards of 3 m radius, from 5 to 15 m away."""
-    (level, situations), rng = town(), np.random.default_rng(0)
-
-    def asking(count):
-        agents = [agents_of(level, [each], "cover/default")[0] for each in situations]
-        for agent in agents:
-            angles, distances = rng.uniform((0, 5), (2 * np.pi, 15), (count, 2)).T
-            offsets = distances * np.array((np.cos(angles), np.sin(angles)))
-            agent.world.add(*[Hazard(agent.actor.position[:2] + at, 3) for at in offsets.T])
-        return mean_time(lambda agent: agent.top_hiding_spots(1), agents)
-
-    among, without = best(asking(3), asking(0))
+    among, without = best(*(querying_among_hazards(*town(), count) for count in (3, 0)))
     report.ratio("`cover/default` among three hazards, to without", among, without, at_most=1.5)
 
     def crossing(side):

@@ -4,7 +4,7 @@ import numpy as np
 
 import outwit
 from benchmarks.timing import mean_time
-from outwit.plugins.cover import Actor, TacticalAgent, World
+from outwit.plugins.cover import Actor, Hazard, TacticalAgent, World
 
 TOOLKIT = outwit.Toolkit()
 STANDARD = {
@@ -32,6 +32,17 @@ def querying(level, situations, pipeline=STANDARD, **options):
     """A measure: the milliseconds of one query."""
     agents = agents_of(level, situations, pipeline)
     return mean_time(lambda agent: agent.top_hiding_spots(1, **options), agents)
+
+
+def querying_among_hazards(level, situations, count):
+    """`querying` by `cover/default`. Each agent has hazards of 3 m radius, 5 to 15 m away."""
+    rng = np.random.default_rng(0)
+    agents = [agents_of(level, [each], "cover/default")[0] for each in situations]
+    for agent in agents:
+        angles, distances = rng.uniform((0, 5), (2 * np.pi, 15), (count, 2)).T
+        offsets = distances * np.array((np.cos(angles), np.sin(angles)))
+        agent.world.add(*[Hazard(agent.actor.position[:2] + at, 3) for at in offsets.T])
+    return mean_time(lambda agent: agent.top_hiding_spots(1), agents)
 
 
 def mean_best_score(level, situations):
