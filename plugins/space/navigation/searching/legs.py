@@ -11,7 +11,7 @@ import math
 from typing import NamedTuple
 
 from outwit.plugins.space.geometry.points import Floats
-from outwit.plugins.space.kernels import inlined, subroutine
+from outwit.plugins.space.kernels import inlined
 from outwit.plugins.space.navigation.baking.mesh import NONE, Mesh
 from outwit.plugins.space.navigation.searching.frontier import PARENT, ROOT, Frontier, X, Y
 from outwit.plugins.space.navigation.searching.graph import (
@@ -108,13 +108,6 @@ def leg_surcharge(
     x, y = frontier.nodes[root, X], frontier.nodes[root, Y]
     if not _passes_over(weights.field, (x, y, end[0] - x, end[1] - y)):
         return 0.0
-    return _traced_surcharge(weights, mesh, frontier, window, end)
-
-
-@subroutine
-def _traced_surcharge(
-    weights: Weights, mesh: Mesh, frontier: Frontier, window: int, end: tuple[float, float]
-) -> float:
     count = trace_leg(mesh, frontier, window, end, weights.is_planar, (weights.leg, 0, 0))
     if count == len(weights.leg):
         return math.inf
