@@ -93,8 +93,10 @@ class NavigationCache:
         layout, earlier = self._geometry.layout, self._bakes.get((body, closed))
         if closed:
             layout = layout.changed(np.arange(len(level.obstacles)), closed, close_links=False)
-        same_body = (baked for (other, _), baked in self._bakes.items() if other == body)
-        earlier = earlier or next(same_body, None)
+        if earlier is None:
+            as_tall = [key for key in self._bakes if key[0].height == body.height]
+            same_body = [key for key in as_tall if key[0] == body]
+            earlier = self._bakes[(same_body or as_tall)[0]] if as_tall else None
         return self._kind(level, layout, (radius, height), body, self._shut - doors, earlier)
 
     def _free_unused(self) -> None:

@@ -119,7 +119,9 @@ class SheetBaker:
         sheets = tuple(Sheets(shapes[a:b], floors[a:b]) for a, b in pairwise(firsts))
         return attrs.evolve(self, bare=bare, sheets=sheets)
 
-    def tiles(self, layout: Layout, unchanged: Unchanged | None) -> Iterator[Tile]:
+    def tiles(
+        self, layout: Layout, unchanged: Unchanged | None, similar: Sequence[Tile]
+    ) -> Iterator[Tile]:
         """Every tile, with the layout's solids taken out and its doorways cut."""
         rows, margin = np.flatnonzero(layout.solid | layout.is_door), margin_of(self.body)
         boxes = np.array([tile.box for tile in self.bare]) + (-margin, -margin, margin, margin)

@@ -113,6 +113,7 @@ class MeshNavigation(Navigation):
         """Bake a layout of the level, reusing all that it shares with an earlier one.
 
         `size` is the radius and the height that were asked for, which `body` stands in for.
+        `earlier` is for a body of the same height.
         """
         self.radius, self.body = size[0], body
         self._level, self._size = level, size
@@ -124,8 +125,11 @@ class MeshNavigation(Navigation):
             depth=max(_SNAP_DEPTH, body.radius / 2),
             storey=body.storey,
         )
-        if earlier is None:
-            earlier = self._join(Tiling.of(layout, self._baker(layout, body)), warns=True)
+        if earlier is None or earlier.tiling.baker.body != body:
+            tiling = Tiling.of(
+                layout, self._baker(layout, body), earlier.tiling if earlier else None
+            )
+            earlier = self._join(tiling, warns=True)
         elif len(unlike := layout.solids_unlike(earlier.layout)):
             earlier = self._join(earlier.tiling.following(layout, unlike), warns=False)
         self.baked = earlier._replace(layout=layout).shutting(shut)

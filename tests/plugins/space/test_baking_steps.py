@@ -7,11 +7,13 @@ import numpy as np
 import pytest
 import shapely
 
+from outwit.plugins.cover import Floor, Level, Obstacle
 from outwit.plugins.space.geometry.shapes import as_shapes, cross, edges_of, without
-from outwit.plugins.space.navigation.baking import seams
+from outwit.plugins.space.navigation.baking import seams, tiles
 from outwit.plugins.space.navigation.baking.clearance import MOST_REACH, strips_along, with_strips
 from outwit.plugins.space.navigation.baking.slivers import without_slivers
 from outwit.plugins.space.navigation.baking.surfaces import Body
+from outwit.plugins.space.navigation.mesh_navigation import mesh_of
 
 
 def test_edges_join_where_they_are_opposed_and_within_a_step():
@@ -73,3 +75,24 @@ def test_strips_cover_the_radius_and_little_more(is_shared):
         for grown in (shapely.union_all([star, *strips]), *with_strips(as_shapes([star]), body)):
             assert (star.buffer(0.5 - 1e-9) - grown).area < 1e-9
             assert star.buffer(0.501 * MOST_REACH).covers(grown)
+
+
+@pytest.mark.parametrize("size", [(0, 1.8), (0.39, 1.8), (0.9, 1.8), (0.3, 1.0)])
+def test_a_mesh_is_the_same_whichever_sizes_were_baked_before(size, monkeypatch):
+    monkeypatch.setattr(tiles, "_MOST_CORNERS", 60)
+    rng = np.random.default_rng(0)
+    discs = shapely.buffer(shapely.points(rng.uniform(0, 80, (60, 2))), 2, quad_segs=1)
+    things = [Obstacle(disc, 2, rng.choice([0, 1.2]), name=str(n)) for n, disc in enumerate(discs)]
+    floors = [Floor(shapely.Point(40, 40).buffer(45))]
+    level = Level(floors, things[:-2])
+    level.navigation(0.4)
+    level = level.changed(things[-2:], ["0", "1"])
+    ours, alone = level.navigation(*size), Level(floors, level.obstacles).navigation(*size)
+    np.testing.assert_equal(mesh_of(ours)[:4], mesh_of(alone)[:4])
+
+
+def test_a_new_radius_finds_no_surfaces_again(monkeypatch):
+    level = Level([Floor(shapely.box(0, 0, 30, 30))], [Obstacle(shapely.box(4, 0, 5, 4))])
+    level.navigation(0.4)
+    monkeypatch.delattr(tiles, "surfaces_in")
+    assert level.navigation(0).path((1, 0), (8, 0)).length == pytest.approx(11)

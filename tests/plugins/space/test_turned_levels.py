@@ -160,3 +160,32 @@ def test_a_body_keeps_its_radius_from_the_tip_of_a_ledge(degrees):
     path = navigation.path(*placement.points([(6, -2, 0), (6, 2, 0.6)]))
     gap = shapely.LineString(placement.back(path.points)).distance(shapely.Point(4, 0))
     assert gap == pytest.approx(0.5, abs=1e-4)
+
+
+@pytest.mark.parametrize("seed", [22, 49, 142, 1032, 1787])
+def test_a_heap_of_flush_boxes_leaves_a_thin_body_all_of_the_floor_between_them(seed):
+    rng = np.random.default_rng(seed)
+    degrees = rng.choice([0, 45, rng.uniform(0, 360)])
+    placement = Placement(degrees, rng.uniform(-1, 1, 2) * rng.choice([0, 1e3, 1e5]))
+    pitch, shapes = rng.choice([0.4, 0.5, 1]), []
+    for _ in range(70):
+        low = rng.integers(0, 40, 2) * pitch
+        shapes.append(shapely.box(*low, *(low + rng.integers(1, 5, 2) * pitch)))
+        if rng.random() >= 0.8:
+            disc, is_round = shapely.Point(low).buffer(pitch, quad_segs=3), rng.random() < 0.5
+            shapes[-1] = disc if is_round else affinity.rotate(shapes[-1], rng.uniform(0, 90))
+    floor = shapely.box(0, 0, 42 * pitch, 42 * pitch)
+    graph = placement.level([Floor(floor)], map(Obstacle, shapes)).navigation(0).graph
+    cells = shapely.polygons([corners for _, corners in graph.nodes(data="corners")])
+    expected = (floor - shapely.union_all(shapes)).area
+    assert shapely.area(cells).sum() == pytest.approx(expected, abs=1e-3)
+
+
+def test_no_path_leads_between_two_corners_that_only_rounding_parts():
+    walls = [block(-1, -1, 0.3, 0.3), block(0.1 + 0.2, 0.1 + 0.2, 2, 2)]
+    assert Level([slab(-1, -1, 2, 2)], walls).navigation(0).path((0, 1), (1, 0)) is None
+
+
+def test_a_wall_a_micron_thick_stays():
+    level = Level([slab(0, 0, 9, 9)], [block(4, -1, 4 + 1e-6, 4), block(1, 7, 2, 7 + 1e-6)])
+    assert level.navigation(0).path((1, 0), (7, 0)).length == pytest.approx(10, abs=1e-4)

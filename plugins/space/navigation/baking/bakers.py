@@ -42,8 +42,13 @@ class Baker(Protocol):
     @property
     def relief(self) -> Relief: ...
 
-    def tiles(self, layout: Layout, unchanged: Unchanged | None) -> Iterable[Tile]:
-        """Every tile of the level. `unchanged` is None if no earlier version was baked."""
+    def tiles(
+        self, layout: Layout, unchanged: Unchanged | None, similar: Sequence[Tile]
+    ) -> Iterable[Tile]:
+        """Every tile of the level. `unchanged` is None if no earlier version was baked.
+
+        `similar` are any tiles of this layout for a body that differs only in its radius.
+        """
 
 
 @attrs.frozen(eq=False)
@@ -58,16 +63,18 @@ class FloorBaker:
     def step(self) -> float:
         return self.body.step_height
 
-    def tiles(self, layout: Layout, unchanged: Unchanged | None) -> Iterable[Tile]:
+    def tiles(
+        self, layout: Layout, unchanged: Unchanged | None, similar: Sequence[Tile]
+    ) -> Iterable[Tile]:
         if unchanged is not None:
             return bake_tiles(layout, self.body, unchanged)
         shapes = np.concatenate((layout.floors, layout.footprints))
         if shapely.get_num_coordinates(shapes).sum() < _SLOW_CORNERS:
-            return bake_tiles(layout, self.body)
+            return bake_tiles(layout, self.body, similar=similar)
         doors = frozenset(layout.door_names[layout.is_door])
         return cached(
             self._key(layout),
-            lambda: tuple(bake_tiles(layout, self.body)),
+            lambda: tuple(bake_tiles(layout, self.body, similar=similar)),
             pack_tiles,
             lambda arrays: unpack_tiles(arrays, len(self.planes), doors),
         )

@@ -12,7 +12,7 @@ import numpy as np
 import shapely
 
 from outwit.plugins.space.geometry.points import Floats
-from outwit.plugins.space.geometry.shapes import Rows, cross, polygons_in, repaired
+from outwit.plugins.space.geometry.shapes import Rows, cross, polygons_in
 from outwit.plugins.space.geometry.tolerances import ON, WELD
 from outwit.plugins.space.kernels import kernel
 from outwit.plugins.space.navigation.baking.seams import sweep_keys
@@ -29,16 +29,19 @@ def simplified(shape: Any) -> Any:
 
 
 def without_slivers(shape: Any) -> Any:
-    """The shape, pinched shut wherever it is only a hair wide. A hole stays, however thin."""
+    """The shape, pinched shut wherever it is only a hair wide. An equally thin hole stays."""
     shape = simplified(shape)
     corners = shapely.get_coordinates(shape)
     order = (keys := sweep_keys(corners)).argsort()
     if not _has_sliver(corners, keys, order, order.argsort()):
         return shape
-    parts = shapely.orient_polygons(polygons_in(shape)[0])
-    rings, part_of = shapely.get_rings(parts, return_index=True)
-    pinched = repaired(np.asarray(shapely.polygons(_pinched(rings), indices=part_of)))
-    return thick_parts(shapely.union_all(pinched))
+    rings = _pinched(_welded(shapely.get_rings(shapely.orient_polygons(polygons_in(shape)[0]))))
+    # `make_valid` can fail on rings that run back along themselves. A union of lines does not.
+    faces = shapely.get_parts(shapely.polygonize([shapely.union_all(rings)]))
+    faces = faces[shapely.contains(shape, shapely.point_on_surface(faces))]
+    # That point may lie in the very crack that was shut.
+    is_inside = shapely.area(shapely.intersection(faces, shape)) > shapely.area(faces) / 2
+    return thick_parts(shapely.union_all(faces[is_inside]))
 
 
 def thick_parts(shape: Any) -> Any:
@@ -73,6 +76,14 @@ def _has_sliver(corners: Floats, keys: Floats, order: Rows, ranks: Rows) -> bool
             if not is_end and (x - share * dx) ** 2 + (y - share * dy) ** 2 < _NARROW**2:
                 return True
     return False
+
+
+def _welded(rings: Any) -> Any:
+    """The rings, with the corners that only rounding has set apart made one."""
+    corners, ring_of = shapely.get_coordinates(rings, return_index=True)
+    spots, first = np.asarray(shapely.points(corners)), np.arange(len(corners))
+    np.minimum.at(first, *shapely.STRtree(spots).query(spots, "dwithin", ON))
+    return shapely.linearrings(corners[first[first]], indices=ring_of)
 
 
 def _pinched(rings: Any) -> Any:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import attrs
@@ -96,7 +97,11 @@ class Nearby(NamedTuple):
         return Nearby(self.floors.near(box), self.obstacles.near(box))
 
 
-def surfaces_in(box: Box, nearby: Nearby, layout: Layout, body: Body) -> dict[int, Any]:
+Surfaces = Mapping[int, Any]
+"""By its floor, the area that can be stood on."""
+
+
+def surfaces_in(box: Box, nearby: Nearby, layout: Layout, body: Body) -> Surfaces:
     """For each floor, the part within the box that has nothing too close above it."""
     outlines = as_shapes(
         list(map(polygonal, shapely.intersection(nearby.floors.shapes, shapely.box(*box))))
@@ -114,14 +119,14 @@ def surfaces_in(box: Box, nearby: Nearby, layout: Layout, body: Body) -> dict[in
             if band is not None and not outline.touches(outlines[other]):
                 cutters.append(thick_parts(outlines[other] & band))
         surface = polygonal(outline - union_of(cutters)) if cutters else outline
-        # Looking for slivers is slow. On a lone floor, a body with any width keeps out of them.
-        is_lone = not len(neighbours[row]) and body.radius >= WELD
-        if not (surface := simplified(surface) if is_lone else without_slivers(surface)).is_empty:
+        # On a lone floor, a body with any width keeps out of slivers.
+        surface = without_slivers(surface) if len(neighbours[row]) else simplified(surface)
+        if not surface.is_empty:
             surfaces[int(floors[row])] = surface
     return surfaces
 
 
-def walls_of(surfaces: dict[int, Any], layout: Layout, step: float) -> Floats:
+def walls_of(surfaces: Surfaces, layout: Layout, step: float) -> Floats:
     """The (n, 2, 3) edges of the surfaces, less the stretches that lead on to another surface."""
     parts = []
     for floor, surface in surfaces.items():

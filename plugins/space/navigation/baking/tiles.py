@@ -5,7 +5,7 @@ Tiles are halved until each holds few corners, so an empty plain is one tile.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 import attrs
@@ -34,6 +34,7 @@ from outwit.plugins.space.navigation.baking.surfaces import (
     Body,
     Nearby,
     Parts,
+    Surfaces,
     surfaces_in,
     walls_of,
 )
@@ -41,6 +42,9 @@ from outwit.plugins.space.navigation.baking.surfaces import (
 _MOST_CORNERS = 250
 # Storeys are baked one by one, so only the corners of the busiest few count towards that limit.
 _BUSIEST_STOREYS = 3
+# A large tile looks this many metres beyond its box even for a thin body, so that bodies of most
+# sizes have the same surfaces.
+_USUAL_MARGIN = 0.6137
 
 
 @attrs.frozen(eq=False)
@@ -55,6 +59,7 @@ class Tile:
         doors: For each of those pieces, the doors that can close it.
         seams: (n, 3): the edges that may run along an edge with other corners.
         walls: (m, 2, 3): the walls and ledges as they are before the radius is taken off.
+        surfaces: What it was shrunk from, and the box around it that they fill, if that is known.
     """
 
     box: Box
@@ -64,6 +69,7 @@ class Tile:
     doors: tuple[Doors, ...]
     seams: Bools
     walls: Floats
+    surfaces: tuple[Box, Surfaces] | None = None
 
 
 EMPTY_TILE = Tile(
@@ -78,19 +84,26 @@ EMPTY_TILE = Tile(
 
 
 def bake_tiles(
-    layout: Layout, body: Body, unchanged: Callable[[Box], Sequence[Tile]] = lambda _: ()
+    layout: Layout,
+    body: Body,
+    unchanged: Callable[[Box], Sequence[Tile]] = lambda _: (),
+    similar: Sequence[Tile] = (),
 ) -> Iterator[Tile]:
-    """Every tile of the level. `unchanged` gives any that are baked already and fill a box."""
+    """Every tile of the level. `unchanged` gives any that are baked already and fill a box.
+
+    `similar` are any tiles of this layout for a body that differs only in its radius.
+    """
+    known = dict(tile.surfaces for tile in similar if tile.surfaces)
     solid, margin = np.flatnonzero(layout.solid | layout.is_door), margin_of(body)
 
     def divide(box: Box, nearby: Nearby, corners: Floats) -> Iterator[Tile]:
         if kept := unchanged(box):
             yield from kept
-        elif len((nearby := nearby.near(grown_box(box, 2 * margin))).floors.rows):
+        elif len((nearby := nearby.near(grown_box(box, 2 * _margin_at(box, body)))).floors.rows):
             (left, bottom, right, top), x, y = box, corners[0], corners[1]
             corners = corners.compress((x >= left) & (x < right) & (y >= bottom) & (y < top), 1)
             if _is_simple(box, nearby, corners, margin):
-                yield _bake(box, nearby, layout, body)
+                yield _bake(box, nearby, layout, body, known)
             else:
                 for half in halves(box):
                     yield from divide(half, nearby, corners)
@@ -99,7 +112,7 @@ def bake_tiles(
         Parts.of(layout.floors, np.arange(len(layout.floors))), Parts.of(layout.footprints, solid)
     )
     box = grown_box(tuple(shapely.total_bounds(layout.floors).tolist()), 0.1173)
-    nearby = nearby.near(grown_box(box, 2 * margin))
+    nearby = nearby.near(grown_box(box, 2 * _margin_at(box, body)))
     return divide(box, nearby, _corners_of(nearby, layout, body.headroom))
 
 
@@ -132,9 +145,14 @@ def _is_pile(box: Box, obstacles: Parts, corners: int) -> bool:
     return len(in_both) > 2 * corners or corners - shared <= _MOST_CORNERS < shared
 
 
-def _bake(box: Box, nearby: Nearby, layout: Layout, body: Body) -> Tile:
-    around = grown_box(box, margin_of(body))
-    surfaces = surfaces_in(around, nearby, layout, body)
+def _bake(
+    box: Box, nearby: Nearby, layout: Layout, body: Body, known: Mapping[Box, Surfaces]
+) -> Tile:
+    around = grown_box(box, _margin_at(box, body))
+    surfaces = found = known.get(around) or surfaces_in(around, nearby, layout, body)
+    if body.radius < WELD:
+        cleaned = ((floor, without_slivers(surface)) for floor, surface in found.items())
+        surfaces = {floor: surface for floor, surface in cleaned if not surface.is_empty}
     if not surfaces:
         return attrs.evolve(EMPTY_TILE, box=box)
     walls = walls_of(surfaces, layout, body.step_height)
@@ -156,8 +174,9 @@ def _bake(box: Box, nearby: Nearby, layout: Layout, body: Body) -> Tile:
             in_pieces |= was_cut or bool(names)
     cells = np.concatenate(triangles)
     loose = seams_of(cells, box, body.step_height, in_pieces=in_pieces)
-    pieces, walls = tuple(map(len, floors)), walls[_reach(walls, box)]
-    return Tile(box, cells, np.concatenate(floors), pieces, tuple(closers), loose, walls)
+    pieces, walls = tuple(map(len, floors)), walls[_meeting(walls, box)]
+    on, names_of = np.concatenate(floors), tuple(closers)
+    return Tile(box, cells, on, pieces, names_of, loose, walls, (around, found))
 
 
 def seams_of(cells: Floats, box: Box, step: float, *, in_pieces: bool) -> Bools:
@@ -167,9 +186,7 @@ def seams_of(cells: Floats, box: Box, step: float, *, in_pieces: bool) -> Bools:
     return seams.on_box(seams.edges_of_triangles(cells), box, WELD).reshape(-1, 3)
 
 
-def _walls_beside(
-    surfaces: dict[int, Any], walls: Floats, layout: Layout, body: Body
-) -> list[Floats]:
+def _walls_beside(surfaces: Surfaces, walls: Floats, layout: Layout, body: Body) -> list[Floats]:
     """For each surface, the walls that may be near enough to matter to it."""
     if len(surfaces) == 1:
         return [walls]
@@ -185,7 +202,7 @@ def _shrunk(surface: Any, box: Box, walls: Floats, plane: Floats, body: Body) ->
     walkable = polygonal(surface & shapely.box(*box))
     if walkable.is_empty or body.radius < WELD:
         return walkable
-    walls = walls[_reach(walls, grown_box(walkable.bounds, body.radius * MOST_REACH + ON))]
+    walls = walls[_meeting(walls, grown_box(walkable.bounds, body.radius * MOST_REACH + ON))]
     above = walls[..., 2] - height_on(plane, walls)
     start, end = seams.within(above[:, 0], above[:, 1], body.storey)
     walls = seams.between(walls, start, end)[..., :2]
@@ -210,7 +227,17 @@ def margin_of(body: Body) -> float:
     return body.radius * MOST_REACH + 0.0137
 
 
-def _reach(edges: Floats, box: Box) -> Bools:
+def _margin_at(box: Box, body: Body) -> float:
+    """How far beyond a box its surfaces go."""
+    return max(margin_of(body), min(_USUAL_MARGIN, max(box[2] - box[0], box[3] - box[1]) / 24))
+
+
+def reach_of(body: Body) -> float:
+    """No obstacle that is farther than this from a tile has any effect on it."""
+    return 2 * max(margin_of(body), _USUAL_MARGIN)
+
+
+def _meeting(edges: Floats, box: Box) -> Bools:
     """Which edges' bounds meet the box."""
     (left, bottom, _), (right, top, _) = boxes.around_edges(edges).transpose(1, 2, 0)
     return np.asarray((left <= box[2]) & (bottom <= box[3]) & (right >= box[0]) & (top >= box[1]))

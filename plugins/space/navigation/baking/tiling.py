@@ -17,7 +17,7 @@ from outwit.plugins.space.navigation.baking import seams
 from outwit.plugins.space.navigation.baking.bakers import Baker
 from outwit.plugins.space.navigation.baking.doorways import Doors
 from outwit.plugins.space.navigation.baking.relief import heights_on
-from outwit.plugins.space.navigation.baking.tiles import EMPTY_TILE, Tile, margin_of
+from outwit.plugins.space.navigation.baking.tiles import EMPTY_TILE, Tile, reach_of
 
 
 @attrs.frozen(eq=False)
@@ -49,9 +49,14 @@ class Tiling:
     patches: tuple[Patch, ...]
 
     @classmethod
-    def of(cls, layout: Layout, baker: Baker) -> Tiling:
-        """Bake all of a layout."""
-        tiles = tuple(baker.tiles(layout, None))
+    def of(cls, layout: Layout, baker: Baker, other: Tiling | None = None) -> Tiling:
+        """Bake all of a layout. `other` is any tiling of its floors for an equally tall body."""
+        similar = []
+        if other is not None:
+            unlike = shapely.bounds(layout.solids_unlike(other.layout)).reshape(-1, 4)
+            is_changed = _meeting(_boxes(other.tiles), unlike, reach_of(other.baker.body))
+            similar = list(itertools.compress(other.tiles, ~is_changed))
+        tiles = tuple(baker.tiles(layout, None, similar))
         return cls(layout, baker, tiles, tuple(_patches(tiles, baker)))
 
     def doorways(self) -> dict[Doors, Rows]:
@@ -69,7 +74,7 @@ class Tiling:
         It is just what `of` would give, so no result depends on which versions were baked before.
         """
         changed = shapely.bounds(unlike).reshape(-1, 4)
-        old_boxes, gap = _boxes(self.tiles), 2 * margin_of(self.baker.body)
+        old_boxes, gap = _boxes(self.tiles), reach_of(self.baker.body)
 
         def unchanged(box: Box) -> list[Tile]:
             if _meeting(np.array([box]), changed, gap)[0]:
@@ -77,7 +82,7 @@ class Tiling:
             within = ((old_boxes[:, :2] >= box[:2]) & (old_boxes[:, 2:] <= box[2:])).all(axis=1)
             return [self.tiles[row] for row in np.flatnonzero(within).tolist()]
 
-        tiles = tuple(self.baker.tiles(layout, unchanged))
+        tiles = tuple(self.baker.tiles(layout, unchanged, ()))
         patches, boxes = dict(zip(self.tiles, self.patches, strict=True)), _boxes(tiles)
         stale = _meeting(boxes, _boxes([tile for tile in tiles if tile not in patches]), WELD)
         around = _meeting(boxes, boxes[stale], WELD)
