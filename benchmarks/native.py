@@ -19,7 +19,7 @@ from benchmarks.town import (
     querying,
     querying_among_hazards,
 )
-from outwit.plugins.cover import Level, Obstacle, World, load_level, warm_up
+from outwit.plugins.cover import Floor, Level, Obstacle, World, load_level, warm_up
 from tests.data import DATA, town
 
 MAPS = ("dao/den520d", "cities/Berlin_0_256", "sc1/Aftershock")
@@ -49,9 +49,10 @@ def query(report):
 
 
 def unseen(report):
-    """The same in the large town, which has another layout. No query was tuned on it."""
-    level, situations = town("town_x10.json")
-    peer = Peer(level)
+    """The same in 200 x 200 m of the large town, which has another layout. None was tuned on it."""
+    ground, obstacles = shapely.box(200, 200, 400, 400), town("town_x10.json")[0].obstacles
+    level = Level([Floor(ground)], [each for each in obstacles if ground.contains(each.shape)])
+    peer, situations = Peer(level), situations_on(level)
     default, standard, among, without, theirs = best(
         querying(level, situations, "cover/default"),
         querying(level, situations),
