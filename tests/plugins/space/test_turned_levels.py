@@ -137,7 +137,8 @@ def check_level(seed):
         assert (path.length if path else np.inf) == pytest.approx(length, abs=1e-3), "aimed"
 
 
-@pytest.mark.parametrize("seed", range(LEVELS))
+# Level 1636 has a ring of cells with no area.
+@pytest.mark.parametrize("seed", [*range(LEVELS), 1636])
 def test_paths_keep_clear_stay_on_a_floor_and_are_as_long_both_ways(seed):
     check_level(seed)
 

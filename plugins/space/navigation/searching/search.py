@@ -49,6 +49,7 @@ from outwit.plugins.space.navigation.searching.frontier import (
     SETTLED,
     SIBLING,
     SLACK,
+    SOURCE,
     STACKED,
     START_CELL,
     VIA,
@@ -287,6 +288,9 @@ def _look_through(mesh: Mesh, frontier: Frontier, source: int, edge: int, cone: 
         mesh.corners[edge],
         mesh.corners[next_edge(edge)],
     )
+    is_thin = cone[0] * cone[3] - cone[1] * cone[2] <= _THIN
+    if is_thin and _has_come_round(frontier, source, mesh.twins[edge]):
+        return
     nodes, base = frontier.nodes, frontier.nodes[root, DISTANCE]
     x, y = nodes[right, X] - nodes[root, X], nodes[right, Y] - nodes[root, Y]
     dx, dy = nodes[left, X] - nodes[right, X], nodes[left, Y] - nodes[right, Y]
@@ -319,6 +323,14 @@ def _look_through(mesh: Mesh, frontier: Frontier, source: int, edge: int, cone: 
     elif not frontier.counts[OVERFLOWED]:
         frontier.stack[frontier.counts[STACKED]] = window
         frontier.counts[STACKED] += 1
+
+
+@inlined
+def _has_come_round(frontier: Frontier, window: int, edge: int) -> bool:
+    """Whether a ray has come in by this edge before. Among cells of no area it can circle."""
+    while window != NONE and frontier.windows[window, EDGE] != edge:
+        window = frontier.windows[window, SOURCE]
+    return window != NONE
 
 
 @inlined
