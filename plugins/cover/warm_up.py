@@ -125,7 +125,7 @@ def _use_mesh_kernels() -> None:
     ramp = np.array([[(0, 0, 0), (4, 0, 0), (4, 4, 1)], [(0, 0, 0), (4, 4, 1), (0, 4, 1)]], float)
     terrain = Terrain(ramp, None, 45.0, 0.4, 1.8, None, None, np.empty((0, 3, 3)))
     MeshLevel(terrain, Frame()).navigation()
-    terrain.facets()
+    _ = terrain.facets
 
 
 def _use_movement_kernels() -> None:

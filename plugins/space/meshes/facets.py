@@ -9,7 +9,7 @@ import numpy as np
 import shapely
 
 from outwit.plugins.space.geometry.points import Floats
-from outwit.plugins.space.geometry.shapes import polygons_in
+from outwit.plugins.space.geometry.shapes import polygonal, polygons_in
 from outwit.plugins.space.kernels import kernel
 from outwit.plugins.space.navigation.baking.relief import Raster
 
@@ -25,36 +25,44 @@ _SMALLEST_BOX = 4
 def facets_of(shape: Any, raster: Raster) -> Iterator[Facet]:
     """A layer's area in planar parts, given its heights, which are NaN where it has none."""
     corner, heights = raster
-    return _planar_parts(shape, heights, corner, (0, 0, *heights.shape[::-1]), None)
-
-
-def _planar_parts(
-    shape: Any, heights: Floats, corner: tuple[int, int], box: tuple[int, ...], plane: Any
-) -> Iterator[Facet]:
-    """Halve a shape until planes fit it. `box` is within `heights`, which is at `corner`."""
-    left, bottom, right, top = box
-    # One column more all round, since an outline may stray that far from its places.
-    *fit, misfit = _fit(heights, max(left - 1, 0), max(bottom - 1, 0), right + 1, top + 1)
-    if misfit >= 0:
-        plane = (fit[0], fit[1], fit[2] - fit[0] * corner[0] - fit[1] * corner[1])
-    if misfit <= _FIT or max(right - left, top - bottom) <= _SMALLEST_BOX:
-        for part in (part for part in polygons_in(shape)[0] if part.area > 1e-6):
-            is_near = 0 <= misfit <= _ROUGH_FIT
-            yield part, plane if is_near else _flat_under(part, heights, corner) or plane
-        return
-    axis = int(top - bottom > right - left)
-    cut = (box[axis] + box[axis + 2]) // 2
-    for side in (2, 0):
-        half, knife = list(box), [-1e9, -1e9, 1e9, 1e9]
-        half[axis + side], knife[axis + side] = cut, cut + corner[axis]
-        part = shapely.intersection(shape, shapely.box(*np.clip(knife, -2.0, 1e6)))
-        if part.area > 1e-6:
-            part = (
-                part
-                if part.geom_type != "GeometryCollection"
-                else shapely.multipolygons(polygons_in(part)[0])
+    # Each round halves all that no plane fits, in one batch. A box is within `heights`.
+    shapes, boxes = np.array([shape]), np.array([(0, 0, *heights.shape[::-1])])
+    planes: list[Any] = [None]
+    while len(shapes):
+        misfits = np.empty(len(shapes))
+        for row, (left, bottom, right, top) in enumerate(boxes.tolist()):
+            # One column more all round, since an outline may stray that far from its places.
+            a, b, c, misfits[row] = _fit(
+                heights, max(left - 1, 0), max(bottom - 1, 0), right + 1, top + 1
             )
-            yield from _planar_parts(part, heights, corner, tuple(half), plane)
+            if misfits[row] >= 0:
+                planes[row] = (a, b, c - a * corner[0] - b * corner[1])
+        is_done = (misfits <= _FIT) | ((boxes[:, 2:] - boxes[:, :2]).max(axis=1) <= _SMALLEST_BOX)
+        parts, owners = polygons_in(shapes[is_done])
+        owners = np.flatnonzero(is_done)[owners]
+        is_kept = shapely.area(parts) > 1e-6
+        for part, row in zip(parts[is_kept], owners[is_kept].tolist(), strict=True):
+            is_near = 0 <= misfits[row] <= _ROUGH_FIT
+            yield part, (None if is_near else _flat_under(part, heights, corner)) or planes[row]
+        rows = np.flatnonzero(~is_done).repeat(2)
+        shapes, boxes = _halves(shapes[rows], boxes[rows], corner)
+        is_kept = shapely.area(shapes) > 1e-6
+        shapes, boxes, planes = shapes[is_kept], boxes[is_kept], [planes[k] for k in rows[is_kept]]
+
+
+def _halves(shapes: Any, boxes: Any, corner: tuple[int, int]) -> tuple[Any, Any]:
+    """Each shape and box is given twice. Keep its lower half first, and then its upper half."""
+    rows, sizes = np.arange(len(boxes)), boxes[:, 2:] - boxes[:, :2]
+    axes = (sizes[:, 1] > sizes[:, 0]).astype(int)
+    cuts, sides = boxes[rows, axes] + sizes[rows, axes] // 2, axes + 2 * (1 - rows % 2)
+    knives = np.tile((-2.0, -2.0, 1e6, 1e6), (len(boxes), 1))
+    boxes[rows, sides], knives[rows, sides] = cuts, cuts + np.take(corner, axes)
+    halves = shapely.intersection(shapes, shapely.box(*knives.T))
+    for row in np.flatnonzero(
+        shapely.get_type_id(halves) == shapely.GeometryType.GEOMETRYCOLLECTION
+    ):
+        halves[row] = polygonal(halves[row])
+    return halves, boxes
 
 
 def _flat_under(

@@ -67,7 +67,7 @@ class TerrainGeometry(LevelGeometry):
 
     @cached_property
     def surfaces(self) -> tuple[Shapes, Floats]:
-        return self.terrain.facets()
+        return self.terrain.facets
 
     def nearest_floor_heights(self, points: Floats) -> Floats:
         if self.terrain.navmesh is not None:

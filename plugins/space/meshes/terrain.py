@@ -156,6 +156,7 @@ class Terrain:
         self._bakers.setdefault(size, baker)
         return baker
 
+    @functools.cached_property
     def facets(self) -> tuple[Shapes, Floats]:
         """The floors as polygons that each lie in one plane, and those planes."""
         if self.navmesh is not None:
