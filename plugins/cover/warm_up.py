@@ -148,12 +148,14 @@ def _use_movement_kernels() -> None:
 
 
 def _use_group_kernels() -> None:
-    """Have a squad gather and give chase beside a fire, in a level with a link."""
+    """Have a squad march, gather and give chase beside a fire, in a level with a link."""
     world = World(
         Level([Floor(shapely.box(0, 0, 9, 9))], links=[Link((1, 8), (2, 8))]), threads=False
     )
     world.add(Hazard((8, 8), radius=1))
     squad = Squad(TacticalAgent(world, Actor((x + 1, 1))) for x in range(MIN_SHARERS))
+    squad.move_to((4, 4), formation="column")
+    world.update(0.1)
     squad.move_to((4, 4))
     squad.follow(quarry := Actor((4, 7)))
     world.agents[0].follow(quarry)

@@ -16,8 +16,9 @@ from outwit.plugins.agents.hazards import HazardField
 from outwit.plugins.agents.locomotion.goal_slots import slot_spacing
 from outwit.plugins.agents.locomotion.planning import Planner, with_lead_in
 from outwit.plugins.cover.query.formations import right_of
-from outwit.plugins.space.geometry.points import Floats
+from outwit.plugins.space.geometry.points import Floats, Ints
 from outwit.plugins.space.geometry.tolerances import FLUSH, WELD
+from outwit.plugins.space.kernels import brief
 from outwit.plugins.space.navigation import MeshNavigation, Navigation, Path, Routes
 from outwit.plugins.space.navigation.costs import CostMap, cheapest_path
 from outwit.plugins.space.navigation.costs.cost_map import as_routes
@@ -43,6 +44,10 @@ _MERGING_DISTANCE = 1.5
 _TOLERANCE, _LONGEST_LEG = 0.1, 6.0
 # A leg between two points of a lane is no use if it is this many metres longer than the line.
 _MOST_DETOUR = 3.0
+# A walker that is this many metres to one side of its lane starts to count as behind.
+_LANE_WIDTH = 0.4
+# A walker is looked for from so many stations behind where it was last to so many ahead.
+_STATIONS_BEHIND, _STATIONS_AHEAD = 4, 12
 
 
 class Spine:
@@ -116,6 +121,12 @@ class Lanes:
             gaps[near] = planner.navigation.router(start).to(self.points[slot, near]).lengths
         return int(near[gaps[near].argmin()])
 
+    def locate(self, slots: Ints, stations: Ints, feet: Floats) -> Floats:
+        """The progress that walkers show. Each one's last station is replaced by its nearest."""
+        shown = np.empty(len(slots))
+        _locate(self.points, self.progress, slots, stations, np.ascontiguousarray(feet), shown)
+        return shown
+
     def corners(self, slot: int, station: int, feet: Floats) -> Floats:
         """(m, 3): the points at which a walker near this station turns, to keep to its lane."""
         lane = self.points[slot, station : max(int(self.lasts[slot]) + 1, station)]
@@ -129,6 +140,28 @@ class Lanes:
         line = shapely.segmentize(line, _LONGEST_LEG)
         corners: Floats = shapely.get_coordinates(line, include_z=True)
         return corners
+
+
+@brief
+def _locate(
+    points: Floats, progress: Floats, slots: Ints, stations: Ints, feet: Floats, shown: Floats
+) -> None:
+    last = points.shape[1] - 2
+    for row in range(len(slots)):
+        slot, first, least = slots[row], max(stations[row] - _STATIONS_BEHIND, 0), math.inf
+        for station in range(first, min(stations[row] + _STATIONS_AHEAD, last) + 1):
+            along = length = squared = 0.0
+            for axis in range(3):
+                step = points[slot, station + 1, axis] - points[slot, station, axis]
+                offset = feet[row, axis] - points[slot, station, axis]
+                along, length = along + offset * step, length + step * step
+                squared += offset * offset
+            share = min(max(along / max(length, 1e-12), 0.0), 1.0)
+            gap = math.sqrt(max(squared - share * (2 * along - share * length), 0.0))
+            if gap < least:
+                before, after = progress[slot, station], progress[slot, station + 1]
+                least, stations[row] = gap, station
+                shown[row] = before + share * (after - before) - max(gap - _LANE_WIDTH, 0.0)
 
 
 def route_through(

@@ -32,12 +32,8 @@ _RESPONSE_DISTANCE = 0.6
 _HINDERED, _CROWDING, _MOST_HINDERED = 0.6, 0.9, 64
 # The way stays cleared for this many seconds. If it closed again at once, the file would crawl.
 _CLEARING_TIME = 0.7
-# A member that is this many metres to one side of its lane starts to count as behind.
-_LANE_WIDTH = 0.4
 # The others do not wait for a member that has not gained this many metres in this many seconds.
 _LEAST_GAIN, _PATIENCE = 0.3, 3.0
-# A member is looked for this many stations from where it was last.
-_STATIONS_AROUND = np.arange(-4, 13)
 # A member that stands within this many metres of its place need not set off again.
 _AT_PLACE = 1.5
 
@@ -246,22 +242,11 @@ class March:
 
     def _locate(self, walking: Mapping[Walker, Marcher], feet: Floats) -> Floats:
         """Move each member's station on, and return the progress of the formation that it shows."""
-        points, progress = self._lanes.points, self._lanes.progress
-        slots, rows = np.array([[self.slots[walker]] for walker in walking]), range(len(walking))
-        near = np.array([[marcher.station] for marcher in walking.values()]) + _STATIONS_AROUND
-        near = near.clip(0, points.shape[1] - 2)
-        starts = points[slots, near]
-        steps, offsets = points[slots, near + 1] - starts, feet[:, None] - starts
-        shares = (offsets * steps).sum(axis=2) / np.maximum((steps * steps).sum(axis=2), 1e-12)
-        shares = shares.clip(0.0, 1.0)
-        gaps = np.linalg.norm(offsets - shares[..., None] * steps, axis=2)
-        best = gaps.argmin(axis=1)
-        stations, slots = near[rows, best], slots[:, 0]
+        slots = np.array([self.slots[walker] for walker in walking], np.int32)
+        stations = np.array([marcher.station for marcher in walking.values()], np.int32)
+        shown = self._lanes.locate(slots, stations, feet)
         for marcher, station in zip(walking.values(), stations.tolist(), strict=True):
             marcher.station = station
-        before, after = progress[slots, stations], progress[slots, stations + 1]
-        astray = np.maximum(gaps[rows, best] - _LANE_WIDTH, 0.0)
-        shown: Floats = before + shares[rows, best] * (after - before) - astray
         return shown
 
 
