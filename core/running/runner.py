@@ -128,14 +128,13 @@ class Runner:
     def one_pass(self, context: Context, top: int | None, exhaustive: bool) -> Steps[Choices]:
         """The best `top` of the providers' candidates."""
         batch, ends = yield from self.generate(context)
-        if top == 1 or not self._may_repeat:
-            scored = yield from self.score(context, batch, top, exhaustive, ends)
-            return scored.choices(top, self.margin, self.make_choice)
+        may_repeat = self._may_repeat and top != 1
         # Each of the best may come from every provider.
-        enough = top and top * len(self.providers)
+        enough = top * len(self.providers) if top and may_repeat else top
         scored = yield from self.score(context, batch, enough, exhaustive, ends)
         choices = scored.choices(enough, self.margin, self.make_choice)
-        choices[:] = _first_of_each(choices, self.domain.key_of)[:top]
+        if may_repeat:
+            choices[:] = _first_of_each(choices, self.domain.key_of)[:top]
         return choices
 
     def select(self, context: Context, choices: Sequence[Choice], top: int | None) -> list[int]:

@@ -48,15 +48,12 @@ def counting(work: int) -> Iterator[list[int]]:
 def metered(steps: Steps[_T]) -> Steps[_T]:
     """The same steps, each with all that was charged during it. The last yields its work too."""
     while True:
-        charges = [_STEP_WORK]
-        token = _charges.set(charges)
-        try:
-            charges.append(int(next(steps)))
-        except StopIteration as end:
-            result: _T = end.value
-            break
-        finally:
-            _charges.reset(token)
+        with counting(_STEP_WORK) as charges:
+            try:
+                charges.append(int(next(steps)))
+            except StopIteration as end:
+                result: _T = end.value
+                break
         yield sum(charges)
     yield sum(charges)
     return result
