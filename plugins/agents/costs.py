@@ -24,8 +24,6 @@ MIN_COST, MAX_COST = 0.01, 1e6
 # The zone near a threat ends this many metres above and below its feet, short of the next storey.
 _NEAR_HEIGHT = 2.5
 _NO_SPHERES = np.empty((0, 6))
-# Outlines are dear, so among more hazards than this, routes avoid the whole sphere of each.
-_MOST_OUTLINED = 32
 
 
 class KnownThreats(NamedTuple):
@@ -94,8 +92,6 @@ def _hazards(world: Surroundings, cost: float) -> tuple[Floats, Floats]:
     """The spheres of the hazards, first those that walls cut, and the outlines of these."""
     field = HazardField.of(world)
     spheres = np.column_stack((field.spheres, np.full((len(field), 2), (1.0, cost))))
-    if len(field) > _MOST_OUTLINED:
-        return spheres, NO_OUTLINES
     is_cut, outlines = field.outlines()
     return np.concatenate((spheres[is_cut], spheres[~is_cut])), outlines
 

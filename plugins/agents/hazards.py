@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import weakref
 
 import attrs
 import numpy as np
@@ -24,6 +25,9 @@ _NO_MORE = 1 << 62
 _RAYS = np.column_stack((OUTLINE_WAYS, np.zeros(len(OUTLINE_WAYS))))
 # Where no wall is, an outline lies this many radii and metres out, clear of a route's margin.
 _OPEN_SHARE, _OPEN_METRES = 1.01, 0.15
+# For each level, the outline of each sphere in its latest field, or None where no wall cuts it. A
+# fire that spreads then pays only for its new hazards.
+_OUTLINES = weakref.WeakKeyDictionary[Level, dict[tuple[float, ...], Floats | None]]()
 
 
 def spheres_of(hazards: Group[Hazard]) -> Floats:
@@ -74,9 +78,21 @@ class HazardField:
 
     def outlines(self) -> tuple[Bools, Floats]:
         """Which hazards a wall cuts, and the outlines of those, as a `CostMap` takes them."""
-        centres, radii = self.spheres[:, None, :3], self.spheres[:, None, 3]
-        shape, depths = (len(self), len(_RAYS)), np.zeros((len(self), len(_RAYS)))
-        shields = np.ones(shape, np.bool_)
+        spheres, known = list(map(tuple, self.spheres.tolist())), _OUTLINES.get(self.level, {})
+        if new := [sphere for sphere in spheres if sphere not in known]:
+            known = known | dict(zip(new, self._outlined(np.array(new)), strict=True))
+        found = [known[sphere] for sphere in spheres]
+        _OUTLINES[self.level] = dict(zip(spheres, found, strict=True))
+        outlines = np.reshape([e for e in found if e is not None], (-1, *OUTLINE_WAYS.shape))
+        return np.array([each is not None for each in found], np.bool_), outlines
+
+    def _outlined(self, spheres: Floats) -> list[Floats | None]:
+        centres, radii, shape = (
+            spheres[:, None, :3],
+            spheres[:, None, 3],
+            (len(spheres), len(_RAYS)),
+        )
+        depths, shields = np.zeros(shape), np.ones(shape, np.bool_)
         for height in (_PROBE, _WALL_HEIGHT):
             starts = (centres + (0.0, 0.0, height)).repeat(len(_RAYS), axis=1)
             ends = starts + _RAYS * radii[..., None]
@@ -87,8 +103,8 @@ class HazardField:
             depths = np.maximum(depths, np.where(is_wall, entries.distance, np.inf).reshape(shape))
             shields &= (is_wall & exits.hit).reshape(shape)
         depths = np.minimum(depths, radii * _OPEN_SHARE + _OPEN_METRES)
-        is_cut = np.asarray(shields.any(axis=1))
-        return is_cut, OUTLINE_WAYS * depths[is_cut, :, None]
+        cuts = zip(np.asarray(shields.any(axis=1)), depths, strict=True)
+        return [OUTLINE_WAYS * depth[:, None] if is_cut else None for is_cut, depth in cuts]
 
     def _is_shielded(self, sources: Floats, chests: Floats) -> Bools:
         """Whether a wall is between each pair. A hazard inside an obstacle reaches all round it."""
