@@ -132,10 +132,13 @@ def near_and_spread(context: CoverContext, found: Candidates, apart: float) -> C
     """
     lengths = context.routes(found).lengths
     rows = lengths.argsort(kind="stable")[: np.count_nonzero(lengths < np.inf)]
-    rows = rows.take(distinct_rows(found.positions.take(rows, 0), apart))
-    if len(rows) > context.candidate_count:
-        rows = rows.take(_first_and_spread(len(rows), context.candidate_count))
-    return found[rows]
+    return found[rows.take(thinned(found.positions.take(rows, 0), context.candidate_count, apart))]
+
+
+def thinned(points: Floats, count: int, apart: float) -> NDArray[np.intp]:
+    """The rows of at most `count` points, about `apart` or more apart. Half are the first."""
+    rows = distinct_rows(points, apart)
+    return rows.take(_first_and_spread(len(rows), count)) if len(rows) > count else rows
 
 
 @functools.lru_cache(maxsize=1024)

@@ -9,7 +9,7 @@ from attrs.validators import ge, le
 
 from outwit.plugins.cover import Candidates, CoverContext
 from outwit.providers.cover.general import Ring
-from outwit.providers.cover.patterns import CoverProvider, near_and_spread, within_radius
+from outwit.providers.cover.patterns import CoverProvider, thinned, within_radius
 
 # The metres between the places that `current_position` offers round a hazard.
 _APART = 0.5
@@ -32,8 +32,8 @@ class CurrentPosition(CoverProvider):
     def generate(self, context: CoverContext) -> Candidates:
         here = [context.start]
         if context.world.hazards and len(exits := context.exits):
-            outside = Candidates.from_points(exits[within_radius(context, exits)])
-            here = list(near_and_spread(context, outside, _APART).positions)
+            exits = exits[within_radius(context, exits)]
+            here = list(exits[thinned(exits, context.candidate_count, _APART)])
         if self.held_spot and context.held_spot is not None:
             here.insert(0, context.held_spot)
         return Candidates.from_points(here)

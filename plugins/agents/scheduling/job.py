@@ -8,7 +8,7 @@ from typing import Any, Literal, Protocol
 import attrs
 
 from outwit import InputError, Steps
-from outwit.plugins.agents.scheduling.meter import metered
+from outwit.plugins.agents.scheduling.meter import counting, metered
 from outwit.plugins.agents.scheduling.prefetch import Prefetched
 from outwit.plugins.agents.scheduling.request import SEARCH_AGAIN, Answer, Query, Request
 from outwit.saving import Record
@@ -94,11 +94,13 @@ class Job:
             self.done, self.error = True, error
             raise
         self.done = True
-        if (result := self._request.deliver(answer)) is SEARCH_AGAIN:
+        with counting(_DELIVERY_WORK) as charges:
+            result = self._request.deliver(answer)
+        if result is SEARCH_AGAIN:
             self.start(self._request.query())
             return _SNAPSHOT_WORK
         self.result = result
-        return _DELIVERY_WORK
+        return sum(charges)
 
     def save(self) -> SavedJob:
         """The job as it is now. It never waits for a worker."""

@@ -326,11 +326,19 @@ class CoverContext(Context):
 
     @property
     def exits(self) -> Floats:
-        """(n, 3): places just outside the hazards, if the agent is in one and avoids them."""
+        """(n, 3): places just outside the hazards, if the agent is in one and avoids them.
+
+        They are those within `max_route`, the shortest walk first.
+        """
         if not (self.world.hazards and self.settings.avoid_hazards):
             return np.empty((0, 3))
         field = HazardField.of(self.world)
-        return hazards.exits(self.navigation, self.start, self.agent.radius, field)
+        places = hazards.exits(self.navigation, self.start, self.agent.radius, field)
+        if not len(places):
+            return places
+        router = self._internals.routing.shortest_router(self._internals.root or self)
+        routes = charged(router.to(places))
+        return places[routes.lengths.argsort(kind="stable")[: np.count_nonzero(routes.reachable)]]
 
     def in_hazard(self, points: Floats) -> Bools:
         """Whether each of (n, 3) points is within a hazard's radius, with no wall between."""

@@ -7,6 +7,7 @@ import math
 import numpy as np
 
 from outwit.plugins.agents.hazards import HazardField, in_spheres
+from outwit.plugins.agents.scheduling.meter import charge
 from outwit.plugins.cover.query.geometry import ring_points
 from outwit.plugins.space.geometry.points import Bools, Floats
 from outwit.plugins.space.navigation import Navigation
@@ -15,6 +16,8 @@ from outwit.plugins.space.navigation import Navigation
 _SAMPLES_PER_RING, _RING_MARGINS = 96, (0.05, 0.5)
 # Exits are also sampled along walls, this many metres apart, to find those in narrow passages.
 _WALL_SPACING = 0.25
+# The units of work that it takes to find a place and test it.
+_PLACE_WORK = 6
 
 
 def legs_in_spheres(starts: Floats, ends: Floats, radius: float, spheres: Floats) -> Bools:
@@ -44,4 +47,5 @@ def exits(navigation: Navigation, feet: Floats, radius: float, field: HazardFiel
     places, is_walkable = navigation.nearest(np.concatenate(rings), _RING_MARGINS[-1])
     along_walls, _ = navigation.border(feet, reach, _WALL_SPACING)
     places = np.concatenate((places[is_walkable], along_walls))
+    charge(_PLACE_WORK * len(places))
     return np.asarray(places[~field.reaches(places, radius)])

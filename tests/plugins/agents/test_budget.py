@@ -148,6 +148,15 @@ def test_routes_round_hazards_and_rays_to_more_threats_cost_more():
     assert frames[0] < min(frames[1:])
 
 
+def test_a_search_from_inside_a_hazard_costs_more_than_one_from_beside_it():
+    frames = []
+    for centre in ((3, 31), (3, 26)):
+        world, [agent] = crowd(1, "cover/fight", threads=False)
+        world.add(Hazard(centre, radius=4))
+        frames += frames_taken(world, [agent.top_hiding_spots_async(1)], budget_work=100)
+    assert frames[1] > 1.5 * frames[0]
+
+
 def test_a_long_lost_threat_is_tracked_a_little_in_each_frame(monkeypatch):
     world, threat = World(LEVEL, threads=False), Actor((500, 500))
     guard = TacticalAgent(world, Actor((5, 5), view_range=8), senses=Senses())

@@ -147,14 +147,39 @@ def test_any_one_of_several_hazards_may_reach_a_place():
     assert agent.context().in_hazard(places).tolist() == [True, False, True]
 
 
-def test_a_route_goes_straight_past_a_hazard_behind_a_wall_and_round_one_on_its_side():
+@pytest.mark.parametrize("others", [0, 100])
+def test_a_route_goes_straight_past_a_hazard_behind_a_wall_and_round_one_on_its_side(others):
     world, agent = beside_a_wall()
+    world.add(*(Hazard((5 + n / 2, 50), radius=1) for n in range(others)))
+    agent.move_to((40, 11.3))
     world.add(Hazard((30, 13.5), radius=4))
     agent.move_to((40, 11.3))
     assert agent.route.length == pytest.approx(20)
     other = TacticalAgent(world, Actor((20, 13.2)))
     other.move_to((40, 13.2))
     assert 4 <= LineString(other.route.points[:, :2]).distance(Point(30, 13.5)) < 4.5
+    run(world, 8)
+    assert agent.actor.position[:2] == pytest.approx((40, 11.3))
+
+
+def test_a_route_goes_round_a_hazard_once_the_wall_between_them_falls():
+    world, agent = beside_a_wall()
+    world.add(Hazard((30, 13.5), radius=4))
+    agent.move_to((40, 11.3))
+    world.remove_obstacle("wall")
+    agent.move_to((40, 11.3))
+    assert LineString(agent.route.points[:, :2]).distance(Point(30, 13.5)) >= 4
+
+
+def test_the_exits_from_a_hazard_come_in_the_order_of_the_walk_to_them():
+    world, agent = beside_a_wall()
+    world.add(Hazard((21, 11.3), radius=4))
+    exits = agent.context().exits
+    # The far side of the wall is nearer than any of them, and has no way to it.
+    assert exits[:, 1].max() < 12
+    gaps = np.hypot(*(exits[:, :2] - (20, 11.3)).T)
+    assert gaps[0] == pytest.approx(3.4, abs=0.1)
+    assert (np.diff(gaps) > -1e-9).all()
 
 
 def test_an_agent_flees_a_hazard_once_the_wall_between_them_falls():

@@ -22,8 +22,6 @@ from outwit.plugins.space.sight import Sight
 _MAX_CACHED_SEARCHES = 32
 # The routes of this many batches are cached, which is enough to include the winner's.
 _MAX_CACHED_BATCHES = 4
-# About how many times the work of the shortest routes each search for the cheapest takes.
-_GENERAL_SEARCH, _CONE_SEARCH = 16, 3
 
 
 class RoutingContext(DetourContext, Protocol):
@@ -144,7 +142,7 @@ class RouteFinder:
                 cheapest = CheapestRouter(self.navigation, cost_map, router, self.start, *limits)
                 self._cheapest = cheapest
             router, routes = cheapest, cheapest.to(points_of(candidates), cells)
-            charged(routes, _GENERAL_SEARCH if cheapest.is_general else _CONE_SEARCH)
+            charged(routes, cheapest.effort)
         if context.settings.routing == "detour":
             targets = self._world.level.ground(points_of(candidates))
             return with_detours(context, router, targets, routes, cost_map)

@@ -54,6 +54,9 @@ _VIEW_MARGIN, _VIEW_MARGIN_SHARE = 12.0, 0.3
 # The search goes this many times as far as the longest route allowed. A target whose cheapest
 # route turns out to be too long then has none, in place of a short one through a fire.
 _OVERSHOOT = 2.0
+# About how many times the work of the shortest routes it takes to go round spheres; and to weigh
+# one costly way against another, as the general search does, and the cones do from inside a fire.
+_AVOIDING_EFFORT, _WEIGHING_EFFORT = 3, 16
 
 
 class CheapestRouter(Router):
@@ -61,6 +64,9 @@ class CheapestRouter(Router):
 
     `circle` is the distance within which most targets lie. Like a `MeshRouter`, it needs no lock,
     and its answers do not depend on what it was asked before.
+
+    Attributes:
+        effort: About how many times the work of the shortest routes its last answer took.
     """
 
     def __init__(
@@ -75,11 +81,7 @@ class CheapestRouter(Router):
         self._navigation, self._cost_map, self._shortest = navigation, cost_map, shortest
         self._start, self._max_length, self._circle = start, max_length, circle
         self._cones = _cone_search(navigation, cost_map, start, max_length, circle)
-
-    @property
-    def is_general(self) -> bool:
-        """Whether it needs the general search, which is many times the work of a shortest one."""
-        return self._cones is None
+        self.effort = _WEIGHING_EFFORT
 
     def to(self, targets: ArrayLike, located: Located | None = None) -> Routes:
         """As `Router.to`. `located` has the targets' cells, if those are known."""
@@ -90,6 +92,7 @@ class CheapestRouter(Router):
         routes, costs = self._cones.to_cells(points, cells)
         # A route that costs more than the longest allowed may have a cheaper one that is too long.
         rows = ((costs > self._max_length) & routes.reachable).nonzero()[0]
+        self.effort = _WEIGHING_EFFORT if len(rows) else _AVOIDING_EFFORT
         if len(rows) and self._farther:
             lengths = self._farther.to_cells(points[rows], cells[rows])[0].lengths
             if len(rows := rows[(lengths > self._max_length) & (lengths < math.inf)]):
