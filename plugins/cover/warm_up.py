@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 from collections.abc import Callable
 
 import numpy as np
@@ -68,6 +69,8 @@ def warm_up(
             _bake_for_bodies(level)
         elif level is not None:
             _bake_level(level, radius)
+    # So many new objects call for a full collection, which would otherwise land in an early frame.
+    gc.collect()
     report(1.0)
 
 

@@ -26,9 +26,13 @@ class Prefetched(Generic[_T]):
         """The next step's work. If a worker is in the middle of that step, it waits."""
         if self._future is None or self._future.cancel():
             return next(self._steps)
-        if isinstance(step := self._taken.get(), BaseException):
+        if not isinstance(step := self._taken.get(), BaseException):
+            return step
+        try:
             raise step
-        return step
+        finally:
+            # Its traceback holds this frame. A cycle would leave the whole search to the collector.
+            del step
 
     @property
     def is_lost(self) -> bool:
@@ -52,5 +56,7 @@ class Prefetched(Generic[_T]):
         try:
             while not self._is_closed:
                 self._taken.put(next(self._steps))
-        except BaseException as end:  # StopIteration too, which holds the result.
-            self._taken.put(end)
+        except StopIteration as end:
+            self._taken.put(StopIteration(end.value))
+        except BaseException as error:
+            self._taken.put(error)

@@ -1,8 +1,10 @@
 """Searches that share a frame's budget."""
 
+import gc
 import itertools
 import math
 import threading
+import weakref
 
 import numpy as np
 import pytest
@@ -12,6 +14,7 @@ import outwit
 from outwit.plugins.agents.perception.tracking import Track
 from outwit.plugins.agents.scheduling import budget as budgeting
 from outwit.plugins.agents.scheduling.job import Job
+from outwit.plugins.agents.scheduling.request import Query
 from outwit.plugins.cover import Actor, Floor, Hazard, Level, Obstacle, Senses, TacticalAgent, World
 from tests.scenes import shared_toolkit
 
@@ -155,6 +158,28 @@ def test_a_search_from_inside_a_hazard_costs_more_than_one_from_beside_it():
         world.add(Hazard(centre, radius=4))
         frames += frames_taken(world, [agent.top_hiding_spots_async(1)], budget_work=100)
     assert frames[1] > 1.5 * frames[0]
+
+
+@pytest.mark.parametrize("ending", ["wait", "cancel"])
+@pytest.mark.parametrize("threads", [False, True])
+def test_a_search_is_freed_without_the_garbage_collector(threads, ending, monkeypatch):
+    world, [agent] = crowd(1, threads=threads)
+    contexts, steps = [], Query.steps
+    monkeypatch.setattr(
+        Query, "steps", lambda q: contexts.append(weakref.ref(q.context)) or steps(q)
+    )
+    gc.disable()
+    try:
+        search = agent.top_hiding_spots_async()
+        world.system("searches").wait()
+        world.update(0, budget_work=1)
+        getattr(search, ending)()
+        del search
+        world.update(0.1)
+        world.update(0.1)
+        assert [each() for each in contexts] == [None]
+    finally:
+        gc.enable()
 
 
 def test_a_long_lost_threat_is_tracked_a_little_in_each_frame(monkeypatch):
