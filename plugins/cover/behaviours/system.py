@@ -22,9 +22,12 @@ from outwit.plugins.space.geometry.points import as_number
 from outwit.saving import Record
 
 _INTERVAL = 0.25
-# In `_FRAME` seconds, so many agents may take their turns, and half as many answer events. A longer
-# frame has more in proportion.
+# In `_FRAME` seconds, so many agents may take their turns. A longer frame has more in proportion.
 _TURNS, _FRAME = 120, 1 / 60
+# Turns that are late are made up at this many times the usual rate.
+_CATCH_UP = 2
+# Besides, one agent in so many may answer an event, within these limits. One shot wakes an army.
+_AGENTS_PER_ANSWER, _FEWEST_ANSWERS, _MOST_ANSWERS = 6, 8, 60
 # Their orders may cost this much `Mind.work`, and 1 more for so many agents, up to a limit.
 _WORK, _AGENTS_PER_WORK, _MOST_WORK = 3, 50, 16
 _GOLDEN = (math.sqrt(5) - 1) / 2
@@ -112,14 +115,17 @@ class Behaviours(System):
             return
         self._clock += dt
         share = dt / self._interval if self._interval else 1.0
-        self._turns_due = min(self._turns_due + share * len(self._turns), len(self._turns))
+        count = len(self._turns)
+        self._turns_due = min(self._turns_due + share * count, count)
         if self._has_newcomers:
             self._mix_turns()
         frames = max(dt / _FRAME, 1.0)
-        work = frames * min(_WORK + len(self._turns) / _AGENTS_PER_WORK, _MOST_WORK)
+        work = frames * min(_WORK + count / _AGENTS_PER_WORK, _MOST_WORK)
+        answers = frames * min(max(count / _AGENTS_PER_ANSWER, _FEWEST_ANSWERS), _MOST_ANSWERS)
+        turns = min(math.ceil(_CATCH_UP * share * count), frames * _TURNS)
         with Attempts() as attempt, self._systems.scene.events.held(deliver=attempt.each):
-            have_thought, work = self._think_woken(frames * _TURNS / 2, work, attempt)
-            self._take_turns(have_thought, frames * _TURNS, work, attempt)
+            have_thought, work = self._think_woken(answers, work, attempt)
+            self._take_turns(have_thought, turns, work, attempt)
 
     def save(self) -> _Section:
         ids, numbers = self._systems.roster.ids, dict[Behaviour, int]()

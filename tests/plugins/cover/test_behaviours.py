@@ -192,6 +192,18 @@ def test_an_event_makes_it_think_before_its_turn():
     assert guard.actor.forward[1] > 0.9
 
 
+def test_a_crowd_answers_one_noise_over_a_few_frames():
+    world, totals = new_world(), []
+    crowd = [guard_with({"use": count}, (1 + n, 1), world, senses=Senses()) for n in range(24)]
+    world.system("behaviours").interval = 100
+    play(world, 0.1, 1 / 60)
+    world.noise((12, 2), 50)
+    for _ in range(4):
+        world.update(1 / 60)
+        totals.append(sum(each.actor.data["thoughts"] - 1 for each in crowd))
+    assert totals == [8, 16, 24, 24]
+
+
 def test_an_action_does_not_walk_the_route_to_its_spot_again():
     guard = guard_with(None, (12.2, 7.4))
     guard.threats = [Actor((3, 10))]
