@@ -479,8 +479,10 @@ class CoverContext(Context):
         `allies` says where the allies are taken to be: where they stand "now", or at their "posts"
         (see `ally_posts`). "none" ignores them.
         """
-        posts = list(self.ally_posts) if allies == "posts" else None
-        bodies = firing.body_cylinders(() if allies == "none" else self.allies, posts)
+        if (bodies := self._internals.cache.get(key := ("cylinders", allies))) is None:
+            posts = list(self.ally_posts) if allies == "posts" else None
+            bodies = firing.body_cylinders(() if allies == "none" else self.allies, posts)
+            self._internals.cache[key] = bodies
         segments, reach = as_segments(origins, targets), firing.weapon_range(self.agent)
         return firing.clear_shots(self._services.sight, bodies, segments, reach)
 

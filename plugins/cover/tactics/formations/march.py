@@ -38,7 +38,7 @@ _LEAST_GAIN, _PATIENCE = 0.3, 3.0
 _AT_PLACE = 1.5
 
 
-@attrs.define
+@attrs.define(on_setattr=attrs.setters.NO_OP)
 class Marcher(Record):
     """A member that is walking its lane, or has done so.
 
@@ -56,8 +56,10 @@ class Marcher(Record):
     held_back: float = attrs.field(default=0.0, validator=number(0, 1))
     clears_for: float = attrs.field(default=0.0, validator=number(0))
 
-    def note(self, progress: float, dt: float) -> None:
-        """Take in the progress that the member shows now, `dt` seconds after the last."""
+    def note(self, progress: float, pace: float, dt: float) -> None:
+        """Take in the member's progress, and its share of its full speed, after `dt` seconds."""
+        is_hindered = pace < _HINDERED * (1 - self.held_back)
+        self.clears_for = _CLEARING_TIME if is_hindered else max(self.clears_for - dt, 0.0)
         if self.best is None:
             self.best = progress
         elif progress > self.best + _LEAST_GAIN:
@@ -145,32 +147,28 @@ class March:
         """Hold back each member by its lead over the last one that is worth waiting for."""
         if not (walking := self._walking()):
             return
-        walkers, marchers = list(walking), list(walking.values())
+        walkers = list(walking)
         poses = bodies.poses([walker.body for walker in walkers])
-        progress = self._locate(walking, poses[:, FEET])
-        for marcher, shown in zip(marchers, progress.tolist(), strict=True):
-            marcher.note(shown, dt)
-        lasts = self._lanes.lasts[[self.slots[walker] for walker in walkers]]
-        is_in_lane = np.array([marcher.station for marcher in marchers]) < lasts
-        is_awaited = is_in_lane & [marcher.stalled_for < _PATIENCE for marcher in marchers]
-        leads = progress - progress.min(where=is_awaited, initial=np.inf)
-        speeds, radii = np.array([(w.body.actor.speed, w.body.actor.radius) for w in walkers]).T
-        # Long frames need a gentler response, or the members would overshoot.
-        leads = leads * np.minimum(_RESPONSE_DISTANCE / (speeds * dt), 1.0)
-        shares = np.where(is_in_lane, np.interp(leads, _LEADS, _SHARES), 0.0)
-        was_free = speeds * [1 - marcher.held_back for marcher in marchers]
-        is_hindered = np.linalg.norm(poses[:, VELOCITY], axis=1) < _HINDERED * was_free
-        for marcher, hindered in zip(marchers, is_hindered.tolist(), strict=True):
-            marcher.clears_for = _CLEARING_TIME if hindered else max(marcher.clears_for - dt, 0.0)
-        is_clearing = [marcher.clears_for > 0 for marcher in marchers]
-        for row in np.flatnonzero(is_awaited & is_clearing)[:_MOST_HINDERED].tolist():
-            # A member that waits must not stand in the way of one that it waits for.
-            if (waypoint := walkers[row].route.waypoint) is not None:
-                offsets = poses[:, FEET] - poses[row, FEET]
-                is_near = np.linalg.norm(offsets, axis=1) < radii + radii[row] + _CROWDING
-                is_ahead = offsets @ (waypoint - poses[row, FEET]) > 0
-                np.minimum(shares, shares[row], out=shares, where=is_near & is_ahead)
-        for walker, marcher, share in zip(walkers, marchers, shares.tolist(), strict=True):
+        progress, velocities = self._locate(walking, poses[:, FEET]), poses[:, VELOCITY].tolist()
+        in_lane, awaited = list[int](), list[int]()
+        for row, (walker, marcher) in enumerate(walking.items()):
+            marcher.note(progress[row], math.hypot(*velocities[row]) / walker.body.actor.speed, dt)
+            if marcher.station < self._lanes.lasts.item(self.slots[walker]):
+                in_lane.append(row)
+                if marcher.stalled_for < _PATIENCE:
+                    awaited.append(row)
+        last, leads = (
+            min((progress[row] for row in awaited), default=math.inf),
+            [0.0] * len(walkers),
+        )
+        for row in in_lane:
+            # Long frames need a gentler response, or the members would overshoot.
+            gain = min(_RESPONSE_DISTANCE / (walkers[row].body.actor.speed * dt), 1.0)
+            leads[row] = (progress[row] - last) * gain
+        shares = np.interp(leads, _LEADS, _SHARES)
+        if hindered := [row for row in awaited if walking[walkers[row]].clears_for > 0]:
+            _clear_the_way(walkers, poses[:, FEET], hindered[:_MOST_HINDERED], shares)
+        for (walker, marcher), share in zip(walking.items(), shares.tolist(), strict=True):
             marcher.held_back = share
             walker.hold_back(share)
 
@@ -240,14 +238,25 @@ class March:
         marchers = self._marchers
         return {each: marchers[each] for each in self.slots if each in marchers and each.route.path}
 
-    def _locate(self, walking: Mapping[Walker, Marcher], feet: Floats) -> Floats:
+    def _locate(self, walking: Mapping[Walker, Marcher], feet: Floats) -> list[float]:
         """Move each member's station on, and return the progress of the formation that it shows."""
         slots = np.array([self.slots[walker] for walker in walking], np.int32)
         stations = np.array([marcher.station for marcher in walking.values()], np.int32)
-        shown = self._lanes.locate(slots, stations, feet)
+        shown: list[float] = self._lanes.locate(slots, stations, feet).tolist()
         for marcher, station in zip(walking.values(), stations.tolist(), strict=True):
             marcher.station = station
         return shown
+
+
+def _clear_the_way(walkers: list[Walker], feet: Floats, rows: list[int], shares: Floats) -> None:
+    """Lower the shares of those just ahead of some members, so that none waits in their way."""
+    radii = np.array([walker.body.actor.radius for walker in walkers])
+    for row in rows:
+        if (waypoint := walkers[row].route.waypoint) is not None:
+            offsets = feet - feet[row]
+            is_near = np.linalg.norm(offsets, axis=1) < radii + radii[row] + _CROWDING
+            is_ahead = offsets @ (waypoint - feet[row]) > 0
+            np.minimum(shares, shares[row], out=shares, where=is_near & is_ahead)
 
 
 def _lay_out(spine: Spine, offsets: Floats, planners: Sequence[Planner]) -> tuple[Floats, Lanes]:
