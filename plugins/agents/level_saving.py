@@ -170,8 +170,11 @@ def _make_level(fields: dict[str, Any], level: Level) -> Level:
     past = {"closes_links": closes_links, "bounds": saved.bounds, "layers": frozenset(saved.layers)}
     version = with_obstacles(level, [every[row] for row in rows], **past)
     layout, bounds = internals_of(version).geometry.layout, np.reshape(saved.bounds, (2, 2))
-    needed = shapely.total_bounds(np.concatenate((layout.floors, layout.footprints))).reshape(2, 2)
-    is_around = not ((bounds[0] > needed[0] + FLUSH) | (bounds[1] < needed[1] - FLUSH)).any()
+    # A level that is only a mesh has neither.
+    needed = shapely.bounds(np.concatenate((layout.floors, layout.footprints)))
+    is_around = not (
+        (bounds[0] > needed[:, :2] + FLUSH) | (bounds[1] < needed[:, 2:] - FLUSH)
+    ).any()
     if not is_around or np.ptp(bounds, axis=0).max() > MAX_EXTENT:
         raise InputError(f"bounds: {quote(saved.bounds)} is not the box around the level")
     if not layout.layers >= {each.layer for each in version.obstacles}:

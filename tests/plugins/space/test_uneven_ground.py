@@ -187,3 +187,12 @@ def test_a_size_that_shares_its_sheets_has_the_mesh_that_it_would_bake_alone(woo
     alone = MeshLevel(attrs.evolve(wood.terrain), Frame()).changed([crate(20, 20)]).navigation(0.39)
     assert are_alike(shared, alone)
     assert not are_alike(shared, before)
+
+
+def test_a_world_on_a_bare_mesh_loads_with_an_agent_at_its_spot(bare):
+    world = World(bare)
+    agent = TacticalAgent(world, Actor((20, 20)))
+    agent.threats = [Actor((5, 12))]
+    spot = agent.retreat_to_hide()
+    [loaded] = World.load(world.save(), bare).agents
+    assert loaded.current_hiding_spot.position == pytest.approx(spot.position)
