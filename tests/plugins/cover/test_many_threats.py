@@ -182,6 +182,14 @@ def test_the_exits_from_a_hazard_come_in_the_order_of_the_walk_to_them():
     assert (np.diff(gaps) > -1e-9).all()
 
 
+def test_the_exits_lie_round_the_hazards_that_are_joined_to_the_agents_own():
+    world = World(Level([Floor(box(0, 0, 60, 2))]))
+    agent = TacticalAgent(world, Actor((1, 1)), "cover/default")
+    world.add(*(Hazard((x, 1), radius=2) for x in (1, 4, 7, 30)))
+    exits = agent.context().exits
+    assert 9.2 < exits[:, 0].min() < exits[:, 0].max() < 10
+
+
 def test_an_agent_flees_a_hazard_once_the_wall_between_them_falls():
     world, agent = beside_a_wall()
     world.add(Hazard((20, 13.5), radius=4))
