@@ -22,6 +22,7 @@ from outwit.plugins.cover import (
     TacticalAgent,
     World,
 )
+from outwit.plugins.cover.tactics.formations import lanes
 from outwit.plugins.cover.tactics.squad import join_march
 from tests.scenes import shared_toolkit
 
@@ -149,6 +150,32 @@ def test_a_formation_goes_round_a_new_wall_and_a_new_fire():
     late = frames[np.abs(frames[:, 0, 0] - 20).argmin()]
     assert np.ptp(late[:, 1]) > 5.5
     assert np.ptp(late[:, 0]) < 2
+
+
+def test_a_lane_that_a_fire_has_cut_is_given_up_after_a_few_searches(monkeypatch):
+    walls = [Obstacle(box(-20, 2, 20, 12)), Obstacle(box(-20, -15, 20, -2))]
+    world, squad, members = muster(Level(FLOOR, walls))
+    squad.move_to((26, 0), "column")
+    members[1].stop_and_clear()
+    world.add(Hazard((-16, 0), radius=2.5))
+    searches, search = [], lanes.cheapest_path
+    monkeypatch.setattr(lanes, "cheapest_path", lambda *a: searches.append(1) or search(*a))
+    assert join_march(members[1], (26, 0), "column")
+    assert len(searches) <= 3
+    assert members[1].route.points[:, 1].max() > 12
+    assert members[1].route.cost == pytest.approx(members[1].route.length)
+
+
+def test_squads_that_one_fire_cuts_all_form_up_again():
+    world = World(Level([Floor(box(-30, -60, 30, 60))]), threads=False)
+    for y in range(-50, 51, 14):
+        members = [TacticalAgent(world, Actor((-24, y + side))) for side in (0, 1.5, -1.5)]
+        Squad(members, spacing=1.5).move_to((26, y), "line")
+    world.add(*(Hazard((-12, y + 1), radius=2) for y in range(-50, 51, 14)))
+    frames = run(world)
+    late = frames[np.abs(frames[:, 0, 0] - 15).argmin()].reshape(-1, 3, 3)
+    assert np.ptp(late[..., 1], axis=1) == pytest.approx(3, abs=0.3)
+    assert np.ptp(late[..., 0], axis=1).max() < 1
 
 
 def test_a_formation_takes_a_ladder():

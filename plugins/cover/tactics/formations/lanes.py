@@ -44,6 +44,8 @@ _MERGING_DISTANCE = 1.5
 _TOLERANCE, _LONGEST_LEG = 0.1, 6.0
 # A leg between two points of a lane is no use if it is this many metres longer than the line.
 _MOST_DETOUR = 3.0
+# A lane is given up once costs have made so many legs in a row too long. Each is a long search.
+_MOST_COSTLY_MISSES = 2
 # A walker that is this many metres to one side of its lane starts to count as behind.
 _LANE_WIDTH = 0.4
 # A walker is looked for from so many stations behind where it was last to so many ahead.
@@ -193,17 +195,23 @@ def _by_way_of(
     direct, prices = _direct_legs(navigation, costs, points)
     lengths, offsets = direct.lengths.tolist(), direct.offsets.tolist()
     pieces, length, cost, here = [points[:1]], 0.0, 0.0, 0
+    last, misses = len(points) - 1, 0
     for row in range(1, len(points)):
         if here == row - 1 and prices[here] < math.inf:
             pieces.append(direct.points[offsets[here] + 1 : offsets[row]])
             length, cost, here = length + lengths[here], cost + prices[here], row
-        elif leg := navigation.path(points[here], points[row]):
+        elif row == last or misses < _MOST_COSTLY_MISSES:
+            longest = math.dist(points[here], points[row]) * 1.5 + _MOST_DETOUR
+            leg = navigation.path(points[here], points[row])
+            if leg is None or (row < last and leg.length > longest):
+                continue
             leg = cheapest_path(navigation, costs, leg) if costs else leg
-            is_short = leg.length <= math.dist(points[here], points[row]) * 1.5 + _MOST_DETOUR
-            if is_short or row == len(points) - 1:
+            if row < last and leg.length > longest:
+                misses += 1
+            else:
                 pieces.append(leg.points[1:])
-                length, cost, here = length + leg.length, cost + leg.cost, row
-    if here < len(points) - 1:
+                length, cost, here, misses = length + leg.length, cost + leg.cost, row, 0
+    if here < last:
         return None
     return Path(np.concatenate(pieces), length, cost), len(pieces) == len(points)
 

@@ -172,16 +172,19 @@ class March:
             marcher.held_back = share
             walker.hold_back(share)
 
-    def replan_if_cut(self) -> Events:
-        """Lay the lanes again from where the members are, if any has had to find another route."""
+    def replan_if_cut(self) -> Events | None:
+        """Lay the lanes again from where the members are, if any has had to find another route.
+
+        Returns None if it has laid none.
+        """
         walking = self._walking()
         paths = ((walker.route.path, each.route_length) for walker, each in walking.items())
         if all(path is not None and path.length == length for path, length in paths):
-            return []
+            return None
         walkers = list(walking)
         planners = {walker: walker.planner(walker.area_mask) for walker in walkers}
         if (found := first_to_reach(self.goal, list(planners.values()))) is None:
-            return []
+            return None
         by_slot = [planners[walkers[found[0]]]] * len(self.offsets)
         for walker in walkers[found[0] :]:
             by_slot[self.slots[walker]] = planners[walker]

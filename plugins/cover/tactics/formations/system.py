@@ -79,14 +79,16 @@ class Formations(System):
         self._waited += dt
         if self._waited < _INTERVAL:
             return
-        waited, may_be_cut = self._waited, self._watches_for > 0
-        self._waited, self._watches_for = 0.0, max(self._watches_for - waited, 0.0)
-        events = []
+        waited, self._waited, events = self._waited, 0.0, None
+        if self._watches_for > 0:
+            # New lanes take a search for each member, so the marches get them one at a time.
+            replans = (march.replan_if_cut() for march in self._marches)
+            if (events := next((each for each in replans if each is not None), None)) is None:
+                self._watches_for = max(self._watches_for - waited, 0.0)
         for march in self._marches:
-            events += march.replan_if_cut() if may_be_cut else []
             march.keep_in_step(self._systems.bodies, waited)
         with Attempts() as attempt:
-            for event in events:
+            for event in events or ():
                 attempt(event)
 
     def save(self) -> _Section:
