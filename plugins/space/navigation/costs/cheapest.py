@@ -86,20 +86,28 @@ class CheapestRouter(Router):
     def to(self, targets: ArrayLike, located: Located | None = None) -> Routes:
         """As `Router.to`. `located` has the targets' cells, if those are known."""
         if self._cones is None:
-            shortest = routes_to(self._shortest, located) if located else self._shortest.to(targets)
-            return self._improve(shortest, targets)
+            return self._improve(self._shortest_to(targets, located), targets)
         points, cells = (located.points, located.cells) if located else self._cones.locate(targets)
+        self.effort = _WEIGHING_EFFORT
+        if self._cones.toll > self._max_length and self._farther:
+            # Every route costs more than that, so the nearer search would settle none of them.
+            cells = np.where(self._shortest_to(targets, located).reachable, cells, NONE)
+            return self._cost_map.priced(self._farther.to_cells(points, cells, self._max_length)[0])
         routes, costs = self._cones.to_cells(points, cells)
         # A route that costs more than the longest allowed may have a cheaper one that is too long.
         rows = ((costs > self._max_length) & routes.reachable).nonzero()[0]
-        self.effort = _WEIGHING_EFFORT if len(rows) else _AVOIDING_EFFORT
-        if len(rows) and self._farther:
+        if not len(rows):
+            self.effort = _AVOIDING_EFFORT
+        elif self._farther:
             lengths = self._farther.to_cells(points[rows], cells[rows])[0].lengths
             if len(rows := rows[(lengths > self._max_length) & (lengths < math.inf)]):
                 cells = cells.copy()
                 cells[rows] = NONE
                 routes = self._cones.to_cells(points, cells)[0]
         return self._cost_map.priced(routes)
+
+    def _shortest_to(self, targets: ArrayLike, located: Located | None) -> Routes:
+        return routes_to(self._shortest, located) if located else self._shortest.to(targets)
 
     @cached_property
     def _farther(self) -> ConeSearch | None:

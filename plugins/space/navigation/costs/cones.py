@@ -88,8 +88,18 @@ class ConeSearch:
         """Whether a frontier can hold all the sites. If not, it must not be asked for routes."""
         return not self._graph.counts[OVERFLOWED]
 
-    def to_cells(self, points: Floats, cells: Ints) -> tuple[Routes, Floats]:
-        """The routes to points in these cells, and what each costs, less the toll of its end."""
+    @property
+    def toll(self) -> float:
+        """The least surcharge for getting out of the spheres. `begin` keys the start by it."""
+        return -float(self._graph.keys[0])
+
+    def to_cells(
+        self, points: Floats, cells: Ints, longest: float = math.inf
+    ) -> tuple[Routes, Floats]:
+        """The routes to points in these cells, and what each costs, less the toll of its end.
+
+        A point whose cheapest route is over `longest` has none.
+        """
         lengths, costs = np.empty((2, len(cells)))
         windows, network = np.empty(len(cells), np.int32), self._network
         try:
@@ -104,6 +114,8 @@ class ConeSearch:
             loan, frontier = self._new_search(len(frontier.windows))
         loan.is_sound = True
         self._idle.append((loan, frontier))
+        if longest < math.inf:
+            windows[lengths > longest], lengths[lengths > longest] = NONE, math.inf
         return Routes(lengths, functools.partial(loan.trace, points, windows)), costs
 
     def _new_search(self, larger_than: int) -> tuple[Search, Frontier]:
