@@ -10,7 +10,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from outwit.plugins.agents.markers import Group, Surroundings
-from outwit.plugins.agents.scheduling.meter import charge
 from outwit.plugins.space.geometry.points import Bools, Floats
 from outwit.plugins.space.kernels import brief
 from outwit.plugins.space.level.level import Level
@@ -66,7 +65,6 @@ class HazardField:
         is_reached = np.zeros(len(feet), np.bool_)
         if not len(self.spheres):
             return is_reached
-        charge(2 * len(feet))
         feet = np.array(feet, np.float64, order="C")
         # Each round tries one more sphere for each body that has so far been shielded.
         tried, lines = np.zeros(len(feet), np.int64), np.empty((2, len(feet), 3))

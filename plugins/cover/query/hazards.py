@@ -16,8 +16,8 @@ _ANGLES = np.linspace(0.0, 2 * np.pi, 96, endpoint=False)
 _RING = np.column_stack((np.cos(_ANGLES), np.sin(_ANGLES), 0 * _ANGLES))
 # Exits are also sampled along walls, this many metres apart, to find those in narrow passages.
 _WALL_SPACING = 0.25
-# The units of work that it takes to find a place.
-_PLACE_WORK = 4
+# The units of work that it takes to find a place and test it.
+_PLACE_WORK = 6
 
 
 def legs_in_spheres(starts: Floats, ends: Floats, radius: float, spheres: Floats) -> Bools:

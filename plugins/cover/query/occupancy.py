@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from outwit.plugins.agents.hazards import HazardField
+from outwit.plugins.agents.scheduling.meter import charge
 from outwit.plugins.cover.query.allies import AllySpots
 from outwit.plugins.cover.query.knowledge import SquadView
 from outwit.plugins.space.geometry.points import Bools, Floats
@@ -22,6 +23,7 @@ class Occupancy(NamedTuple):
         """Which points pass each test, by the name of the refusal that a failure gets."""
         filters = {}
         if self.hazards:
+            charge(2 * len(points))
             filters["in a hazard"] = ~self.hazards.reaches(points, self.radius)
         if self.squad is not None:
             filters["reserved"] = self.squad.is_free(points)
