@@ -138,6 +138,9 @@ def _use_movement_kernels() -> None:
     agent = TacticalAgent(world, Actor((1, 1)))
     agent.threats = [Actor((8, 8))]
     agent.move_to((11, 1))
+    # One who is at the ladder already has to wait for another to step off its exit.
+    TacticalAgent(world, Actor((7, 1))).move_to((11, 5))
+    TacticalAgent(world, Actor((10, 1)))
     match(np.eye(2), np.eye(2))
     in_spheres(np.eye(3), 0.4, np.eye(4))
     world.add_obstacle(Obstacle(shapely.box(4, 0, 5, 2)))

@@ -13,6 +13,8 @@ Members move one at a time (`substep`), so each sees the new positions of those 
    wins, and passes its priority to those who must move for it, which clears a passage that is one
    body wide. This is priority inheritance, as in PIBT (Okumura and others, 2019).
 6. `progress` notices those whom none of this gets on, and `unblocking` searches for them.
+
+Before each substep, `links` has members take ladders, drops and jumps in turn.
 """
 
 from outwit.plugins.agents.avoidance.system import Crowd

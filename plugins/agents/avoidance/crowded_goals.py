@@ -44,7 +44,7 @@ def same_goal(me: MemberRecord, other: MemberRecord) -> bool:
 def occupies_goal(me: MemberRecord, other: MemberRecord, must_reach: bool) -> bool:
     """Whether `other` stands on this member's goal, or has arrived there, and may stay."""
     is_still = other.velocity_x == 0 and other.velocity_y == 0
-    if other.state == WALKING or (other.state == IDLE and must_reach) or not is_still:
+    if other.state >= WALKING or (other.state == IDLE and must_reach) or not is_still:
         return False
     if other.state == IDLE and same_goal(me, other):
         return True

@@ -7,6 +7,7 @@ import math
 import numpy as np
 
 from outwit.plugins.agents.avoidance.records import (
+    OVERLAP,
     WALKING,
     GroupNav,
     Hazards,
@@ -32,7 +33,7 @@ def index_hazards(spheres: Floats) -> Hazards:
     corners = spheres[:, None, :2] + _SQUARE * (spheres[:, None, 3:] + _NOTICE)
     firsts = np.arange(0, 4 * len(spheres) + 1, 4, dtype=np.int32)
     grid = build_grid(corners.reshape(-1, 2), firsts, 4)
-    return Hazards(np.array(spheres), grid, np.empty((_MAX_CIRCLES, 4)))
+    return Hazards(np.array(spheres), grid, np.empty((_MAX_CIRCLES + 1, 4)))
 
 
 @inlined
@@ -58,6 +59,15 @@ def find_circles(hazards: Hazards, me: MemberRecord, tables: Tables) -> None:
         circles[slot, 0], circles[slot, 1], circles[slot, 3] = x, y, gap
         circles[slot, 2] = min(radius + _MARGIN, passes_at - 1e-3)
         me.circles = min(me.circles + 1, _MAX_CIRCLES)
+
+
+@inlined
+def add_claim(hazards: Hazards, me: MemberRecord) -> None:
+    """List the claim of one who takes a link, unless the member is in it and has to walk out."""
+    if me.claim_gap >= -OVERLAP:
+        circle = hazards.circles[me.circles]
+        circle[0], circle[1], circle[2] = me.claim_x, me.claim_y, me.claim_radius
+        me.circles += 1
 
 
 @inlined

@@ -28,7 +28,13 @@ from outwit.plugins.agents.avoidance.waypoints import (
 from outwit.plugins.agents.avoidance.yielding import give_way, update_priority
 from outwit.plugins.agents.bodies.records import BodyRecord, Point, ground_distance
 from outwit.plugins.agents.locomotion.path_following import DOOR_REACH, top_speed
-from outwit.plugins.agents.locomotion.records import REACHED, STALE, Tables, metres_left
+from outwit.plugins.agents.locomotion.records import (
+    REACHED,
+    STALE,
+    Tables,
+    WalkerRecord,
+    metres_left,
+)
 from outwit.plugins.agents.tables import NO_ROW
 from outwit.plugins.space.geometry.points import Ints
 from outwit.plugins.space.kernels import inlined
@@ -119,6 +125,14 @@ def along_route(
     if is_straight and is_exact:
         return Motion(x, y, speed, distance)
     return Motion(x, y, speed, max(room, body.speed * dt * 2))
+
+
+@inlined
+def in_queue(me: MemberRecord, walker: WalkerRecord) -> Motion:
+    """The preferred motion of one who waits its turn at a link: it stands, and yields to anyone."""
+    me.rank, me.best_distance, me.stalled_for, me.priority_for = math.inf, math.inf, 0.0, 0.0
+    walker.speed = 0.0
+    return Motion(0.0, 0.0, 0.0, math.inf)
 
 
 @inlined

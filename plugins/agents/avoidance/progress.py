@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from outwit.plugins.agents.avoidance.crowded_goals import same_goal
 from outwit.plugins.agents.avoidance.records import (
+    CROSSING,
     DETOUR,
     FIXED,
     IDLE,
@@ -23,6 +24,8 @@ from outwit.plugins.space.navigation.searching.surface import cast
 
 STUCK_TIME = 5.0
 """A walker that has been held up for this many seconds, and has no other way, is stuck."""
+LONGEST_WAIT = 40.0
+"""In a queue that moves, a walker waits this many seconds before it is stuck."""
 
 # Seconds of being held up until a walker looks for another way: when a body that will not move is
 # in its way, and otherwise. Later looks are at most the third figure apart.
@@ -52,12 +55,14 @@ def track_progress(
 ) -> None:
     """Count the frame as progress or as a hold-up, by the metres in `me.remaining`."""
     is_waiting = walker.held_back > 0.5 or (walker.wait_at > 0 and me.state == FIXED)
+    is_waiting = is_waiting and me.link_phase != CROSSING
     if is_waiting or me.remaining < me.least_remaining - _PROGRESS_TIME * body.speed:
         me.least_remaining, me.held_for, me.looked_at = me.remaining, 0.0, 0.0
         walker.is_stuck = False
         return
     is_moving = walker.moves and norm(me.velocity_x, me.velocity_y) > body.speed / 3
-    me.held_for += dt * (_MOVING_SHARE if is_moving else 1.0)
+    share = _MOVING_SHARE if is_moving else 1.0
+    me.held_for += dt * (STUCK_TIME / LONGEST_WAIT if me.queue_moves_for > 0 else share)
     if me.looked_at >= _SECOND_LOOK:
         due = me.looked_at + min(me.looked_at, _LONGEST_PAUSE)
     elif me.looked_at == 0 and me.blocker != NO_ROW and members[me.blocker].state == FIXED:

@@ -12,8 +12,12 @@ from outwit.plugins.space.kernels import inlined
 from outwit.plugins.space.navigation.baking.mesh import Mesh, Turns
 
 # A member's states. A FIXED member never gives way: it is driven by the game, is holding a post, or
-# is off the mesh, for example on a link.
-FIXED, IDLE, WALKING = range(3)
+# is off the mesh, for example on a link. A QUEUEING one has a route, and waits its turn at a link.
+FIXED, IDLE, WALKING, QUEUEING = range(4)
+
+# How far a member has got with a link: it is at none, waits its turn, may walk up to the entry, is
+# the next to enter, or is on it. In the last two phases it has a claim.
+NO_LINK, WAITING, ADMITTED, NEXT, CROSSING = range(5)
 
 # What a member asks of `unblocking`: another way, or that an idle blocker be let out.
 NO_REQUEST, DETOUR, LET_OUT = range(3)
@@ -133,6 +137,28 @@ class MemberRecord:
     leader: int
     # How many hazards are listed for the member in this substep.
     circles: int
+    # The member's phase at a link, and the link's entry. Its ticket orders it among those who
+    # wait, or among those who have claims.
+    link_phase: int
+    entry_x: float
+    entry_y: float
+    entry_z: float
+    ticket: int
+    # The time left to use its turn, and the time for which its queue still counts as moving.
+    turn_for: float
+    queue_moves_for: float
+    # The nearest part of another's claim, as a circle to keep out of, and the gap to that claim.
+    # The radius is 0 if there is none.
+    claim_x: float
+    claim_y: float
+    claim_radius: float
+    claim_gap: float
+    # How long claims have kept a passer-by from its route.
+    kept_out_for: float
+    # Set if the claim is on the member's own way, so that the member must not go round it.
+    is_in_line: bool
+    # Set if another link follows closely on this one.
+    is_in_chain: bool
     is_guided: bool
     # Set while the member makes room for one with the same goal, and will stay where it ends up.
     is_settling: bool
@@ -147,7 +173,7 @@ Members = Records[MemberRecord]
 
 
 class Hazards(NamedTuple):
-    """The hazards, and a buffer for those near one member.
+    """The hazards, and a buffer for the circles that one member keeps out of.
 
     Attributes:
         spheres: (n, 4): each centre and radius.

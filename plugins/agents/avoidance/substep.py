@@ -6,20 +6,23 @@ import math
 
 from outwit.plugins.agents.avoidance.collision_avoidance import HORIZON, safe_speed, steer
 from outwit.plugins.agents.avoidance.crowded_goals import occupies_goal, same_goal
-from outwit.plugins.agents.avoidance.hazards import find_circles
+from outwit.plugins.agents.avoidance.hazards import add_claim, find_circles
 from outwit.plugins.agents.avoidance.integration import accelerated_step, move, update_heading
 from outwit.plugins.agents.avoidance.neighbours import NeighbourGrid, find_neighbours
 from outwit.plugins.agents.avoidance.preferred_velocity import (
     ARRIVED,
     along_route,
     back_to_rest,
+    in_queue,
     separation,
 )
 from outwit.plugins.agents.avoidance.progress import press_on_idle
 from outwit.plugins.agents.avoidance.records import (
+    CROSSING,
     FIXED,
     IDLE,
     OVERLAP,
+    QUEUEING,
     WALKING,
     GroupNav,
     MemberRecord,
@@ -68,7 +71,8 @@ def step_members(
         walker, body = walkers[me.walker], bodies[me.body]
         is_walking = walker.is_moving and walker.next < walker.end and not walker.is_off_route
         if is_walking and (me.cell == NONE or waypoints[walker.next].leg != WALK):
-            _move_off_mesh(me, walker, tables, dt)
+            if me.link_phase != CROSSING:
+                _move_off_mesh(me, walker, tables, dt)
             wake_neighbours(members, my_row, grid)
         elif me.state == FIXED:
             me.velocity_x = me.velocity_y = 0.0
@@ -82,7 +86,8 @@ def step_members(
             is_full = count == len(grid.rows)
             me.search_gap = max(grid.gaps[count - 1], 0.0) + _SEARCH_SLACK if is_full else 0.0
             is_alone = me.state == WALKING and not count and me.yields_for <= 0
-            if not (is_alone and me.right_bias == 0 and _keep_to_route(nav, me, tables, dt)):
+            is_alone = is_alone and me.right_bias == 0 and me.claim_radius == 0
+            if not (is_alone and _keep_to_route(nav, me, tables, dt)):
                 _step_member(members, all_rows, nav, tables, my_row, grid.rows[:count], dt)
         awake += me.is_awake
     return awake
@@ -117,7 +122,7 @@ def _keep_to_route(nav: GroupNav, me: MemberRecord, tables: Tables, dt: float) -
 
 @inlined
 def _move_off_mesh(me: MemberRecord, walker: WalkerRecord, tables: Tables, dt: float) -> None:
-    """Cross a link, or any other stretch that is off the mesh, without avoidance."""
+    """Walk a stretch that is off the mesh, such as the way out of a wall, without avoidance."""
     x, y, z = advance_on_route(walker, tables, (me.x, me.y, me.z), dt)
     me.velocity_x, me.velocity_y = (x - me.x) / dt, (y - me.y) / dt
     me.x, me.y, me.z, me.cell, me.state, me.has_moved = x, y, z, NONE, FIXED, True
@@ -155,10 +160,16 @@ def _step_member(
         find_circles(nav.hazards, me, tables)
     else:
         me.circles = 0
+    if me.claim_radius > 0 and not me.is_in_line:
+        add_claim(nav.hazards, me)
     if me.state == WALKING:
         pref = along_route(members, all_rows, nav, tables, my_row, near, dt)
+    elif me.state == QUEUEING:
+        pref = in_queue(me, walker)
     else:
         pref = back_to_rest(members, nav, me, tables, dt)
+    if me.claim_radius > 0 and me.is_in_line:
+        add_claim(nav.hazards, me)
     is_on_route = me.yields_for <= 0
     if not is_on_route:
         me.yields_for -= dt
@@ -185,7 +196,7 @@ def _step_member(
     elif not is_apart and members[near[0]].state != FIXED and me.host == NO_ROW:
         walker.rest_x, walker.rest_y, walker.rest_z = me.x, me.y, me.z
     is_at_rest = pref.speed == 0 and me.velocity_x == 0 and me.velocity_y == 0
-    me.is_awake = me.state == WALKING or me.waits_for > 0 or not is_at_rest
+    me.is_awake = me.state >= WALKING or me.waits_for > 0 or not is_at_rest
 
 
 @inlined

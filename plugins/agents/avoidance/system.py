@@ -14,14 +14,22 @@ from outwit.plugins.agents.actor import Actor
 from outwit.plugins.agents.avoidance import body_sync
 from outwit.plugins.agents.avoidance.collision_avoidance import HORIZON
 from outwit.plugins.agents.avoidance.hazards import index_hazards
+from outwit.plugins.agents.avoidance.links import LinkTraffic
 from outwit.plugins.agents.avoidance.neighbours import MAX_NEIGHBOURS, NeighbourGrid, sort_into_grid
-from outwit.plugins.agents.avoidance.records import GroupNav, Hazards, MemberRecord
+from outwit.plugins.agents.avoidance.records import (
+    CROSSING,
+    NO_LINK,
+    GroupNav,
+    Hazards,
+    MemberRecord,
+)
 from outwit.plugins.agents.avoidance.substep import step_members
 from outwit.plugins.agents.avoidance.unblocking import CrowdView, is_tick, unblock
 from outwit.plugins.agents.bodies import Body
 from outwit.plugins.agents.events import Attempts
 from outwit.plugins.agents.hazards import spheres_of
 from outwit.plugins.agents.locomotion import Locomotion, Walker
+from outwit.plugins.agents.locomotion.records import BARRED
 from outwit.plugins.agents.roster import Roster
 from outwit.plugins.agents.scheduling import Budget
 from outwit.plugins.agents.sections import ExactRows, checked_array
@@ -39,7 +47,8 @@ from outwit.saving import Record
 _MAX_SUBSTEP, _MAX_SUBSTEPS = 1 / 29, 2000
 _MAX_VISITED_CELLS = 64
 # The fields of a member that a save leaves out, and those that may be infinite or NaN.
-_REBUILT = ("body", "walker", "column", "row", "next_in_bucket", "circles")
+_REBUILT: tuple[str, ...] = ("body", "walker", "column", "row", "next_in_bucket", "circles")
+_REBUILT += ("claim_x", "claim_y", "claim_radius", "claim_gap", "is_in_line")
 _UNBOUNDED = ("last_x", "goal_x", "corner_x", "rank", "best_distance")
 _NEW_MEMBER = {
     **dict.fromkeys(("blocker", "host", "leader"), NO_ROW),
@@ -91,6 +100,7 @@ class Crowd(System):
         self._locomotion, self._roster, routes = locomotion, roster, locomotion.tables
         self._routes, self._bodies, self._scene = routes, routes.bodies, routes.bodies.scene
         self._members = Table(MemberRecord, **_NEW_MEMBER)
+        self._links = LinkTraffic(self._members, routes)
         self._walkers: dict[Walker, int] = {}
         self._actors: dict[Actor, int] = {}
         self._groups: list[_MeshGroup] = []
@@ -103,6 +113,8 @@ class Crowd(System):
 
     def agent_added(self, agent: Any) -> None:
         walker = self._locomotion.walkers[agent]
+        if self.avoids:
+            self._routes.walkers.write(walker.row, link_access=BARRED)
         self._walkers[walker] = self._add_member(walker.body, walker.row)
 
     def agent_removed(self, agent: Any) -> None:
@@ -134,7 +146,9 @@ class Crowd(System):
         checked_array(columns["tries"], "exact", [None], 0, 100)
         for name in ("yields_to", "yield_origin", "cornered"):
             checked_array(columns[name], "exact", [None], 0, count - 1)
+        checked_array(columns["link_phase"], "exact", [None], NO_LINK, CROSSING * self.avoids)
         members.restore_allocation(exact.rows)
+        self._links.loaded()
         for walker in self._walkers:
             self._walkers[walker] = self._add_member(walker.body, walker.row)
         for actor in self._actors:
@@ -176,6 +190,8 @@ class Crowd(System):
             sort_into_grid(members, self._rows if self.avoids else self._rows[:0], grid)
             if not step:
                 body_sync.wake_near_actors(members, self._actor_rows, grid)
+            if self.avoids and self._links.is_needed:
+                self._links.step(self._rows, (each.nav for each in self._groups), grid, dt / steps)
             awake = sum(
                 step_members(members, self._rows, group.nav, tables, grid, dt / steps)
                 for group in self._groups

@@ -16,6 +16,8 @@ from outwit.plugins.agents.avoidance.records import (
 from outwit.plugins.agents.bodies.records import Point
 from outwit.plugins.agents.locomotion.path_following import DOOR_REACH, distance_to_segment
 from outwit.plugins.agents.locomotion.records import (
+    LINK,
+    UNCHECKED,
     WALK,
     Tables,
     WalkerRecord,
@@ -49,6 +51,12 @@ def distance_from_leg(walker: WalkerRecord, waypoints: Waypoints, me: MemberReco
 
 
 @inlined
+def entry_tolerance(me: MemberRecord) -> float:
+    """A member that is within this many metres of a link's entry can step onto the link."""
+    return max(me.radius / 2, 0.05)
+
+
+@inlined
 def advance_waypoint(
     nav: GroupNav, members: Members, me: MemberRecord, near: Ints, tables: Tables
 ) -> None:
@@ -59,7 +67,9 @@ def advance_waypoint(
         dx, dy, dz = offset_to(waypoint, (me.x, me.y, me.z))
         distance = math.sqrt(dx * dx + dy * dy + dz * dz)
         if after.leg != WALK:
-            is_at_entry = distance <= max(me.radius / 2, 0.05)
+            is_at_entry = distance <= entry_tolerance(me)
+            # One who takes turns is put on the link by `links`.
+            is_at_entry &= after.leg != LINK or walker.link_access == UNCHECKED
             walker.next += is_at_entry
             me.reached += is_at_entry and not me.has_moved
             return

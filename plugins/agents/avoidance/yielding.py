@@ -76,7 +76,7 @@ def request_yield(members: Members, my_row: int, free: float, is_slowed: bool, d
             other.yields_for = _MAKE_ROOM_TIME
     elif me.rank < math.inf and _outranks(members, my_row, _rival(me, other, yields_to_me)):
         me.requested_for += dt
-        if other.state == WALKING and me.defers_for <= 0:
+        if other.state >= WALKING and me.defers_for <= 0:
             me.priority_for = _PRIORITY_TIME
         give_way(other, me, my_row, my_row)
         other.priority_for = 0.0

@@ -11,6 +11,7 @@ from outwit.plugins.agents.bodies.records import (
     ground_distance,
 )
 from outwit.plugins.agents.locomotion.records import (
+    CLEARED,
     DISPLACED,
     FACE_BODY,
     FACE_HEADING,
@@ -19,10 +20,13 @@ from outwit.plugins.agents.locomotion.records import (
     OFF_ROUTE,
     REACHED,
     STALE,
+    UNCHECKED,
     Tables,
     WalkerRecord,
     Waypoints,
+    is_entry,
     length,
+    may_enter,
     metres_left,
     offset_to,
 )
@@ -93,7 +97,12 @@ def _track_progress(walker: WalkerRecord, body: BodyRecord, waypoints: Waypoints
         if is_on_link and waypoint.leg != LINK:
             break
         place = (waypoint.x, waypoint.y, waypoint.z)
+        if _is_below_exit(walker, body, waypoints, row):
+            break
         if distance_to_segment(place, before, feet) <= arrival_distance(body.radius):
+            if is_entry(walker, waypoints, row) and not may_enter(walker, False):
+                walker.next = row
+                break
             walker.next = row + 1
     while walker.first < walker.next < walker.end - 1 and _has_passed(walker, body, waypoints):
         walker.next += 1
@@ -105,6 +114,15 @@ def _track_progress(walker: WalkerRecord, body: BodyRecord, waypoints: Waypoints
         if deviation <= MAX_DEVIATION + body.radius:
             return NO_EVENT
     return REACHED if walker.next == walker.end else OFF_ROUTE
+
+
+@inlined
+def _is_below_exit(walker: WalkerRecord, body: BodyRecord, waypoints: Waypoints, row: int) -> bool:
+    """Whether a body that takes turns has yet to climb to a link's exit. There it can steer."""
+    if walker.link_access == UNCHECKED or waypoints[row].leg != LINK:
+        return False
+    is_exit = row == walker.end - 1 or waypoints[row + 1].leg != LINK
+    return is_exit and waypoints[row].z - body.z > arrival_distance(body.radius)
 
 
 @inlined
@@ -205,6 +223,10 @@ def advance_on_route(walker: WalkerRecord, tables: Tables, start: Point, dt: flo
         if leg > distance:
             return x + dx * (distance / leg), y + dy * (distance / leg), z + dz * (distance / leg)
         x, y, z, distance = waypoint.x, waypoint.y, waypoint.z, distance - leg
+        if is_entry(walker, waypoints, walker.next) and not may_enter(walker, True):
+            walker.event = walker.event if waypoint.remaining <= walker.wait_at else NO_EVENT
+            walker.speed *= walker.link_access == CLEARED
+            break
         walker.next += 1
     return x, y, z
 

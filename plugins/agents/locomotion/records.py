@@ -10,6 +10,9 @@ from outwit.plugins.space.kernels import inlined
 
 # Leg kinds: over the walkable area, along a link, and out of an obstacle that covers the walker.
 WALK, LINK, ESCAPE = range(3)
+# Access to links. UNCHECKED: the walker takes no turns. BARRED: it may walk up to an entry, but no
+# farther. QUEUED: it has to keep back, as its desired velocity says. CLEARED: it may enter.
+UNCHECKED, BARRED, QUEUED, CLEARED = range(4)
 # Facing modes: the direction of travel, a fixed point, or another body.
 FACE_HEADING, FACE_POINT, FACE_BODY = range(3)
 # Events. REACHED: the walker is at its route's end or its waiting point. OFF_ROUTE: the walker has
@@ -79,6 +82,7 @@ class WalkerRecord:
     slot_y: float
     slot_z: float
     event: int
+    link_access: int
     has_slot: bool
     moves: bool
     is_moving: bool
@@ -111,3 +115,16 @@ def metres_left(walker: WalkerRecord, waypoints: Waypoints, point: Point) -> flo
         return 0.0
     dx, dy, dz = offset_to(waypoints[walker.next], point)
     return length(dx, dy, dz) + waypoints[walker.next].remaining
+
+
+@inlined
+def is_entry(walker: WalkerRecord, waypoints: Waypoints, row: int) -> bool:
+    """Whether a link begins at this waypoint of the walker's route."""
+    return row < walker.end - 1 and waypoints[row + 1].leg == LINK and waypoints[row].leg != LINK
+
+
+@inlined
+def may_enter(walker: WalkerRecord, is_planned: bool) -> bool:
+    """Whether a walker at an entry may go on. One that the game moves must really be there."""
+    is_there = walker.moves or not is_planned
+    return walker.link_access == UNCHECKED or (walker.link_access == CLEARED and is_there)

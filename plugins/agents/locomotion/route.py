@@ -18,6 +18,7 @@ from outwit.plugins.agents.locomotion.records import (
     ESCAPE,
     LINK,
     NO_EVENT,
+    UNCHECKED,
     WALK,
     Tables,
     WalkerRecord,
@@ -40,6 +41,7 @@ class RouteTables:
     Attributes:
         mask_revision: Goes up whenever a walker's area mask changes.
         fields: The searches that walkers with one goal share.
+        with_links: The rows of the walkers whose routes take a link.
     """
 
     def __init__(self, bodies: Bodies) -> None:
@@ -48,6 +50,7 @@ class RouteTables:
         self.waypoints = Table(WaypointRecord)
         self.mask_revision = 0
         self.fields = GoalFields(bodies.scene)
+        self.with_links: set[int] = set()
 
     @property
     def arrays(self) -> Tables:
@@ -155,7 +158,7 @@ class RouteProgress:
             return WALK
         start = self._waypoints.vector("x")[max(row - 1, self._first)]
         is_at_entry = legs[max(row - 1, self._first)] == WALK and np.array_equal(feet, start)
-        return WALK if leg == LINK and is_at_entry else leg
+        return WALK if leg == LINK and is_at_entry and not self._takes_turns else leg
 
     def lead_in(self, feet: Floats, navigation: Callable[[], Navigation]) -> Floats:
         """The points to walk before a new route can start: over a link, or out of a wall."""
@@ -184,11 +187,15 @@ class RouteProgress:
         shared = len(lead_in) - 1 if has_lead_in else 0
         points, legs = with_links(path.points[shared:], links)
         if has_lead_in:
-            points, kind = np.concatenate((lead_in[:-1], points)), self.leg_kind(lead_in[0])
-            legs = np.concatenate((np.full(len(lead_in), kind, np.int32), legs[1:]))
+            # A link that begins where the lead-in ends needs an entry at which to wait for it.
+            skip = 0 if self._takes_turns and LINK in legs[1:2] else 1
+            points, kind = np.concatenate((lead_in, points[skip:])), self.leg_kind(lead_in[0])
+            legs = np.concatenate((np.full(len(lead_in), kind, np.int32), legs[skip:]))
         if is_escape:
             legs[legs == WALK] = ESCAPE
         self._path, first = path, self._allocate(len(points))
+        if links is not None and LINK in legs:
+            self._tables.with_links.add(self._row)
         points = np.array(points, np.float64, order="C")
         return route_starts.begin_route(self._tables.arrays, self._row, first, points, legs)
 
@@ -238,6 +245,8 @@ class RouteProgress:
         if len(points):
             first, arrays = self._allocate(len(points)), (np.array(points), legs.astype(np.int32))
             route_starts.store_route(self._tables.arrays, self._row, first, *arrays)
+            if LINK in legs:
+                self._tables.with_links.add(self._row)
             self._path = saved.planned or Path(points, saved.length, saved.cost)
             next_row = self._first + min(max(saved.next, 0), len(points) - 1)
             self._walkers.write(self._row, next=next_row, wait_at=max(saved.waits_at or 0.0, 0.0))
@@ -247,6 +256,7 @@ class RouteProgress:
         if self._end:
             self._waypoints.free(self._first, self._end - self._first)
         self._first, self._end, self.is_active = 0, 0, False
+        self._tables.with_links.discard(self._row)
 
     def wait_at(self, metres_left: float) -> None:
         """Make the walker wait this many metres before the route's end. 0 removes the wait."""
@@ -261,6 +271,10 @@ class RouteProgress:
     def _next(self) -> int:
         return int(self._walkers.column("next")[self._row])
 
+    @property
+    def _takes_turns(self) -> bool:
+        return bool(self._walkers.column("link_access")[self._row] != UNCHECKED)
+
     def _allocate(self, count: int) -> int:
         """Make room for so many waypoints, and return the row of the first."""
         # A block's size is a power of two, so the old one often fits.
@@ -268,4 +282,5 @@ class RouteProgress:
             self.release()
             self._first = self._waypoints.allocate(count)
         self._end, self.is_active = self._first + count, True
+        self._tables.with_links.discard(self._row)
         return self._first

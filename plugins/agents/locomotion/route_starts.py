@@ -5,7 +5,15 @@ from __future__ import annotations
 import math
 
 from outwit.plugins.agents.bodies.records import Point
-from outwit.plugins.agents.locomotion.records import NO_EVENT, WALK, Tables, length, offset_to
+from outwit.plugins.agents.locomotion.records import (
+    BARRED,
+    NO_EVENT,
+    WALK,
+    Tables,
+    is_entry,
+    length,
+    offset_to,
+)
 from outwit.plugins.space.geometry.points import Floats, Ints
 from outwit.plugins.space.geometry.tolerances import FLUSH
 from outwit.plugins.space.kernels import brief, inlined
@@ -37,7 +45,9 @@ def begin_route(tables: Tables, row: int, first: int, points: Floats, legs: Ints
     walker.is_off_route, walker.event = False, NO_EVENT
     walker.route_revision += 1
     dx, dy, dz = offset_to(tables[1][first], feet)
-    walker.next = first + (length(dx, dy, dz) <= FLUSH)
+    walker.link_access = min(walker.link_access, BARRED)
+    must_wait = walker.link_access == BARRED and is_entry(walker, tables[1], first)
+    walker.next = first + (length(dx, dy, dz) <= FLUSH and not must_wait)
     if walker.next < walker.end:
         _aim_velocity(tables, row, offset_to(tables[1][walker.next], feet))
     return walker.next < walker.end

@@ -59,7 +59,7 @@ from outwit.saving import Record
 _FOLLOW_INTERVAL = 0.1
 _EXACT_FIELDS = [
     *("route_revision", "radius", "height", "detour_until", "speed", "heading_x", "heading_y"),
-    *("event", "is_off_route", "is_turning"),
+    *("event", "link_access", "is_off_route", "is_turning"),
     *(f"{vector}_{axis}" for vector in ("last", "rest", "desired", "leader") for axis in "xyz"),
 ]
 

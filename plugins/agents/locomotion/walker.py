@@ -15,7 +15,13 @@ from outwit.plugins.agents.bodies import Body
 from outwit.plugins.agents.events import Events, run_events
 from outwit.plugins.agents.locomotion.orders import Order
 from outwit.plugins.agents.locomotion.planning import Planner, escape_path, with_lead_in
-from outwit.plugins.agents.locomotion.records import FACE_BODY, FACE_HEADING, FACE_POINT, LINK
+from outwit.plugins.agents.locomotion.records import (
+    FACE_BODY,
+    FACE_HEADING,
+    FACE_POINT,
+    LINK,
+    QUEUED,
+)
 from outwit.plugins.agents.locomotion.route import RouteProgress, RouteTables
 from outwit.plugins.agents.locomotion.tile_stops import TakenTiles, TileStops, path_to_vacant
 from outwit.plugins.agents.scene import Mask, MayOpen, openable
@@ -78,6 +84,8 @@ class SavedWalker(Record):
 
 
 _NO_DOORS = frozenset[str]()
+# In a queue, `next_waypoint` is where the desired velocity leads in this many seconds.
+_QUEUE_LOOK_AHEAD = 0.1
 
 
 def _no_costs() -> None:
@@ -156,6 +164,13 @@ class Walker:
         """The (x, y, z) velocity at which the walker wants to move now."""
         velocity: Floats = self._records.vector("desired_x")[self.row].copy()
         return velocity
+
+    @property
+    def next_waypoint(self) -> Floats | None:
+        """The point to head for. In the queue for a link, that is the place to wait at."""
+        if self.route.is_active and self._records.column("link_access")[self.row] == QUEUED:
+            return self.body.feet() + _QUEUE_LOOK_AHEAD * self.desired_velocity
+        return self.route.waypoint
 
     def set_body(self, body: Body) -> None:
         """Attach the walker to a body."""

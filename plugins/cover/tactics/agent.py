@@ -413,7 +413,7 @@ class TacticalAgent(Agent):
     @property
     def next_waypoint(self) -> Floats | None:
         """The (x, y, z) to move towards, while the agent has a route."""
-        return self._state.walker.route.waypoint
+        return self._state.walker.next_waypoint
 
     @property
     def desired_velocity(self) -> Floats:

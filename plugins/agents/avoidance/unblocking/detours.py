@@ -4,14 +4,15 @@ from __future__ import annotations
 
 import numpy as np
 
-from outwit.plugins.agents.avoidance.progress import STUCK_TIME
-from outwit.plugins.agents.avoidance.records import WALKING
+from outwit.plugins.agents.avoidance.progress import LONGEST_WAIT, STUCK_TIME
+from outwit.plugins.agents.avoidance.records import CROSSING, WALKING
 from outwit.plugins.agents.avoidance.unblocking.view import CrowdView, distances_from
 from outwit.plugins.agents.costs import hazards_in
 from outwit.plugins.agents.events import Events
 from outwit.plugins.agents.locomotion import Walker
 from outwit.plugins.agents.locomotion.planning import DETOUR_WORK
 from outwit.plugins.agents.scheduling import Budget
+from outwit.plugins.agents.tables import NO_ROW
 from outwit.plugins.space.geometry.points import Floats
 from outwit.plugins.space.navigation import Path
 
@@ -23,16 +24,19 @@ _GRAZE = 0.02
 _NEAR = 12.0
 # After so many detours to one goal, a walker takes no more until the game has been told.
 _MAX_DETOURS = 6
-# A walker waits this many seconds in a queue that moves, before it is stuck. The queue is those
-# whose waypoints are within so many metres, and it moves if one has just made progress.
-_QUEUE_PATIENCE, _SAME_GATE, _GETTING_ON = 40.0, 3.0, 0.5
+# A queue is those whose waypoints are within so many metres. It moves if one of them has made
+# progress within so many seconds.
+_SAME_GATE, _GETTING_ON = 3.0, 0.5
 
 
 def go_round(crowd: CrowdView, row: int, budget: Budget) -> Events:
     """Give a walker a route round the bodies that stand on its own. With none, it may be stuck."""
     walker, me = crowd.walkers[row], crowd[row]
-    if walker.route.path is None or walker.is_on_link:
+    if walker.route.path is None:
         return []
+    if walker.is_on_link:
+        is_blocked = me.link_phase == CROSSING and me.blocker != NO_ROW
+        return walker.report_stuck() if is_blocked and me.held_for >= STUCK_TIME else []
     is_overdue, ahead = me.held_for >= STUCK_TIME, walker.route.remaining_path.points
     rows = crowd.standing(but=row, idle=is_overdue, stuck=is_overdue)
     distances = np.linalg.norm(crowd.feet(rows) - ahead[0], axis=1)
@@ -61,7 +65,7 @@ def _is_in_moving_queue(crowd: CrowdView, row: int) -> bool:
     me, column, rows = crowd[row], crowd.members.column, crowd.rows
     apart = np.hypot(column("corner_x")[rows] - me.corner_x, column("corner_y")[rows] - me.corner_y)
     gets_on = (column("state")[rows] == WALKING) & (column("held_for")[rows] < _GETTING_ON)
-    return bool(me.held_for < _QUEUE_PATIENCE and (gets_on & (apart < _SAME_GATE)).any())
+    return bool(me.held_for < LONGEST_WAIT and (gets_on & (apart < _SAME_GATE)).any())
 
 
 def detour(walker: Walker, spheres: Floats, weight: float) -> Path | None:
