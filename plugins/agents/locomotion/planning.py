@@ -201,7 +201,14 @@ def escape_path(
     while True:
         places, _ = new.border(feet, reach, max(_MIN_SPACING, reach * _SPACING_RATIO))
         routes = old.router(lead_in[-1], reach).to(places)
-        if routes.reachable.any() and (path := routes.path(int(routes.lengths.argmin()))):
+        if routes.reachable.any():
+            # Where an obstacle has moved, a route stops short of a place that it used to cover.
+            gaps = np.hypot(*(old.snap(places)[0] - places)[:, :2].T)
+            row = int((lengths := routes.lengths + gaps).argmin())
+            path = routes.path(row)
+            assert path is not None
+            if gaps[row] > FLUSH:
+                path = Path(np.vstack((path.points, places[row])), float(lengths[row]))
             return with_lead_in(lead_in, path)
         if reach > widest:
             return None

@@ -376,7 +376,8 @@ class Walker:
         if (escape := escape_path(lead_in, old, new, added, actor.radius)) is None:
             return []
         goal = self.destination if route is None or self._is_stopping else route.points[-1]
-        self._begin(escape, lead_in, is_escape=True)
+        if not self._begin(escape, lead_in, is_escape=True):
+            self.route.reopen_last_leg()
         planner = self.planner(self.area_mask)
         if self.order is not None:
             next_route = self.order.route(planner)

@@ -270,3 +270,17 @@ def test_doors_load_from_a_file():
     level = load_level(ROOT / "tests/samples/doors-1.toml")
     assert [(d.is_open, d.opening_time) for d in level.doors.values()] == [(False, 0.5), (True, 0)]
     assert level.navigation().path((1, 2), (9, 2)).points[:, 1].max() > 7
+
+
+def test_an_agent_steps_out_of_a_moved_crate_into_the_room_that_it_has_left():
+    world = World(
+        Level(
+            [Floor(shapely.box(-9, -9, 9, 9))],
+            [Obstacle(shapely.box(3.4, -1, 4.4, 1), name="crate")],
+        )
+    )
+    agent = TacticalAgent(world, Actor((3, 0)))
+    world.move_obstacle("crate", (-1.7, 0))
+    world.update(1)
+    assert not agent.is_moving
+    assert agent.actor.position[:2] == pytest.approx((3.1, 0), abs=0.02)
