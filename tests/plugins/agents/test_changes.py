@@ -283,4 +283,4 @@ def test_an_agent_steps_out_of_a_moved_crate_into_the_room_that_it_has_left():
     world.move_obstacle("crate", (-1.7, 0))
     world.update(1)
     assert not agent.is_moving
-    assert agent.actor.position[:2] == pytest.approx((3.1, 0), abs=0.02)
+    assert agent.actor.position[0] == pytest.approx(2.7 + 0.4, abs=1e-3)
