@@ -53,12 +53,14 @@ class EventQueue(System):
 
     Attributes:
         listeners: The systems that override `agent_event`.
+        conditions: By an event's name, what makes the `while_` of a loaded event from its agent.
     """
 
     name = "events"
 
     def __init__(self) -> None:
         self.listeners: Sequence[System] = ()
+        self.conditions: dict[str, Callable[[Any], Callable[[], bool] | None]] = {}
         self._pending: dict[_Event, Callable[[], bool] | None] = {}
         self._deferred: Events = []
         self._held: Events | None = None
@@ -118,11 +120,15 @@ class EventQueue(System):
         for event in self._pending:
             if not hasattr(event.agent, f"on_{event.name}"):
                 raise InputError(f"an agent has no event {event.name!r}")
+            if event.name in self.conditions:
+                self._pending[event] = self.conditions[event.name](event.agent)
 
     def _deliver(self, event: _Event) -> None:
         if event not in self._pending:
             return
         if self._held is not None:
+            # A save has the pending events in the order in which they will be delivered.
+            self._pending[event] = self._pending.pop(event)
             self._held.append(functools.partial(self._deliver, event))
             return
         holds, agent = self._pending.pop(event), event.agent

@@ -9,9 +9,11 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 import attrs
+from attrs.validators import optional
 
 from outwit import InputError, at_key, convert, quote, unknown
 from outwit.plugins.agents.level_saving import digest_of
+from outwit.plugins.agents.sections import LARGEST
 from outwit.plugins.agents.system import System
 from outwit.plugins.agents.systems import Systems
 from outwit.plugins.space.geometry.points import number
@@ -37,10 +39,18 @@ class _Section:
 
 @attrs.frozen
 class _Frame:
-    """The frame that a save was made in, and the systems that had yet to step."""
+    """The frame that a save was made in, with the budget that the game gave it.
+
+    Attributes:
+        stepping: The system that was in the middle of its step.
+        remaining: The systems that had yet to step.
+    """
 
     dt: float = attrs.field(validator=number(0))
     remaining: list[str]
+    stepping: str | None = None
+    seconds: float | None = attrs.field(default=None, validator=optional(number(0)))
+    work: float | None = attrs.field(default=None, validator=optional(number(0)))
 
 
 @attrs.frozen
@@ -100,8 +110,12 @@ def save_world(world: Any, systems: Systems) -> dict[str, Any]:
         },
         "objects": objects,
     }
-    if remaining := [each.name for each in systems.remaining if each.is_saved]:
-        save["frame"] = {"dt": systems.dt, "remaining": remaining}
+    if (stepping := systems.stepping) is not None or systems.remaining:
+        remaining = [each.name for each in systems.remaining if each.is_saved]
+        seconds, work = (limit and min(limit, LARGEST) for limit in systems.limits)
+        name = stepping.name if stepping and stepping.name in installed else None
+        frame = _Frame(systems.dt, remaining, name, seconds, work)
+        save["frame"] = attrs.asdict(frame, filter=lambda _, value: value is not None)
     return save
 
 
@@ -133,11 +147,10 @@ def load_world(save: Envelope, world: Any, systems: Systems) -> None:
                 system.load(values[name], save.systems[name].version)
         elif name not in games_own and not system.is_optional_in_saves:
             raise InputError(f"systems: it lacks the section {name!r}")
-    if save.frame is not None:
-        systems.dt, systems.remaining = (
-            save.frame.dt,
-            deque(map(systems.named, save.frame.remaining)),
-        )
+    if (frame := save.frame) is not None:
+        systems.dt, systems.limits = frame.dt, (frame.seconds, frame.work)
+        systems.stepping = None if frame.stepping is None else systems.named(frame.stepping)
+        systems.remaining = deque(map(systems.named, frame.remaining))
 
 
 def _introduce_all(system: System, systems: Systems) -> None:

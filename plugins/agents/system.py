@@ -64,6 +64,9 @@ class System:
     def step(self, dt: float) -> None:
         """Advance by `dt` seconds. It is called once in each `world.update`."""
 
+    def resume(self, dt: float) -> None:
+        """After a load, finish the `step` during which a callback saved the world."""
+
     def facts(self, agent: Any) -> Mapping[str, Any]:
         """Facts about an agent, which pipelines read as they read its actor's `data`."""
         return {}

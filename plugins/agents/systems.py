@@ -40,8 +40,10 @@ class Systems:
         installed: The systems by name, in the order that they were installed.
         in_frame_order: The same, with each moved to where its `before` says.
         games_own: The systems that are not built in.
-        remaining: While a frame is under way, the systems that have yet to step in it.
+        stepping: While a frame is under way, the system that is in the middle of its step.
+        remaining: The systems that have yet to step in that frame.
         dt: The length of that frame.
+        limits: The real seconds and the work that the game has allowed it, or None for each.
         on_rewound: Callbacks that take the seconds by which the game has set the clock back.
         tracer: What `trace` calls, while the world is being recorded.
     """
@@ -60,7 +62,7 @@ class Systems:
         self.bodies = Bodies(scene, owns_actors=owns_actors)
         self.roster = Roster(self.bodies, self._tell_built_ins)
         self.scheduler = Scheduler(self.roster.ids, threads and scene.services.sight.thread_safe)
-        self.locomotion = Locomotion(self.bodies, self.roster, self.scheduler)
+        self.locomotion = Locomotion(self.bodies, self.roster)
         is_on_floors = scene.services.is_on_floors
         self.crowd = Crowd(self.locomotion, self.roster, avoidance) if is_on_floors else None
         movement = Movement(
@@ -70,8 +72,10 @@ class Systems:
         self.teams = Teams(self.bodies, self.roster, self.perception)
         self.installed: dict[str, System] = {}
         self.in_frame_order: tuple[System, ...] = ()
+        self.stepping: System | None = None
         self.remaining: deque[System] = deque()
         self.dt = 0.0
+        self.limits: tuple[float | None, float | None] = (None, None)
         self.on_rewound: list[Callable[[float], None]] = []
         self.tracer: Callable[..., None] | None = None
         self._overriding: dict[str, list[System]] = {}
@@ -194,17 +198,29 @@ class Systems:
             facts.update(own)
         return facts
 
-    def update(self, dt: float) -> None:
+    def update(self, dt: float, seconds: float | None, work: float | None) -> None:
         """Take one frame. A world that was saved in a callback first finishes that frame."""
         with Attempts() as attempt:
             attempt(self.scene.events.flush)
+            if self.stepping is not None:
+                attempt(self.stepping.resume, self.dt)
             self._finish_frame(attempt)
-            self.dt, self.remaining = dt, deque(self._listening("step"))
+            self.dt, self.limits = dt, (seconds, work)
+            self.remaining = deque(self._listening("step"))
             self._finish_frame(attempt)
 
     def _finish_frame(self, attempt: Attempts) -> None:
         while self.remaining:
-            attempt(self.remaining.popleft().step, self.dt)
+            system = self.stepping = self.remaining.popleft()
+            attempt(self._spend_budget if system is self.scheduler else system.step, self.dt)
+        self.stepping = None
+
+    def _spend_budget(self, dt: float) -> None:
+        """Replan, and then search. Callbacks wait, so that none can save a half-spent budget."""
+        self.scheduler.set_limits(dt, *self.limits)
+        with Attempts() as attempt, self.scene.events.held(deliver=attempt.each):
+            self.locomotion.replan(dt, self.scheduler.start_budget(), attempt)
+            self.scheduler.step(dt)
 
     def _tell(self, systems: Iterable[System], method: str, *arguments: object) -> None:
         """Call a method of each system, and then run the events that they have deferred."""

@@ -308,10 +308,7 @@ class World:
                 of 1/60 s gets enough for about one search, and more if there are many agents.
         """
         seconds, dt = _limit(budget_ms, "budget_ms"), as_number(dt, "dt", 0)
-        self._systems.scheduler.set_limits(
-            dt, seconds and seconds / 1e3, _limit(budget_work, "budget_work")
-        )
-        self._systems.update(dt)
+        self._systems.update(dt, seconds and seconds / 1e3, _limit(budget_work, "budget_work"))
 
     def save(self) -> dict[str, Any]:
         """The world and its agents as they are now, as plain JSON data. Saving changes nothing.

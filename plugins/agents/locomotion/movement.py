@@ -43,8 +43,16 @@ class Movement(System):
             count = path_following.turn(tables.arrays, routes.rows, dt, event_rows)
             tables.bodies.write_back()
             routes.dispatch_events(event_rows[:count], attempt)
-            for door in routes.take_opened_doors():
-                attempt(self._open_door, door)
+            self._open_doors(attempt)
+
+    def resume(self, dt: float) -> None:
+        with Attempts() as attempt:
+            self._routes.dispatch_remaining(attempt)
+            self._open_doors(attempt)
 
     def save(self) -> None:
         """The routes and the bodies hold all of its state."""
+
+    def _open_doors(self, attempt: Attempts) -> None:
+        while (door := self._routes.take_opened_door()) is not None:
+            attempt(self._open_door, door)

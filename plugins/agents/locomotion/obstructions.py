@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 from collections.abc import Collection, Hashable, Iterator, Sequence
 
 import attrs
@@ -28,10 +27,14 @@ _TIME_EPSILON = _DISTANCE_EPSILON = 1e-9
 
 @attrs.frozen
 class SavedDoorway(Record):
-    """The first shut door on a route, and when it will be open if the walker is opening it."""
+    """The first shut door on a route, and when it will be open if the walker is opening it.
+
+    `was_due_at` is the same time as of the frame before, for a save in the middle of a frame.
+    """
 
     door: str | None = None
     opens_at: float | None = None
+    was_due_at: float | None = None
 
 
 _NO_DOORWAY = SavedDoorway()
@@ -63,9 +66,10 @@ class Obstructions:
 
     def save(self, walker: Walker) -> SavedDoorway:
         """The shut door that a walker is heading for."""
-        name, opening = self._doors_ahead.get(walker), self._opening.get(walker)
-        opens_at = opening[1] if opening and opening[0] == name else None
-        return _NO_DOORWAY if name is None else SavedDoorway(name, opens_at)
+        if (name := self._doors_ahead.get(walker)) is None:
+            return _NO_DOORWAY
+        openings = self._opening.get(walker), self._was_opening.get(walker)
+        return SavedDoorway(name, *(o[1] if o and o[0] == name else None for o in openings))
 
     def load(self, walker: Walker, saved: SavedDoorway) -> None:
         """Take back what `save` gave."""
@@ -73,6 +77,8 @@ class Obstructions:
             self._doors_ahead[walker] = saved.door
             if saved.opens_at is not None:
                 self._opening[walker] = saved.door, saved.opens_at
+            if saved.was_due_at is not None:
+                self._was_opening[walker] = saved.door, saved.was_due_at
 
     def level_changed(self, before: Level) -> None:
         """Queue a check of each route whose first shut door has opened, moved or been removed."""
@@ -143,13 +149,16 @@ class Obstructions:
             opening = (str(door.name), self._scene.time + door.opening_time)
             events = self._scene.events.post(walker.agent, "door_reached", door)
         self._opening[walker] = opening
-        return [*events, functools.partial(self._open, walker, walker.route.path, *opening)]
+        return events
 
-    def _open(self, walker: Walker, route: object, name: str, done_at: float) -> None:
-        """Open the door when it is due, unless a callback has locked it or changed the route."""
+    def open_if_due(self, walker: Walker) -> None:
+        """Open a walker's door when it is due, unless a callback has locked it or given a route."""
+        if walker not in self._opening or not walker.route.waits_at:
+            return
+        name, done_at = self._opening[walker]
         is_allowed = name in openable(self._scene.level, walker.may_open)
         is_due = self._scene.time >= done_at - _TIME_EPSILON
-        if is_allowed and walker.route.path is route and is_due:
+        if is_allowed and is_due:
             self.to_open.append(name)
 
     def _replan(self, walker: Walker, metres_left: float) -> None:

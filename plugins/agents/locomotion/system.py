@@ -32,7 +32,7 @@ from outwit.plugins.agents.locomotion.tile_stops import TileStops
 from outwit.plugins.agents.locomotion.walker import ReplanQueue, SavedWalker, Walker
 from outwit.plugins.agents.roster import Roster
 from outwit.plugins.agents.scene import Mask
-from outwit.plugins.agents.scheduling import Budget, Scheduler
+from outwit.plugins.agents.scheduling import Budget
 from outwit.plugins.agents.scheduling.meter import counting
 from outwit.plugins.agents.sections import (
     Columns,
@@ -57,6 +57,8 @@ from outwit.saving import Record
 
 # Followers look where their leaders have got to at ticks this many seconds apart.
 _FOLLOW_INTERVAL = 0.1
+# The events that are skipped if an earlier callback gives their walker another route.
+_ROUTE_EVENTS = ("route_changed", "arrived")
 _EXACT_FIELDS = [
     *("route_revision", "radius", "height", "detour_until", "speed", "heading_x", "heading_y"),
     *("event", "link_access", "is_off_route", "is_turning"),
@@ -78,7 +80,11 @@ class _Exact(Record):
 
 @attrs.frozen
 class _Section(Record):
-    """The waypoints of all routes are in one array. The two queues hold agents' ids."""
+    """The waypoints of all routes are in one array. The two queues hold agents' ids.
+
+    A save that is made in a callback may have `to_open`, the doors that are due, and `reacher`, the
+    agent that has just come to a door or to its route's end.
+    """
 
     walkers: Columns
     routes: Columns
@@ -88,6 +94,8 @@ class _Section(Record):
     to_replan: list[tuple[int, bool]] = attrs.field(factory=list)
     to_check: list[int] = attrs.field(factory=list)
     exact: _Exact | None = None
+    to_open: list[str] = attrs.field(factory=list)
+    reacher: int | None = None
 
 
 class Locomotion(System):
@@ -100,11 +108,11 @@ class Locomotion(System):
 
     name = "routes"
 
-    def __init__(self, bodies: Bodies, roster: Roster, scheduler: Scheduler) -> None:
+    def __init__(self, bodies: Bodies, roster: Roster) -> None:
         self.tables = RouteTables(bodies)
         self.walkers: dict[Any, Walker] = {}
         self.unblock: Callable[[float, Budget, Attempts], None] | None = None
-        self._roster, self._scheduler = roster, scheduler
+        self._roster = roster
         self._bodies, self._scene = bodies, bodies.scene
         self._queue = ReplanQueue()
         self._obstructions = Obstructions(self.tables, self._queue)
@@ -114,8 +122,8 @@ class Locomotion(System):
         self._rows: Ints | None = None
         self._areas_checked: Sequence[NavigationArea] = self._scene.surroundings.areas
         self._hazards_checked: Sequence[Hazard] = ()
-        # A save that was made in one walker's callback may hold the events of later walkers.
-        self._has_undispatched = False
+        # The walker whose callbacks are running because it has reached an end or a door.
+        self._reacher: Walker | None = None
 
     @property
     def rows(self) -> Ints:
@@ -140,6 +148,7 @@ class Locomotion(System):
         del self._by_row[walker.row]
         self._rows = None
         self._obstructions.forget(walker)
+        self._reacher = None if walker is self._reacher else self._reacher
         walker.close()
 
     def would_touch(
@@ -153,11 +162,8 @@ class Locomotion(System):
         return sweeps.touching(solids, self._bodies.table.records, rows, starts, ends)
 
     def step(self, dt: float) -> None:
-        """Track the actors that the game moves along their routes, and replan where needed."""
+        """Track the actors that the game moves along their routes, and see who must replan."""
         with Attempts() as attempt:
-            if self._has_undispatched:
-                self._has_undispatched, events = False, self.tables.walkers.column("event")
-                self.dispatch_events(self.rows[events[self.rows] != NO_EVENT], attempt)
             self._obstructions.start_frame()
             event_rows = np.empty(len(self.rows), np.int32)
             now = self._scene.time
@@ -165,9 +171,27 @@ class Locomotion(System):
             count = path_following.detect_events(self.tables.arrays, self.rows, event_rows, is_tick)
             self.dispatch_events(event_rows[:count], attempt)
             attempt(self.check_routes)
-            self._replan(budget := self._scheduler.start_budget(), attempt)
-            if self.unblock is not None:
-                self.unblock(dt, budget, attempt)
+
+    def resume(self, dt: float) -> None:
+        with Attempts() as attempt:
+            self.dispatch_remaining(attempt)
+            attempt(self.check_routes)
+
+    def replan(self, dt: float, budget: Budget, attempt: Attempts) -> None:
+        """Replan the queued walkers: at least one, and more while the budget lasts."""
+        waiting = self._queue.to_replan
+        if len(waiting) >= MIN_SHARERS:
+            attempt.run(self._chase, waiting, budget)
+        for walker in list(waiting):
+            if walker in waiting:
+                with counting(REPLAN_WORK) as charges:
+                    events = attempt(walker.replan, waiting.pop(walker))
+                attempt.each(events or [])
+                budget.spend(sum(charges))
+                if budget.is_spent:
+                    break
+        if self.unblock is not None:
+            self.unblock(dt, budget, attempt)
 
     def send(
         self, masks: Mapping[Walker, Mask], goal: Floats, spacing: float, release: batches.Release
@@ -210,10 +234,10 @@ class Locomotion(System):
                     self._scene.events.defer(events or [])
                 self._obstructions.on_obstacles(walkers, self.rows, solids)
 
-    def take_opened_doors(self) -> list[str]:
-        """The names of the doors that walkers have finished opening since the last call."""
-        opened, self._obstructions.to_open = self._obstructions.to_open, []
-        return opened
+    def take_opened_door(self) -> str | None:
+        """The name of the next door that a walker has finished opening, if there is one."""
+        to_open = self._obstructions.to_open
+        return to_open.pop(0) if to_open else None
 
     def save(self) -> _Section:
         walkers, ids, queue = self.walkers.values(), self._roster.ids, self._queue
@@ -231,6 +255,8 @@ class Locomotion(System):
                 [*self._hazards_checked, *self._areas_checked],
                 [(list(goal), count) for goal, count in self.tables.fields.requests.items()],
             ),
+            list(self._obstructions.to_open),
+            None if self._reacher is None else ids[self._reacher.agent],
         )
 
     def load(self, data: Any, version: int) -> None:
@@ -250,34 +276,27 @@ class Locomotion(System):
             self._queue.to_replan[self.walkers[self._roster.agent(number)]] = rejoins
         for number in section.to_check:
             self._queue.to_check[self.walkers[self._roster.agent(number)]] = None
+        self._scene.events.conditions |= dict.fromkeys(_ROUTE_EVENTS, self._route_check)
+        self._obstructions.to_open = list(section.to_open)
+        if section.reacher is not None:
+            self._reacher = self.walkers[self._roster.agent(section.reacher)]
         self._hazards_checked = self._areas_checked = ()
         if section.exact is not None:
             self._load_exact(section.exact)
+
+    def _route_check(self, agent: Any) -> Callable[[], bool] | None:
+        return self.walkers[agent].route_check() if agent in self.walkers else None
 
     def _load_exact(self, exact: _Exact) -> None:
         columns = exact.walkers.read(_EXACT_FIELDS, len(self.rows), unbounded=["last_x"])
         for name, column in (columns or {}).items():
             self.tables.walkers.column(name)[self.rows] = column
         self.tables.fields.requests = {tuple(goal): count for goal, count in exact.requests}
-        self._has_undispatched, now = True, self._scene.surroundings
+        now = self._scene.surroundings
         hazards = [each for each in exact.checked if isinstance(each, Hazard)]
         areas = [each for each in exact.checked if isinstance(each, NavigationArea)]
         self._hazards_checked = now.hazards if hazards == list(now.hazards) else hazards
         self._areas_checked = now.areas if areas == list(now.areas) else areas
-
-    def _replan(self, budget: Budget, attempt: Attempts) -> None:
-        """Replan the queued walkers: at least one, and more while the budget lasts."""
-        waiting = self._queue.to_replan
-        if len(waiting) >= MIN_SHARERS:
-            attempt.run(self._chase, waiting, budget)
-        for walker in list(waiting):
-            if walker in waiting:
-                with counting(REPLAN_WORK) as charges:
-                    events = attempt(walker.replan, waiting.pop(walker))
-                attempt.each(events or [])
-                budget.spend(sum(charges))
-                if budget.is_spent:
-                    break
 
     def _chase(self, walkers: Iterable[Walker], budget: Budget | None) -> Events:
         """Plan in batches for those of the walkers who follow the same actor."""
@@ -327,7 +346,25 @@ class Locomotion(System):
             elif event == DISPLACED:
                 attempt.run(walker.controller.displaced)
             elif event == REACHED:
+                self._reacher = walker
                 attempt.run(self._reached, walker)
+                self._follow_up(attempt)
+
+    def dispatch_remaining(self, attempt: Attempts) -> None:
+        """Finish the `dispatch_events` during which a callback saved the world."""
+        self._follow_up(attempt)
+        has_event = self.tables.walkers.column("event")[self.rows] != NO_EVENT
+        self.dispatch_events(self.rows[has_event], attempt)
 
     def _reached(self, walker: Walker) -> Events:
         return self._obstructions.reached(walker) if walker.route.waits_at else walker.arrive()
+
+    def _follow_up(self, attempt: Attempts) -> None:
+        """Open a walker's door, or start its order's next route, unless callbacks object."""
+        walker, self._reacher = self._reacher, None
+        if walker is None:
+            return
+        if walker.route.is_active:
+            self._obstructions.open_if_due(walker)
+        elif walker.order is not None and walker in self._queue.to_replan:
+            attempt.run(walker.replan, self._queue.to_replan.pop(walker))

@@ -12,7 +12,7 @@ import numpy as np
 
 from outwit.plugins.agents.actor import Actor, peek
 from outwit.plugins.agents.bodies import Body
-from outwit.plugins.agents.events import Events, run_events
+from outwit.plugins.agents.events import Events
 from outwit.plugins.agents.locomotion.orders import Order
 from outwit.plugins.agents.locomotion.planning import Planner, escape_path, with_lead_in
 from outwit.plugins.agents.locomotion.records import (
@@ -402,9 +402,8 @@ class Walker:
             return self._route_event("route_changed", None)
         events = self.arrival_events()
         if self.order is not None and self.order.advance():
-            # The next route is queued at once, so that a save in `on_arrived` holds it.
+            # The next route is planned after `on_arrived`, which may give another order.
             self.request_replan()
-            events.append(self._continue_order)
         return events
 
     def arrival_events(self) -> Events:
@@ -479,10 +478,9 @@ class Walker:
         self._is_stopping = False
         self._queue.to_replan.pop(self, None)
 
-    def _continue_order(self) -> None:
-        """Start the order's next route, unless a callback has given a route or stopped it."""
-        if self in self._queue.to_replan:
-            run_events(self.replan(self._queue.to_replan.pop(self)))
+    def route_check(self) -> Callable[[], bool]:
+        """A function that says whether the walker has had no other route since this call."""
+        return functools.partial(self._has_route, self._route_serial)
 
     def set_order(self, order: Order | None) -> None:
         """Take a standing order, or with None drop it. The route stays as it is."""
@@ -518,8 +516,7 @@ class Walker:
 
     def _route_event(self, name: str, *arguments: object) -> Events:
         """An event about the current route. It is skipped if an earlier callback changes that."""
-        is_current = functools.partial(self._has_route, self._route_serial)
-        return self._scene.events.post(self.agent, name, *arguments, while_=is_current)
+        return self._scene.events.post(self.agent, name, *arguments, while_=self.route_check())
 
     def _has_route(self, serial: int) -> bool:
         return serial == self._route_serial

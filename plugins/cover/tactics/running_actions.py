@@ -75,6 +75,7 @@ class _SavedAction(Record):
     agent: int
     action: Action
     exact: _Exact | None = None
+    awaits_turn: bool = False
 
 
 class RunningAction:
@@ -82,11 +83,12 @@ class RunningAction:
 
     Attributes:
         deferred_command: A shot that the action has yielded, and that waits for the agent to turn.
+        awaits_turn: Whether the actions are being stepped, and this one has yet to be.
     """
 
     def __init__(self, action: Action, commands: Commands | None, walker: Walker) -> None:
         """With no `commands`, the action starts at the agent's spot when it is first resumed."""
-        self.action, self.is_over = action, False
+        self.action, self.is_over, self.awaits_turn = action, False, False
         self.deferred_command: Shot | None = None
         self._commands = self._restarted() if commands is None else commands
         self._walker = walker
@@ -188,23 +190,30 @@ class RunningActions(System):
     def step(self, dt: float) -> None:
         """Resume the actions that are due, the oldest agent's first."""
         if self.by_agent:
-            with Attempts() as attempt:
-                for resume, running in [(self.resumers[a], self.by_agent[a]) for a in self._acting]:
-                    if running.is_due(self._systems.scene.time):
-                        attempt(resume, running)
+            for running in self.by_agent.values():
+                running.awaits_turn = True
+            self.resume(dt)
+
+    def resume(self, dt: float) -> None:
+        with Attempts() as attempt:
+            for resume, running in [(self.resumers[a], self.by_agent[a]) for a in self._acting]:
+                has_turn, running.awaits_turn = running.awaits_turn, False
+                if has_turn and running.is_due(self._systems.scene.time):
+                    attempt(resume, running)
 
     def kinds(self) -> list[Kind]:
         return [Kind.of_attrs(cls.__name__.lower(), cls) for cls in (Lean, Shot, Wait, Walk)]
 
     def save(self) -> list[_SavedAction]:
-        ids, running = self._systems.roster.ids, self.by_agent
-        return [_SavedAction(ids[a], running[a].action, running[a].save()) for a in self._acting]
+        actions = ((self._systems.roster.ids[a], self.by_agent[a]) for a in self._acting)
+        return [_SavedAction(n, each.action, each.save(), each.awaits_turn) for n, each in actions]
 
     def load(self, data: Any, version: int) -> None:
         for saved in convert(data, list[_SavedAction]):
             agent = self._systems.roster.agent(saved.agent)
             walker = self._systems.locomotion.walkers[agent]
             running = self.by_agent[agent] = RunningAction(saved.action, None, walker)
+            running.awaits_turn = saved.awaits_turn
             if saved.exact is not None:
                 running.load(saved.exact)
 

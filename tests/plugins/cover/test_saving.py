@@ -36,6 +36,7 @@ from outwit.plugins.cover import (
     Senses,
     Sound,
     Squad,
+    System,
     TacticalAgent,
     Wait,
     World,
@@ -44,7 +45,7 @@ from outwit.plugins.utility import Chooser
 from outwit.saving import Saveable
 from tests.data import ROOT
 from tests.scenes import shared_toolkit
-from tests.skirmish import Skirmish, described, muster, yard
+from tests.skirmish import CALLBACKS, Skirmish, described, muster, state_of, yard
 
 box = shapely.box
 WALL = Obstacle(box(8, 4, 12, 5))
@@ -424,6 +425,78 @@ def test_a_save_made_in_a_callback_loads():
     for save in saves:
         run(twin := World.load(save, world.level, toolkit=shared_toolkit()), 8)
         assert twin.agents[0].is_in_cover
+
+
+def listen(world, log):
+    """Log every event. One callback gives an order, which outdates an event that is waiting."""
+    for agent in world.agents:
+        for name in CALLBACKS:
+            getattr(agent, f"on_{name}").append(
+                lambda *given, key=(name, agent.id): log.append((*key, *map(described, given)))
+            )
+    world.agents[1].on_search_success.append(lambda _: world.agents[1].move_to((2, 2)))
+
+
+def play_unevenly(world, frame):
+    world.update((0.1, 0.05, 0.2)[frame % 3], budget_work=(None, 4000)[frame % 2])
+    return [state_of(agent, 1) for agent in world.agents]
+
+
+@pytest.mark.parametrize("seed", [1, 4])
+def test_a_fight_goes_on_exactly_from_a_save_made_in_any_callback(seed):
+    game = Skirmish(world := muster(level := yard(), seed))
+    game.play(35)
+    game.leave()
+    world.add(Hazard((12, 8), 2, duration=1.5))
+    for agent in world.agents[:3]:
+        agent.retreat_to_hide_async()
+    for agent in world.agents[3:]:
+        agent.patrol([(25, 3), (2, 20)])
+    world.move_obstacle("crate 3", (0.5, -1))
+    log, saves, frames = [], [], []
+    listen(world, log)
+    for agent, name in itertools.product(world.agents, CALLBACKS):
+        getattr(agent, f"on_{name}").append(
+            lambda *_: len(frames) < 4 and saves.append((len(frames), len(log), world.save()))
+        )
+    for frame in range(8):
+        frames.append((play_unevenly(world, frame), len(log)))
+    assert len(saves) > 6
+    for stop, heard, save in saves:
+        listen(twin := World.load(save, level, toolkit=shared_toolkit()), own := [])
+        for frame in range(stop + 1, stop + 4):
+            assert play_unevenly(twin, frame) == frames[frame][0]
+            assert own == log[heard : frames[frame][1]]
+
+
+class Sprites(System):
+    name = "sprites"
+
+    def step(self, dt):
+        for agent in (agent for agent in self.world.agents if not agent.moves):
+            agent.actor.position = agent.actor.position[:2] + agent.desired_velocity[:2] * dt
+
+
+@pytest.mark.parametrize("moves", [True, False])
+def test_walkers_that_reach_doors_and_goals_together_go_on_exactly_from_each_callback(moves):
+    doors = [Door(box(8, y, 8.2, y + 5), name=str(y), opening_time=y / 50) for y in (0, 5, 10, 15)]
+    world, saves, track = World(field(*doors), systems=[Sprites()]), [], []
+
+    def step(world):
+        world.update(0.1)
+        return world.positions.tolist()
+
+    for y in (2, 7, 12, 17):
+        agent = TacticalAgent(world, Actor((6, y)), moves=moves, may_open=True)
+        agent.patrol([(10, y), (6, y)])
+        for callbacks in (agent.on_door_reached, agent.on_arrived):
+            callbacks.append(lambda *_: saves.append((len(track), world.save())))
+    while len(track) < 30:
+        track.append(step(world))
+    assert len(saves) >= 8
+    for stop, save in saves[:8]:
+        twin = World.load(save, world.level, systems=[Sprites()])
+        assert [step(twin) for _ in range(8)] == track[stop + 1 : stop + 9]
 
 
 def test_a_copy_keeps_callbacks_and_the_games_references():
