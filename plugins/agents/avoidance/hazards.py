@@ -7,7 +7,6 @@ import math
 import numpy as np
 
 from outwit.plugins.agents.avoidance.records import (
-    OVERLAP,
     WALKING,
     GroupNav,
     Hazards,
@@ -63,11 +62,10 @@ def find_circles(hazards: Hazards, me: MemberRecord, tables: Tables) -> None:
 
 @inlined
 def add_claim(hazards: Hazards, me: MemberRecord) -> None:
-    """List the claim of one who takes a link, unless the member is in it and has to walk out."""
-    if me.claim_gap >= -OVERLAP:
-        circle = hazards.circles[me.circles]
-        circle[0], circle[1], circle[2] = me.claim_x, me.claim_y, me.claim_radius
-        me.circles += 1
+    """List the nearest claim of one who takes a link, as one more circle."""
+    circle = hazards.circles[me.circles]
+    circle[0], circle[1], circle[2] = me.claim_x, me.claim_y, me.claim_radius
+    me.circles += 1
 
 
 @inlined

@@ -147,8 +147,8 @@ class MemberRecord:
     # The time left to use its turn, and the time for which its queue still counts as moving.
     turn_for: float
     queue_moves_for: float
-    # The nearest part of another's claim, as a circle to keep out of, and the gap to that claim.
-    # The radius is 0 if there is none.
+    # The nearest part of a claim that the member is outside, as a circle to keep out of, and the
+    # gap to that claim. The radius is 0 if there is none.
     claim_x: float
     claim_y: float
     claim_radius: float

@@ -106,7 +106,7 @@ def random_game(seed):
     return Game(world, rng.choice([10, 30, 60]), rng.choice(["velocity", "animation"])), goals
 
 
-@pytest.mark.parametrize("seed", [*range(SEEDS), 23, 24, 307, 778, 1242])
+@pytest.mark.parametrize("seed", [*range(SEEDS), 23, 24, 307, 778, 1242, 3410])
 def test_everyone_crosses_and_no_bodies_overlap(seed):
     game, goals = random_game(seed)
     game.play(120).play(4, until_still=False)

@@ -127,7 +127,7 @@ def _meet(members: Members, row: int, other_row: int, tables: Tables, sweeps: Sw
     if other.state == FIXED:
         return gap < -OVERLAP
     goes_first = other.kept_out_for > _PATIENCE and me.link_phase == NEXT
-    if gap < other.claim_gap:
+    if -OVERLAP <= gap < other.claim_gap:
         other.claim_x, other.claim_y, other.claim_gap, other.is_in_line = x, y, gap, is_in_line
         # A circle that is too small to matter still keeps the member's timer running.
         other.claim_radius = OVERLAP if goes_first else me.radius + other.radius + _MARGIN
@@ -137,6 +137,8 @@ def _meet(members: Members, row: int, other_row: int, tables: Tables, sweeps: Sw
     is_leaving = other.state == WALKING and other.stalled_for < _STALL_TIME
     is_leaving &= walker.held_back <= 0.5 and other.yields_for <= 0
     is_leaving &= not (is_in_line and other.link_phase != NO_LINK)
+    # One whom the game carries across may not be able to stop for it.
+    is_leaving &= tables[0][me.walker].moves or me.link_phase == NEXT
     if gap < _room_needed(other) and not is_leaving:
         if theirs.trespasses_on == NO_ROW:
             theirs.trespasses_on = row
