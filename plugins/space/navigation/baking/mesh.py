@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from outwit.plugins.space.geometry.grid import Grid, build_grid, firsts_of
 from outwit.plugins.space.geometry.points import Bools, Floats, Ints
 from outwit.plugins.space.geometry.shapes import Rows
-from outwit.plugins.space.geometry.tolerances import ON
+from outwit.plugins.space.geometry.tolerances import ON, WELD
 from outwit.plugins.space.kernels import inlined, kernel
 from outwit.plugins.space.navigation.baking import seams
 from outwit.plugins.space.navigation.baking.relief import Relief, heights_on, rise_at
@@ -28,6 +28,8 @@ NONE = -1
 NO_TURN, AROUND, ANY_WAY = 0, 1, 2
 # The slope of uneven ground is measured over this many metres, so that stairs are no cliffs.
 _SLOPE_SPAN = 0.4
+# The most metres by which pinching and welding move one end of a wall relative to the other.
+_WELD_SLACK = 4 * WELD
 
 
 class Mesh(NamedTuple):
@@ -139,8 +141,11 @@ def classify(mesh: Mesh, turns: Turns, node: int) -> None:
     ahead_x, ahead_y = mesh.points[ahead, 0] - x, mesh.points[ahead, 1] - y
     behind_x, behind_y = mesh.points[behind, 0] - x, mesh.points[behind, 1] - y
     sine = ahead_x * behind_y - ahead_y * behind_x
-    # Both walls leave the same way at the tip of a slit, such as the foot of a ramp's side.
-    folded = abs(sine) < 1e-6 * (ahead_x * behind_x + ahead_y * behind_y)
+    # Both walls leave the same way at the tip of a slit, such as the foot of a ramp's side. Welding
+    # moves their ends, so they may even cross, and a wall may be too short to have a direction.
+    longest = math.sqrt(max(ahead_x**2 + ahead_y**2, behind_x**2 + behind_y**2))
+    cosine, slack = ahead_x * behind_x + ahead_y * behind_y, _WELD_SLACK * longest
+    folded = abs(sine) <= slack + 1e-6 * cosine and cosine >= -slack
     kind = ANY_WAY if folded else AROUND if sine < 0 else NO_TURN
     turns.kinds[node] = kind if mesh.twins[out] == NO_TWIN else NO_TURN
 

@@ -38,6 +38,8 @@ def without_slivers(shape: Any) -> Any:
     rings = _pinched(_welded(shapely.get_rings(shapely.orient_polygons(polygons_in(shape)[0]))))
     # `make_valid` can fail on rings that run back along themselves. A union of lines does not.
     faces = shapely.get_parts(shapely.polygonize([shapely.union_all(rings)]))
+    # Two edges that are each led through the other's corners still have a sliver between them.
+    faces = faces[shapely.area(faces) > _NARROW * shapely.length(faces) / 2]
     faces = faces[shapely.contains(shape, shapely.point_on_surface(faces))]
     # That point may lie in the very crack that was shut.
     is_inside = shapely.area(shapely.intersection(faces, shape)) > shapely.area(faces) / 2
