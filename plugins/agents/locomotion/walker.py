@@ -178,6 +178,11 @@ class Walker:
         self._records.write(self.row, body=body.row)
         body.set_moved_by_world(self.moves)
 
+    @property
+    def is_stranded(self) -> bool:
+        """Whether it is where no route can begin: in a wall, or off the floor."""
+        return not self.planner(self.area_mask).can_start
+
     def hold_back(self, share: float | None) -> None:
         """Keep to the route exactly, and give up a share of the top speed. None ends both."""
         self._records.write(self.row, held_back=share or 0.0, keeps_lane=share is not None)

@@ -83,7 +83,8 @@ class Job:
         """Do one step, or deliver. Return the work done."""
         try:
             if self.steps is None:
-                return _SNAPSHOT_WORK + self._begin(self._request.query())
+                query = self._query_again()
+                return _SNAPSHOT_WORK + (self._begin(query) if query else 0)
             if self.steps.is_lost:
                 self.steps = Prefetched(_replayed(*self._remainder()))
             self._steps_taken += 1
@@ -97,7 +98,8 @@ class Job:
         with counting(_DELIVERY_WORK) as charges:
             result = self._request.deliver(answer)
         if result is SEARCH_AGAIN:
-            self.start(self._request.query())
+            if query := self._query_again():
+                self.start(query)
             return _SNAPSHOT_WORK
         self.result = result
         return sum(charges)
@@ -123,6 +125,15 @@ class Job:
         if saved.answer is not None:
             self._precomputed = saved.work, saved.answer
             self.steps = Prefetched(_replayed(*self._precomputed))
+
+    def _query_again(self) -> Query | None:
+        """The query on a new snapshot. If none can be taken any more, the job ends."""
+        try:
+            return self._request.query()
+        except InputError as error:
+            self.done = True
+            self.result = self._request.give_up(error)
+            return None
 
     def _begin(self, query: Query) -> int:
         """Take up a query if it is ready, and return the work that went into preparing it."""

@@ -8,7 +8,7 @@ from typing import Any
 
 import attrs
 
-from outwit import Context, Decision, Pipeline, Steps
+from outwit import Context, Decision, InputError, Pipeline, Steps
 
 SEARCH_AGAIN: Any = object()
 """What `Request.deliver` returns when the world has changed so that the answer is of no use."""
@@ -55,3 +55,7 @@ class Request(ABC):
     @abstractmethod
     def deliver(self, answer: Any) -> Any:
         """Act on the answer, and return the search's result or `SEARCH_AGAIN`."""
+
+    @abstractmethod
+    def give_up(self, error: InputError) -> Any:
+        """The search's result, now that `query` has raised for a later snapshot; or raise that."""

@@ -98,7 +98,7 @@ class _Supervised(Task):
         try:
             state = self._task.start(tick)
         except InputError:
-            if not _is_stranded(tick.character):
+            if not state_of(tick.character).walker.is_stranded:
                 raise
         finally:
             if state is SUCCESS or state is FAILURE:
@@ -111,7 +111,7 @@ class _Supervised(Task):
         try:
             status = self._task.step(tick, state[1])
         except InputError:
-            if not _is_stranded(tick.character):
+            if not state_of(tick.character).walker.is_stranded:
                 raise
             self.stop(tick, state)
             return FAILURE
@@ -134,8 +134,3 @@ class _Supervised(Task):
     def from_save(self, tick: Tick, data: Any) -> tuple[int, Any]:
         number, own = convert(data, tuple[int, Any])
         return number, self._task.from_save(tick, own)
-
-
-def _is_stranded(agent: TacticalAgent) -> bool:
-    state = state_of(agent)
-    return not state.walker.planner(state.area_mask).can_start

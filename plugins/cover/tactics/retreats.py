@@ -8,7 +8,7 @@ from typing import Any, Protocol, cast
 
 import attrs
 
-from outwit import Action, Decision, Pipeline, Profile, blame, run_to_end
+from outwit import Action, Decision, InputError, Pipeline, Profile, blame, run_to_end
 from outwit.plugins.agents.events import run_events
 from outwit.plugins.agents.scheduling import SEARCH_AGAIN, Answer, Query, Request, Search
 from outwit.plugins.agents.systems import Systems
@@ -81,6 +81,10 @@ class SpotRequest(Request):
         self.asker.systems.trace(self.asker.agent, "queried", answer.decision)
         return answer.spots
 
+    def give_up(self, error: InputError) -> Any:
+        self.asker.retreats.give_up(error, self)
+        return None if self.is_retreat else []
+
 
 class Retreats:
     """An agent has at most one retreat under way. If its spot is spoilt first, it searches again.
@@ -142,6 +146,14 @@ class Retreats:
             return SEARCH_AGAIN
         self.search = None
         return self._act_on(found, request)
+
+    def give_up(self, error: InputError, request: SpotRequest) -> None:
+        """Fail a search whose agent the game has since put in a wall. Raise any other error."""
+        if not self._controller.walker.is_stranded:
+            raise error
+        if request.is_retreat:
+            self.search = None
+            run_events(self._failure(str(error)))
 
     def cancel(self) -> None:
         """Drop the retreat that is under way, if any."""

@@ -110,7 +110,10 @@ class RunningAction:
         return now >= self._resumes_at - _TIME_EPSILON and not is_on_its_way
 
     def next_command(self, now: float) -> object:
-        """Resume the action until it yields. If it ends or raises, it is over."""
+        """Resume the action until it yields. If it ends or raises, it is over.
+
+        It just ends if it cannot look about, because the game has put its agent in a wall.
+        """
         if self.deferred_command is not None:
             command: object = self.deferred_command
             self.deferred_command = None
@@ -122,6 +125,8 @@ class RunningAction:
             return None
         except Exception as error:
             self.is_over = True
+            if isinstance(error, InputError) and self._walker.is_stranded:
+                return None
             raise blame(self.action, error) from error
         self._has_started, self._is_walking = True, isinstance(command, Walk)
         if isinstance(command, Wait):

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 import shapely
 
-from outwit.plugins.cover import Actor, Shot, Squad, World
+from outwit.plugins.cover import Actor, Hazard, Shot, Squad, World
 from tests import oracles
 from tests.scenes import agent_in, block, field, generate, play, score
 
@@ -135,3 +135,25 @@ def test_allies_of_different_squads_take_different_spots():
     one.allies, other.allies = [], [one.actor]
     assert one.retreat_to_hide().position == pytest.approx(wanted)
     assert math.dist(other.retreat_to_hide().position, wanted) >= 1
+
+
+def test_an_action_ends_if_the_game_puts_its_agent_in_a_wall():
+    agent = behind_a_low_wall(block(10, 10, 14, 14))
+    agent.perform("peek_and_shoot")
+    play(agent.world, 0.5, 0.1)
+    assert agent.is_acting
+    agent.actor.position = (12, 12)
+    play(agent.world, 3, 0.1)
+    assert not agent.is_acting
+
+
+def test_a_spoilt_search_fails_if_the_game_has_put_its_agent_in_a_wall():
+    level, reasons = field(TALL, block(10, 10, 14, 14)), []
+    agent = agent_in(level, (5, -3), [ENEMY], pipeline="cover/default")
+    agent.on_search_failed.append(reasons.append)
+    [spot], search = agent.top_hiding_spots(), agent.retreat_to_hide_async()
+    agent.world.add(Hazard(spot.position, radius=1))
+    agent.actor.position = (12, 12)
+    play(agent.world, 0.5, 0.1)
+    assert (search.done, search.result, agent.is_searching) == (True, None, False)
+    assert ["inside a wall" in reason for reason in reasons] == [True]
