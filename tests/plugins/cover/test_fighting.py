@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 import shapely
 
-from outwit.plugins.cover import Actor, Hazard, Shot, Squad, World
+import outwit
+from outwit.plugins.cover import Actor, Hazard, Shot, Squad, Wait, World
 from tests import oracles
 from tests.scenes import agent_in, block, field, generate, play, score
 
@@ -138,12 +139,19 @@ def test_allies_of_different_squads_take_different_spots():
 
 
 def test_an_action_ends_if_the_game_puts_its_agent_in_a_wall():
-    agent = behind_a_low_wall(block(10, 10, 14, 14))
-    agent.perform("peek_and_shoot")
+    class KeepWatch(outwit.Action):
+        name, domain = "keep_watch", "cover"
+
+        def perform(self, context, choice):
+            while True:
+                (yield Wait(0.1)).context()
+
+    agent = agent_in(field(block(10, 10, 14, 14)), BEHIND, [ENEMY])
+    agent.perform(KeepWatch())
     play(agent.world, 0.5, 0.1)
     assert agent.is_acting
     agent.actor.position = (12, 12)
-    play(agent.world, 3, 0.1)
+    play(agent.world, 0.5, 0.1)
     assert not agent.is_acting
 
 
