@@ -147,6 +147,7 @@ def enlist(world, row):
     if row % 5 in (0, 2, 4):
         actor.team, actor.weapon, agent.threats = "guards", Weapon(15, 0.35), None
         agent.fires_at_will, agent.targeting = True, NEAREST if row % 5 == 2 else None
+        agent.adjusts_stance = True
     agent.behaviour = SENTRY if row % 5 in (1, 2, 3) else None
     return agent
 

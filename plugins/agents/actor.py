@@ -39,8 +39,8 @@ class TrackingRow(Protocol):
     def measured_velocity(self) -> Floats:
         """The body's (x, y, z) metres a second over the last frame."""
 
-    def crouches_at_post(self) -> bool:
-        """Whether the body is in a place that it holds by crouching."""
+    def is_crouched(self) -> bool:
+        """Whether the body kneels to fire, or is in a place that it holds by crouching."""
 
 
 class OwningRow(Protocol):
@@ -204,9 +204,9 @@ class Actor:
 
     @property
     def is_crouching(self) -> bool:
-        """Whether it is harder to see and hear: the game has set this, or it crouches in cover."""
+        """Whether it is harder to see and hear: set by the game, in low cover, or kneeling."""
         row = tracker_of(self)
-        return self._is_crouching or (row is not None and row.crouches_at_post())
+        return self._is_crouching or (row is not None and row.is_crouched())
 
     @is_crouching.setter
     def is_crouching(self, is_crouching: bool) -> None:

@@ -11,7 +11,7 @@ from outwit.plugins.agents.actor import CENTRE
 from outwit.plugins.agents.bodies.records import Point, eye_of, head_height, put
 from outwit.plugins.agents.bullets import body_entry, segment_of
 from outwit.plugins.agents.perception.pairs import is_threat, pair_row
-from outwit.plugins.agents.perception.records import BLANK, Tables, WatcherRecord
+from outwit.plugins.agents.perception.records import BLANK, PairRecord, Tables, WatcherRecord
 from outwit.plugins.agents.perception.store import WatcherStore
 from outwit.plugins.agents.tables import NO_ROW
 from outwit.plugins.space.geometry.points import Bools, Floats, Ints
@@ -27,6 +27,9 @@ _METRES_PER_SECOND_UNSEEN = 5.0
 _RANK = 1e6
 # An agent turns to fire at a threat that it does not see only if its belief is this fresh.
 _FRESH = 3.0
+# A shot over a friend who kneels clears that one's head by this many metres.
+_OVERHEAD_CLEARANCE = 0.3
+_OWN_EYES = np.empty((0, 3))
 
 # The columns of `Aims.measures`, and those of `Aims.flags`.
 DISTANCE, AGE = range(2)
@@ -51,12 +54,21 @@ class Aims(NamedTuple):
     flags: Bools
 
 
-def aims_at(store: WatcherStore, rows: Ints, targets: Ints) -> Aims:
-    """The aim of each watcher row at each body row."""
+def aims_at(
+    store: WatcherStore, rows: Ints, targets: Ints, viewpoints: Floats | None = None
+) -> Aims:
+    """The aim of each watcher row at each body row, from its eye or else from a viewpoint."""
     scene, count = store.bodies.scene, len(rows)
     eyes, points = np.empty((2, 2 * count, 3))
     aims = Aims(eyes, points, np.empty((count, 2)), np.zeros((count, 7), np.bool_))
-    _write_aims(store.tables, rows, targets, float(scene.time), aims)
+    _write_aims(
+        store.tables,
+        rows,
+        targets,
+        float(scene.time),
+        _OWN_EYES if viewpoints is None else viewpoints,
+        aims,
+    )
     is_clear = np.empty(2 * count, np.bool_)
     for viewer, index in store.batches(rows):
         rays = index if isinstance(index, slice) else index.repeat(2)
@@ -90,23 +102,47 @@ def knows_of(tables: Tables, watcher: WatcherRecord, threat: int) -> bool:
 
 
 @brief
-def _write_aims(tables: Tables, rows: Ints, targets: Ints, time: float, aims: Aims) -> None:
+def belief_age(tables: Tables, row: int, target: int, time: float) -> float:
+    """The `AGE` of a watcher's aim at a body, which takes no rays."""
+    watcher = tables[0][row]
+    place = pair_row(watcher, tables[1], target)
+    return _age(tables[1][place], time) if _is_sensed(tables, watcher, target, place) else 0.0
+
+
+@inlined
+def _is_sensed(tables: Tables, watcher: WatcherRecord, target: int, place: int) -> bool:
+    """An agent knows where a target is that the game has set, unless that is a threat to sense."""
+    return watcher.has_senses and (place != BLANK or is_threat(tables, watcher, target))
+
+
+@inlined
+def _age(pair: PairRecord, time: float) -> float:
+    if pair.is_in_sight:
+        return 0.0
+    return time - pair.sighting.time if pair.is_known else math.inf
+
+
+@brief
+def _write_aims(
+    tables: Tables, rows: Ints, targets: Ints, time: float, viewpoints: Floats, aims: Aims
+) -> None:
     watchers, pairs, bodies = tables[:3]
     for index in range(len(rows)):
         watcher, target, flags = watchers[rows[index]], bodies[targets[index]], aims.flags[index]
         own, place = bodies[watcher.body], pair_row(watcher, pairs, targets[index])
         eye, head, pair = eye_of(own), eye_of(target), pairs[place]
-        feet, age = (target.x, target.y, target.z), 0.0
-        # An agent knows where a target is that the game has set, unless that is a threat to sense.
-        is_sensed = watcher.has_senses and (
-            place != BLANK or is_threat(tables, watcher, targets[index])
+        if len(viewpoints):
+            eye = viewpoints[index, 0], viewpoints[index, 1], viewpoints[index, 2]
+        feet, is_sensed = (
+            (target.x, target.y, target.z),
+            _is_sensed(tables, watcher, targets[index], place),
         )
+        age = _age(pair, time) if is_sensed else 0.0
         flags[_IS_SENSED], flags[IS_KNOWN] = is_sensed, pair.is_known or not is_sensed
         flags[IS_VISIBLE] = is_sensed and pair.is_in_sight
         if is_sensed and not pair.is_in_sight:
             seen = pair.sighting
             feet, head = (seen.x, seen.y, seen.z), (seen.head_x, seen.head_y, seen.head_z)
-            age = time - seen.time if pair.is_known else math.inf
         dx, dy, dz = head[0] - eye[0], head[1] - eye[1], head[2] - eye[2]
         distance = math.sqrt(dx * dx + dy * dy + dz * dz) if flags[IS_KNOWN] else math.inf
         aims.measures[index, DISTANCE], aims.measures[index, AGE] = distance, age
@@ -153,13 +189,20 @@ def _judge_aims(
 def _spares_friends(
     tables: Tables, watcher: WatcherRecord, target: int, start: Point, step: Point
 ) -> bool:
-    """Whether only threats are on a shot's way. Others count at their full height."""
+    """Whether only threats are on a shot's way.
+
+    One who crouches may stand up within the frame, so it counts at its full height. One who kneels
+    gets up only before a frame's shots are aimed.
+    """
     bodies = tables[2]
     reached = min(body_entry(start, step, bodies[target], head_height(bodies[target])), 1.0)
     for row in range(len(bodies)):
         body = bodies[row]
         if body.is_solid and row != watcher.body and row != target:
-            is_on_the_way = body_entry(start, step, body, body.eye_height) <= reached
+            height = body.eye_height
+            if body.is_kneeling:
+                height = min(height, body.crouch_height + _OVERHEAD_CLEARANCE)
+            is_on_the_way = body_entry(start, step, body, height) <= reached
             if is_on_the_way and not is_threat(tables, watcher, row):
                 return False
     return True

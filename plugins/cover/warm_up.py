@@ -211,8 +211,9 @@ def _use_perception_kernels(level: Level, pipeline: Pipeline) -> None:
     # A soldier that sees its enemy and fires past an ally, and then loses that enemy.
     soldier = TacticalAgent(world, Actor((1, 8), team="red", weapon=Weapon()), pipeline)
     soldier.fires_at_will, enemy = True, Actor((8, 8), team="blue")
+    soldier.adjusts_stance = True
     world.add(enemy, Actor((1, 6), team="red"))
-    _ = soldier.target
+    _ = soldier.facts["target_age"]
     world.update(0.1)
     soldier.context().can_hit((1, 8, 1), (8, 8, 1))
     world.cast((1, 8, 1), (8, 8, 1))

@@ -56,6 +56,7 @@ class BodyRecord:
     # Whether bullets strike it. They pass through a free row, a proxy and a removed actor.
     is_solid: bool
     is_crouching: bool
+    is_kneeling: bool
     has_post: bool
     crouches_at_post: bool
     # Set when a kernel changes the position or the forward, until the actor gets the new value.
@@ -92,7 +93,7 @@ def is_at_post(body: BodyRecord) -> bool:
 @inlined
 def head_height(body: BodyRecord) -> float:
     """The height of the head above the feet, in the body's current stance."""
-    if body.is_crouching or (body.crouches_at_post and is_at_post(body)):
+    if body.is_crouching or body.is_kneeling or (body.crouches_at_post and is_at_post(body)):
         return min(body.eye_height, body.crouch_height)
     return body.eye_height
 

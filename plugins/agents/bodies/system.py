@@ -120,6 +120,16 @@ class Body:
         table.write(self.row, leans=eye is not None)
         self._bodies.scene.revision += 1
 
+    @property
+    def is_kneeling(self) -> bool:
+        """Whether the body kneels to fire."""
+        return bool(self._bodies.table.column("is_kneeling").item(self.row))
+
+    def kneel(self, is_kneeling: bool) -> None:
+        """Go down to the crouch height to fire, or get up again."""
+        self._bodies.scene.revision += is_kneeling != self.is_kneeling
+        self._bodies.table.write(self.row, is_kneeling=is_kneeling)
+
     def set_moved_by_world(self, is_moved: bool) -> None:
         """The world writes (x, y, z), so an actor that it moves has three numbers throughout."""
         self._is_moved_by_world, position = is_moved, peek(self.actor, "position").tolist()
@@ -139,8 +149,10 @@ class Body:
         velocity: Floats = self._bodies.table.vector("velocity_x")[self.row].copy()
         return read_only(velocity)
 
-    def crouches_at_post(self) -> bool:
+    def is_crouched(self) -> bool:
         table = self._bodies.table
+        if self.is_kneeling:
+            return True
         if not table.column("crouches_at_post")[self.row]:
             return False
         dx, dy, dz = (self.feet() - table.vector("post_x")[self.row]).tolist()

@@ -283,12 +283,18 @@ class Perform(Task):
 
 @attrs.frozen
 class FireAtWill(Task):
-    """Sets the agent's `fires_at_will` to a `value`, which it keeps after the node has ended."""
+    """Sets the agent's `fires_at_will` to a `value`, and its `adjusts_stance` if that is given.
+
+    The agent keeps both after the node has ended.
+    """
 
     value: bool = True
+    adjusts_stance: bool | None = None
 
     def start(self, tick: Tick) -> Status:
         tick.character.fires_at_will = self.value
+        if self.adjusts_stance is not None:
+            tick.character.adjusts_stance = self.adjusts_stance
         return SUCCESS
 
     def step(self, tick: Tick, state: object) -> Status:

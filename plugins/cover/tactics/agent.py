@@ -234,6 +234,15 @@ class TacticalAgent(Agent):
         self._state.controller.weapons.set_fires_at_will(self._state.watcher, bool(fires))
 
     @property
+    def adjusts_stance(self) -> bool:
+        """Whether it kneels, stands or leans for a shot, while it is still and fires at will."""
+        return self._state.controller.weapons.stances.is_allowed(self._state.watcher)
+
+    @adjusts_stance.setter
+    def adjusts_stance(self, adjusts: bool) -> None:
+        self._state.controller.weapons.stances.allow(self._state.watcher, bool(adjusts))
+
+    @property
     def senses(self) -> Senses | None:
         """How the agent sees, hears and remembers. With None, it knows where every threat is."""
         return self._state.watcher.senses
@@ -384,8 +393,9 @@ class TacticalAgent(Agent):
 
     @property
     def stance(self) -> Stance:
-        """The agent's stance: "crouching" in a spot that needs a crouch, otherwise "standing"."""
-        return self._state.controller.holder.stance
+        """The agent's stance: "crouching" in a spot that needs it or kneeling, else "standing"."""
+        controller = self._state.controller
+        return "crouching" if controller.walker.body.is_kneeling else controller.holder.stance
 
     @property
     def position_history(self) -> tuple[Floats, ...]:

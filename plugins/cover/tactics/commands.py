@@ -34,6 +34,9 @@ class Lean:
     eye: Floats | None = attrs.field(default=None, eq=same_array)
 
 
+UPRIGHT = Lean()
+
+
 @attrs.frozen(unsafe_hash=False)
 class Shot:
     """Fire from one (x, y, z) at another. The game decides what it hits."""

@@ -17,7 +17,7 @@ from outwit.plugins.agents.scene import Mask
 from outwit.plugins.agents.systems import Systems
 from outwit.plugins.cover.query.allies import NO_ALLY_SPOTS, AllySpots
 from outwit.plugins.cover.query.spot import HidingSpot
-from outwit.plugins.cover.tactics.commands import Lean, Shot, Walk
+from outwit.plugins.cover.tactics.commands import UPRIGHT, Lean, Shot, Walk
 from outwit.plugins.cover.tactics.facing import TargetTracking
 from outwit.plugins.cover.tactics.formations.system import Formations
 from outwit.plugins.cover.tactics.reservations import Reservations
@@ -27,8 +27,6 @@ from outwit.plugins.cover.tactics.targeting import Targeting
 from outwit.plugins.cover.tactics.weapons import Weapons
 from outwit.plugins.space.geometry.points import Floats, as_point
 from outwit.plugins.space.navigation import Path
-
-UPRIGHT = Lean()
 
 OrderKind = Literal["route", "search", "action", "gaze"]
 
@@ -82,6 +80,7 @@ class TacticalController:
         self.commander: Commander | None = None
         self.lean = UPRIGHT
         cover.actions.resumers[agent] = self._resume
+        cover.weapons.stances.add(self.watcher, self)
         self.walker.controller, self.holder.on_lost = self, self._lose_spot
 
     @property
@@ -123,6 +122,7 @@ class TacticalController:
 
     def set_actor(self, actor: Actor) -> None:
         """Give the agent another body."""
+        self.walker.body.kneel(False)
         body = self.systems.roster.replace_actor(self.agent, actor)
         self.walker.set_body(body)
         self.watcher.set_body(body)
@@ -146,7 +146,7 @@ class TacticalController:
     def interrupt(self) -> Events:
         """End any action, stop aiming, and lean back in."""
         running = self._actions.pop(self.agent, None)
-        events = [] if self.lean.side is None else self._obey(UPRIGHT)
+        events = [] if self.lean.side is None else self.obey(UPRIGHT)
         self.facing.stop_aiming()
         if running and self.commander is not None:
             self.commander.action_ended()
@@ -162,7 +162,7 @@ class TacticalController:
         """Obey what an action returned: one command, or a generator of them."""
         if action is None or not isinstance(command, Generator):
             self._aim_for(command)
-            return [*self._obey(command), self.facing.stop_aiming]
+            return [*self.obey(command), self.facing.stop_aiming]
         running = self._actions[self.agent] = RunningAction(action, command, self.walker)
         return [functools.partial(self._resume, running)]
 
@@ -223,12 +223,13 @@ class TacticalController:
         if running is not self._actions.get(self.agent):
             return
         if self._aim_for(command):
-            run_events(self._obey(command))
+            run_events(self.obey(command))
         else:
             assert isinstance(command, Shot)
             running.deferred_command = command
 
-    def _obey(self, command: object) -> Events:
+    def obey(self, command: object) -> Events:
+        """Carry out a command, and return the events that tell the game."""
         events, walker = Events(), self.walker
         if isinstance(command, Lean):
             self.set_lean(command)

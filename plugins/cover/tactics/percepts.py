@@ -250,10 +250,6 @@ class Percepts(Mapping[str, Any]):
         place = self._controller.targeting.position_of_target(self._watcher)
         return None if place is None else math.dist(place, self._watcher.body.feet())
 
-    def _target_age(self) -> float:
-        aim = self._controller.targeting.aim_of(self._watcher)
-        return math.inf if aim is None else aim.measures.item(0, aiming.AGE)
-
     def _target_speed(self) -> float | None:
         if (target := self._controller.targeting.target_of(self._watcher)) is None:
             return None
@@ -312,7 +308,7 @@ _FACTS: dict[str, Callable[[Percepts], Any]] = {
     "has_target": lambda self: bool(self._target()),
     "sees_target": lambda self: self._aim_flag(aiming.IS_VISIBLE),
     "target_speed": Percepts._target_speed,
-    "target_age": Percepts._target_age,
+    "target_age": lambda self: self._controller.targeting.age_of_target(self._watcher),
     "target_distance": Percepts._target_distance,
     "is_target_in_range": lambda self: self._aim_flag(aiming.IS_IN_RANGE),
     "can_fire": lambda self: self._aim_flag(aiming.CAN_FIRE),

@@ -16,8 +16,8 @@ from outwit.plugins.agents.system import System
 from outwit.plugins.agents.systems import Systems
 from outwit.plugins.agents.world import World, systems_of
 from outwit.plugins.cover.tactics.agent import CALLBACKS, TacticalAgent, state_of, unfilled_agent
-from outwit.plugins.cover.tactics.commands import Lean
-from outwit.plugins.cover.tactics.controller import UPRIGHT, CoverSystems, TacticalController
+from outwit.plugins.cover.tactics.commands import UPRIGHT, Lean
+from outwit.plugins.cover.tactics.controller import CoverSystems, TacticalController
 from outwit.plugins.cover.tactics.facing import TargetTracking
 from outwit.plugins.cover.tactics.formations.system import Formations
 from outwit.plugins.cover.tactics.hazard_response import dodge_hazards, dodge_unshielded

@@ -30,6 +30,8 @@ from outwit.saving import Record
 _INTERVAL = 0.25
 # A pipeline with less inertia than the first has set none, and gets the second.
 _LEAST_INERTIA, _USUAL_INERTIA = 1e-9, Profile(settings={"inertia": 0.1})
+# The fields of a `ShooterRecord` that are times of the world's clock.
+TIMES = ("ready_at", "tries_at", "stance_served_at")
 
 
 class ShooterRecord:
@@ -46,6 +48,13 @@ class ShooterRecord:
     # When its weapon can fire again, and when firing at will next looks for a shot.
     ready_at: float
     tries_at: float
+    # Whether its target was out of sight at that last look.
+    was_blind: bool
+    # Whether it may kneel or lean for a shot, and while it does, when that last gave it one.
+    adjusts_stance: bool
+    stance_served_at: float
+    # The row of its walker.
+    walker: int
 
 
 @attrs.frozen
@@ -73,7 +82,7 @@ class Targeting(System):
     is_optional_in_saves = True
 
     def __init__(self, systems: Systems) -> None:
-        self.table = Table(ShooterRecord, ordered=NO_ROW, ready_at=-math.inf, tries_at=-math.inf)
+        self.table = Table(ShooterRecord, ordered=NO_ROW, **dict.fromkeys(TIMES, -math.inf))
         self.choosers: dict[Watcher, Chooser] = {}
         self._systems, self._store = systems, systems.perception.store
         self._ordered: dict[Watcher, Body] = {}
@@ -134,9 +143,7 @@ class Targeting(System):
         watcher.refresh_lists()
         store, row = self._store, watcher.row
         chosen = store.watcher_table.column("target").item(row)
-        if watcher.threats.actors and _must_choose(
-            store.tables, self.table.records, row, self.is_fighter(watcher)
-        ):
+        if watcher.threats.actors and _must_choose(store.tables, self.table.records, row):
             watcher.refresh()
             if (chooser := self.choosers.get(watcher)) is None:
                 chosen = best_targets(store, np.array([row], np.int32)).item()
@@ -148,15 +155,21 @@ class Targeting(System):
 
     def aim_of(self, watcher: Watcher) -> Aims | None:
         """An agent's aim at its target, if it has one."""
-        if (target := self.target_of(watcher)) is None:
+        if (body := self._body_of_target(watcher)) is None:
             return None
-        body = self._ordered.get(watcher) or watcher.threats.members[target]
         watcher.body.refresh()
         body.refresh()
         scene = self._systems.scene
         if (key := (watcher.row, body.row, scene.time, scene.revision)) != self._last_aim[0]:
             self._last_aim = key, aims_at(self._store, *np.array([key[:1], key[1:2]], np.int32))
         return self._last_aim[1]
+
+    def age_of_target(self, watcher: Watcher) -> float:
+        """The seconds since an agent sensed its target; infinity if it has none."""
+        if (body := self._body_of_target(watcher)) is None:
+            return math.inf
+        time = float(self._systems.scene.time)
+        return aiming.belief_age(self._store.tables, watcher.row, body.row, time)
 
     def position_of_target(self, watcher: Watcher) -> Floats | None:
         """Where an agent believes its target to be."""
@@ -202,6 +215,11 @@ class Targeting(System):
                 self._store.watcher_table.write(watcher.row, target=chosen)
             flags = {"is_due": saved.is_due, "had_target": saved.had_target}
             self.table.write(watcher.row, has_pipeline=saved.chooser is not None, **flags)
+
+    def _body_of_target(self, watcher: Watcher) -> Body | None:
+        if (target := self.target_of(watcher)) is None:
+            return None
+        return self._ordered.get(watcher) or watcher.threats.members[target]
 
     def _saved(self, watcher: Watcher, target: int, is_due: bool, had_target: bool) -> _SavedAgent:
         chosen = None if target == NO_ROW else self._store.bodies.at(target).actor
@@ -264,6 +282,12 @@ def _row_of(choice: Any) -> int:
 
 
 @inlined
+def _keeps_target(tables: Tables, watcher: WatcherRecord, shooter: ShooterRecord) -> bool:
+    is_armed = tables[2][watcher.body].weapon_range >= 0
+    return is_armed or shooter.fires_at_will or shooter.has_pipeline
+
+
+@inlined
 def _is_stale(tables: Tables, watcher: WatcherRecord, shooter: ShooterRecord) -> bool:
     """Whether an agent cannot wait for its turn to choose."""
     if shooter.is_due:
@@ -279,8 +303,9 @@ def _is_stale(tables: Tables, watcher: WatcherRecord, shooter: ShooterRecord) ->
 
 
 @brief
-def _must_choose(tables: Tables, shooters: Records[ShooterRecord], row: int, is_kept: bool) -> bool:
-    return not is_kept or _is_stale(tables, tables[0][row], shooters[row])
+def _must_choose(tables: Tables, shooters: Records[ShooterRecord], row: int) -> bool:
+    watcher, shooter = tables[0][row], shooters[row]
+    return not _keeps_target(tables, watcher, shooter) or _is_stale(tables, watcher, shooter)
 
 
 @brief
@@ -295,10 +320,7 @@ def _select(
     count = 0
     for row in rows:
         watcher, shooter = tables[0][row], shooters[row]
-        is_armed = tables[2][watcher.body].weapon_range >= 0
-        if shooter.ordered == NO_ROW and (
-            is_armed or shooter.fires_at_will or shooter.has_pipeline
-        ):
+        if shooter.ordered == NO_ROW and _keeps_target(tables, watcher, shooter):
             has_choice = watcher.target != NO_ROW or shooter.has_pipeline
             is_time = has_choice and is_turn(watcher.id, frame[0], frame[1], _INTERVAL)
             if is_time or _is_stale(tables, watcher, shooter):

@@ -15,6 +15,7 @@ from outwit import convert
 from outwit.plugins.agents import aiming
 from outwit.plugins.agents.events import Attempts, Events
 from outwit.plugins.agents.perception import Watcher
+from outwit.plugins.agents.perception.pairs import pair_row
 from outwit.plugins.agents.perception.records import Tables
 from outwit.plugins.agents.sections import LARGEST, Columns, as_columns, from_columns
 from outwit.plugins.agents.system import System
@@ -23,13 +24,15 @@ from outwit.plugins.agents.tables import NO_ROW, Records
 from outwit.plugins.agents.weapon import Weapon
 from outwit.plugins.cover.tactics.commands import Shot
 from outwit.plugins.cover.tactics.facing import TargetTracking
-from outwit.plugins.cover.tactics.targeting import ShooterRecord, Targeting
+from outwit.plugins.cover.tactics.stances import FiringStances
+from outwit.plugins.cover.tactics.targeting import TIMES, ShooterRecord, Targeting
 from outwit.plugins.space.geometry.points import Floats, Ints, number
 from outwit.plugins.space.kernels import brief
 from outwit.saving import Record
 
-# An agent that has no shot looks for one again after this many seconds.
-_RETRY_INTERVAL = 0.1
+# An agent that has no shot looks for one again after this many seconds. One whose senses have
+# lost its target can wait longer, since it also looks as soon as the target comes into sight.
+_RETRY_INTERVAL, _BLIND_RETRY_INTERVAL = 0.1, 0.2
 _TIME_EPSILON = 1e-9
 # What an agent that has no weapon fires at will with.
 _ANY_WEAPON = Weapon()
@@ -39,13 +42,19 @@ _TIME = attrs.validators.optional(number(-LARGEST, LARGEST))
 @attrs.frozen
 class _SavedAgent(Record):
     fires_at_will: bool = False
+    adjusts_stance: bool = False
+    was_blind: bool = False
     ready_at: float | None = attrs.field(default=None, validator=_TIME)
     tries_at: float | None = attrs.field(default=None, validator=_TIME)
+    stance_served_at: float | None = attrs.field(default=None, validator=_TIME)
 
 
 @attrs.frozen
 class _Section(Record):
+    """`kneeling` has the ids of the agents who kneel."""
+
     agents: Columns = attrs.field(factory=dict)
+    kneeling: list[int] = attrs.field(factory=list)
 
 
 class Weapons(System):
@@ -57,7 +66,12 @@ class Weapons(System):
     def __init__(self, systems: Systems, targeting: Targeting, tracking: TargetTracking) -> None:
         self._scene, self._store = systems.scene, systems.perception.store
         self._table, self._facings = targeting.table, tracking.facings
+        self._roster, self._watchers = systems.roster, systems.perception.watchers
+        self.stances = FiringStances(systems, self._table)
         systems.on_rewound.append(self._rewind)
+
+    def agent_removed(self, agent: Any) -> None:
+        self.stances.remove(self._watchers[agent])
 
     def fires_at_will(self, watcher: Watcher) -> bool:
         """Whether an agent fires at its target whenever it can."""
@@ -83,23 +97,12 @@ class Weapons(System):
 
     def step(self, dt: float) -> None:
         """Decide all the frame's shots, and only then tell the game of them."""
-        store, time = self._store, float(self._scene.time)
+        store, time, events = self._store, float(self._scene.time), self.stances.relax()
         rows, targets = np.empty((2, len(store.rows)), np.int32)
-        if not (
-            count := _select(store.tables, self._table.records, store.rows, time, (rows, targets))
-        ):
+        if count := _select(store.tables, self._table.records, store.rows, time, (rows, targets)):
+            events += self._fire(rows[:count], targets[:count])
+        if not events:
             return
-        rows, targets = rows[:count], targets[:count]
-        aims, events = aiming.aims_at(store, rows, targets), Events()
-        columns = rows.tolist(), targets.tolist(), aims.flags.tolist()
-        for index, (row, target, flags) in enumerate(zip(*columns, strict=True)):
-            watcher = store.watchers[row]
-            if self._takes_aim(
-                watcher, target, flags, aims.eyes[2 * index], aims.points[2 * index]
-            ):
-                self.fired(watcher, _ANY_WEAPON)
-                shot = Shot(aims.eyes[2 * index].copy(), aims.points[2 * index].copy())
-                events += self._scene.events.post(watcher.agent, "command", shot)
         with Attempts() as attempt:
             for event in events:
                 attempt(event)
@@ -108,19 +111,39 @@ class Weapons(System):
         names = attrs.fields_dict(_SavedAgent)
         columns = (self._table.column(name)[self._store.rows].tolist() for name in names)
         agents = list(itertools.starmap(functools.cache(_saved_agent), zip(*columns, strict=True)))
-        return _Section(as_columns(agents))
+        kneeling = [n for a, n in self._roster.ids.items() if self._watchers[a].body.is_kneeling]
+        return _Section(as_columns(agents), kneeling)
 
     def load(self, data: Any, version: int) -> None:
-        rows, column = self._store.rows, self._table.column
-        agents = from_columns(convert(data, _Section).agents, _SavedAgent, len(rows))
+        section, rows, column = convert(data, _Section), self._store.rows, self._table.column
+        agents = from_columns(section.agents, _SavedAgent, len(rows))
         for name in attrs.fields_dict(_SavedAgent):
             values = map(operator.attrgetter(name), agents)
             column(name)[rows] = [-math.inf if each is None else each for each in values]
         column("is_engaged")[rows] = [each.engaged is not None for each in self._facings.values()]
+        for agent in map(self._roster.agent, section.kneeling):
+            self._watchers[agent].body.kneel(True)
 
     def _rewind(self, seconds: float) -> None:
-        for name in ("ready_at", "tries_at"):
+        for name in TIMES:
             self._table.column(name)[:] -= seconds
+
+    def _fire(self, rows: Ints, targets: Ints) -> Events:
+        """Have these agents take their stances and aim. Return the events of leans and shots."""
+        store, scene = self._store, self._scene
+        aims, revision = aiming.aims_at(store, rows, targets), scene.revision
+        events = self.stances.adjust(rows, targets, aims)
+        if scene.revision != revision:
+            aims = aiming.aims_at(store, rows, targets)
+        columns = rows.tolist(), targets.tolist(), aims.flags.tolist()
+        for index, (row, target, flags) in enumerate(zip(*columns, strict=True)):
+            watcher, eye, point = store.watchers[row], aims.eyes[2 * index], aims.points[2 * index]
+            if self._takes_aim(watcher, target, flags, eye, point):
+                self.fired(watcher, _ANY_WEAPON)
+                events += scene.events.post(
+                    watcher.agent, "command", Shot(eye.copy(), point.copy())
+                )
+        return events
 
     def _takes_aim(
         self, watcher: Watcher, target: int, flags: list[bool], eye: Floats, point: Floats
@@ -134,15 +157,19 @@ class Weapons(System):
             faced = self._store.bodies.at(target).actor if is_tracked else point - lean
         facing.engage(faced)
         has_shot = faced is not None and flags[aiming.CAN_FIRE] and not facing.is_aiming
-        wait = self.wait(watcher) if has_shot else _RETRY_INTERVAL
+        is_blind = watcher.senses is not None and not flags[aiming.IS_VISIBLE]
+        retry = _BLIND_RETRY_INTERVAL if is_blind else _RETRY_INTERVAL
+        wait = self.wait(watcher) if has_shot else retry
+        tries_at = self._scene.time + wait
         self._table.write(
-            watcher.row, is_engaged=faced is not None, tries_at=self._scene.time + wait
+            watcher.row, is_engaged=faced is not None, was_blind=is_blind, tries_at=tries_at
         )
         return has_shot and not wait and (flags[aiming.IS_FACED] or not facing.walker.moves)
 
 
-def _saved_agent(fires_at_will: bool, *times: float) -> _SavedAgent:
-    return _SavedAgent(fires_at_will, *(None if time == -math.inf else time for time in times))
+def _saved_agent(*values: Any) -> _SavedAgent:
+    fields: list[Any] = [None if value == -math.inf else value for value in values]
+    return _SavedAgent(*fields)
 
 
 @brief
@@ -162,6 +189,8 @@ def _select(
         watcher, shooter = tables[0][row], shooters[row]
         target = watcher.target if shooter.ordered == NO_ROW else shooter.ordered
         is_time = time >= shooter.tries_at - _TIME_EPSILON
+        if shooter.was_blind and target != NO_ROW:
+            is_time |= tables[1][pair_row(watcher, tables[1], target)].is_in_sight
         if shooter.fires_at_will and (shooter.is_engaged if target == NO_ROW else is_time):
             out[0][count], out[1][count] = row, watcher.body if target == NO_ROW else target
             count += 1

@@ -96,6 +96,22 @@ def test_in_the_open_it_stands_and_fires():
     assert agent.actor.data["shots"] >= 6
 
 
+def test_at_point_blank_range_it_kneels_and_fires_and_does_not_run_for_cover():
+    world = field(sandbag(12, 33))
+    agent, _ = soldier(world, (10, 30)), enemy(world, (16, 32))
+    run(world, 3)
+    assert (agent.doing, agent.stance) == (("fire", "point_blank"), "crouching")
+    assert agent.actor.position[:2].tolist() == [10, 30]
+
+
+def test_in_a_passage_the_second_fires_over_the_first():
+    world = field(Obstacle(box(5, 28, 25, 29.5)), Obstacle(box(5, 30.5, 25, 32)))
+    file, _ = [soldier(world, (x, 30)) for x in (12, 10)], enemy(world, (18, 30))
+    run(world, 4)
+    assert [each.stance for each in file] == ["crouching", "standing"]
+    assert min(each.actor.data["shots"] for each in file) >= 6
+
+
 def test_one_who_is_out_of_range_bounds_forward_while_its_mate_fires():
     world = field(sandbag(16, 34))
     rear, _ = soldier(world, (6, 34)), enemy(world, (40, 30))

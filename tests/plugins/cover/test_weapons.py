@@ -10,6 +10,7 @@ from outwit import InputError
 from outwit.plugins.cover import (
     Actor,
     Floor,
+    Lean,
     Level,
     Obstacle,
     Senses,
@@ -125,6 +126,18 @@ class TestFiring:
         play(soldier.world, 0.2, dt=0.1)
         assert len(shots) == 1
 
+    def test_it_fires_in_the_frame_that_its_target_comes_into_sight(self):
+        wall, senses = Obstacle(box(4, -1, 5, 1)), Senses(notice_time=0.001)
+        soldier, [enemy], shots = soldier_among((10, 0), obstacles=[wall], senses=senses)
+        soldier.fires_at_will = True
+        soldier.inform(enemy, enemy.position)
+        soldier.world.update(0.02)
+        enemy.position = (3, 0)
+        for _ in range(20):
+            soldier.world.update(0.02)
+            assert bool(shots) == soldier.facts["sees_target"]
+        assert shots
+
     @pytest.mark.parametrize("action", ["peek_and_shoot", "suppress"])
     def test_actions_keep_to_the_weapons_rate_and_range(self, action):
         soldier, [enemy], shots = soldier_among((20, 0), obstacles=[LOW_WALL], weapon=Weapon(30, 1))
@@ -146,6 +159,90 @@ class TestFiring:
         assert (
             ally not in soldier.world.cast(origins, 2 * aims - origins, ignore=soldier.actor).actor
         )
+
+
+class TestStances:
+    """Eyes are 1.7 m up, or 0.9 m on one knee. The target's centre is at 1.02 m."""
+
+    def fight(self, *, obstacles=(), friends=(), mates=()):
+        soldier, [enemy], shots = soldier_among((10, 0), obstacles=obstacles)
+        world, weapon = soldier.world, soldier.actor.weapon
+        world.add(*(Actor(place, team="red") for place in friends))
+        for place in mates:
+            TacticalAgent(world, Actor(place, team="red", weapon=weapon))
+        for agent in world.agents:
+            agent.fires_at_will = agent.adjusts_stance = True
+        play(world, 1.2, dt=0.05)
+        return soldier, enemy, [shot for _, shot in shots]
+
+    def test_it_kneels_unless_that_would_lose_the_shot(self):
+        for obstacles, stance, height in (((), "crouching", 0.9), ([LOW_WALL], "standing", 1.7)):
+            soldier, _, shots = self.fight(obstacles=obstacles)
+            assert (soldier.stance, soldier.actor.is_crouching) == (stance, height < 1)
+            assert [shot.origin.tolist() for shot in shots] == [[0, 0, height]] * 3
+
+    def test_it_stays_down_between_shots(self):
+        soldier, _, _ = self.fight()
+        for _ in range(20):
+            soldier.world.update(0.05)
+            assert soldier.stance == "crouching"
+
+    # A shot must be 1.3 m up over the mate. At x = 2, that from a standing eye to the centre is.
+    # At x = 7, that from a kneeling eye to the head is too.
+    @pytest.mark.parametrize(("x", "eye", "aim"), [(2, 1.7, 1.02), (7, 0.9, 1.7)])
+    def test_it_fires_over_a_mate_who_kneels_with_room_to_spare(self, x, eye, aim):
+        soldier, enemy, shots = self.fight(mates=[(x, 0)])
+        assert soldier.world.agents[1].stance == "crouching"
+        origin, target = shots[-1].origin, shots[-1].target
+        assert (origin.tolist(), target.tolist()) == ([0, 0, eye], pytest.approx([10, 0, aim]))
+        assert soldier.world.cast(origin, target, ignore=soldier.actor).actor == [enemy]
+
+    # From 0.6 m aside, the line passes 0.48 m from a friend at x = 2, and 0.3 m from one at x = 5.
+    @pytest.mark.parametrize(
+        ("x", "walls", "side"), [(2, [], 0.6), (2, [box(-1, 0.45, 0.1, 0.5)], -0.6), (5, [], None)]
+    )
+    def test_it_leans_round_a_friend_where_there_is_room(self, x, walls, side):
+        _, _, shots = self.fight(friends=[(x, 0)], obstacles=list(map(Obstacle, walls)))
+        origins = [shot.origin.tolist() for shot in shots]
+        assert origins == ([] if side is None else [pytest.approx([0, side, 1.7])] * 3)
+
+    def test_it_straightens_up_when_it_sets_off_is_told_to_or_has_no_more_shots(self):
+        for order in (lambda s: s.move_to((0, 5)), lambda s: setattr(s, "adjusts_stance", False)):
+            soldier, _, _ = self.fight()
+            order(soldier)
+            soldier.world.update(0.05)
+            assert soldier.stance == "standing"
+        soldier, enemy, _ = self.fight(friends=[(2, 0)])
+        soldier.on_command.append((commands := []).append)
+        soldier.world.remove(enemy)
+        play(soldier.world, 1, dt=0.05)
+        assert commands == [Lean()]
+
+    def test_nobody_gets_up_into_a_shot(self):
+        """The mate has a shot again only if it stands, in the very frame that the soldier fires."""
+        soldier, enemy, _ = self.fight(mates=[(2, 0)])
+        world, struck = soldier.world, []
+        soldier.on_command.append(
+            lambda c: isinstance(c, Shot) and struck.append((c.origin, c.target))
+        )
+        world.add_obstacle(Obstacle(box(4, -2, 4.5, 2), height=1.3))
+        for _ in range(20):
+            before = len(struck)
+            world.update(0.05)
+            for ray in struck[before:]:
+                assert world.cast(*ray, ignore=soldier.actor).actor == [enemy]
+        assert struck
+        assert world.agents[1].stance == "standing"
+
+    def test_stances_are_saved(self):
+        soldier, _, _ = self.fight(mates=[(2, 0), (-2, 0)])
+        world = soldier.world
+        loaded = World.load(world.save(), world.level)
+        assert [each.stance for each in loaded.agents] == ["standing", "crouching", "standing"]
+        for _ in range(3):
+            assert loaded.save() == world.save()
+            play(world, 0.3, dt=0.05)
+            play(loaded, 0.3, dt=0.05)
 
 
 class TestCast:
