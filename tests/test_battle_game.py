@@ -65,6 +65,14 @@ def test_six_bullets_break_a_crate():
     assert (is_solid(game, 22.5, 12.5), is_solid(game, 22.5, 13.5)) == (False, True)
 
 
+def test_a_standing_player_can_hit_one_who_kneels():
+    game = with_soldiers(red=[(8, 1)], player=(3, 1))
+    [soldier] = game.world.agents
+    soldier.behaviour, soldier.actor.is_crouching = None, True
+    game.fire((8, 1))
+    assert soldier.actor.data["health"] == 0.85
+
+
 def test_a_grenade_kills_nearby_spares_one_behind_a_wall_and_makes_a_hole():
     game = with_soldiers(red=[(18.5, 18), (15.4, 18)], player=(24, 18))
     near, sheltered = game.world.agents
@@ -133,6 +141,7 @@ def test_a_fight_that_is_saved_goes_on_alike(tmp_path):
 @pytest.mark.filterwarnings("ignore:no fast renderer")
 def test_the_window_takes_keys_and_clicks(tmp_path, monkeypatch):
     app = open_window(BATTLE, tmp_path, monkeypatch)
+    assert app.message.startswith("Hold the well")
     press(app, pygame.K_F9)
     assert "the-well.json" in app.message
     press(app, pygame.K_RETURN, pygame.K_F5, button=pygame.BUTTON_RIGHT)

@@ -28,9 +28,12 @@ class App:
         self.view = View(self.level)
         self.screen = pygame.display.set_mode(self.view.size, pygame.SCALED | pygame.RESIZABLE)
         pygame.display.set_caption("The Well")
-        self.message, self.message_frames = "", 0
-        self.restart()
+        self.say(self.restart())
         gc.freeze()  # Or Python would walk all that is loaded now and then, and drop frames.
+
+    def say(self, message):
+        """Show a message in place of the keys, for three seconds."""
+        self.message, self.message_frames = message, 180
 
     def restart(self):
         self.game = Game.new(self.level, seed=random.randrange(1_000_000))
@@ -64,10 +67,9 @@ class App:
         }
         if key in commands:
             try:
-                self.message = commands[key]()
+                self.say(commands[key]())
             except outwit.InputError as error:  # There is no save, or it is damaged.
-                self.message = str(error)
-            self.message_frames = 180
+                self.say(str(error))
 
     def frame(self):
         """Play and draw one frame. False once the player has left."""
@@ -79,7 +81,7 @@ class App:
             elif event.type == pygame.MOUSEBUTTONDOWN and event.button == pygame.BUTTON_RIGHT:
                 self.game.throw_grenade(FRAME.to_world(event.pos)[:2])
         if winner := self.game.winner:
-            self.message, self.message_frames = f"The {winner} side wins. R starts again.", 1
+            self.say(f"The {winner} side wins. R starts again.")
         else:
             self.control()
         self.view.draw(self.screen, self.game, self.message if self.message_frames > 0 else "")
@@ -90,9 +92,11 @@ class App:
     def control(self):
         if pygame.mouse.get_pressed()[0]:
             self.game.fire(FRAME.to_world(pygame.mouse.get_pos())[:2])
-        held = pygame.key.get_pressed()
+        held, was_alive = pygame.key.get_pressed(), self.game.player
         steering = held[pygame.K_d] - held[pygame.K_a], held[pygame.K_s] - held[pygame.K_w]
         self.game.update(steering, is_crouching=held[pygame.K_LSHIFT] or held[pygame.K_RSHIFT])
+        if was_alive and not self.game.player:
+            self.say("You have fallen. Enter joins again.")
 
 
 if __name__ == "__main__":

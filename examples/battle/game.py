@@ -112,12 +112,21 @@ class Game:
         player = self.player
         if player and self.world.time >= player.data["ready_at"]:
             player.data["ready_at"] = self.world.time + player.weapon.interval / 2
-            height = 0.8 if player.is_crouching else 1.5
-            self._shoot(player, (*player.position[:2], height), (*point, height))
+            muzzle = (*player.position[:2], 0.8 if player.is_crouching else 1.5)
+            self._shoot(player, muzzle, self._aim(muzzle, point))
+            if (way := np.subtract(point, muzzle[:2])).any():
+                player.forward = way
 
     def throw_grenade(self, point):
         if self.player:
             self.world.system("grenades").throw(self.player, point)
+
+    def _aim(self, muzzle, point):
+        """A shot is level, unless it is at one who crouches in the open and it would fly over."""
+        low = (*point, 0.6)
+        near = (each for each in self.bodies if math.dist(each.position[:2], point) < 1.5)
+        is_open = self.world.level.sight.clear(muzzle, low, blocks="bullets")[0]
+        return low if is_open and any(each.is_crouching for each in near) else (*point, muzzle[2])
 
     def _walk(self, steering, is_crouching):
         player = self.player
@@ -126,7 +135,9 @@ class Game:
             step = np.divide(steering, length) * player.speed / (120 if is_crouching else 60)
             places, can_stand = self.world.level.navigation().snap(player.position[:2] + step)
             if can_stand[0]:
-                player.position, player.forward = places[0], step
+                player.position = places[0]
+            if self.world.time >= player.data["ready_at"] + 0.1:  # Or it faces its shots.
+                player.forward = step
 
     def _reinforce(self):
         """Each side gets a new squad for each squad's worth that it has lost."""

@@ -32,6 +32,9 @@ class View:
         self.size, self.shows_minds = (round(width), round(height) + BAR), True
         self._font = pygame.font.Font(None, 18)
         self._ground, self._level = pygame.Surface(self.size, depth=32), None
+        radius = grenades.BLAST * SCALE
+        self._blast = pygame.Surface((2 * radius, 2 * radius), pygame.SRCALPHA)
+        pygame.draw.circle(self._blast, FIRE, (radius, radius), radius)
 
     def draw(self, screen, game, message=""):
         world = game.world
@@ -45,15 +48,11 @@ class View:
         for time, team, start, end in game.tracers:
             if world.time - time < 0.1:
                 pygame.draw.line(screen, TEAMS[team], pixels(start), pixels(end))
+        self._draw_grenades(screen, game)
         for body in game.bodies:
             self._draw_body(screen, body, INK if body is game.player else TEAMS[body.team])
-        for soldier in world.agents if self.shows_minds else ():
-            doing = next(iter(soldier.doing), "").replace("_", " ")
-            if doing == "advance":  # The labels of a formation would overlap.
-                continue
-            colour = BROKEN if soldier.actor.data["is_broken"] else TEAMS[soldier.actor.team]
-            self._write(screen, doing, colour, pixels(soldier.actor.position) - (0, 15))
-        self._draw_grenades(screen, game)
+        if self.shows_minds:
+            self._draw_minds(screen, game)
         self._draw_bar(screen, game, message or KEYS)
 
     def _draw_ground(self, level):
@@ -72,6 +71,17 @@ class View:
         if body.data["health"] < 1:
             pygame.draw.rect(screen, "#8be0a0", (place + (-8, 9), (16 * body.data["health"], 2)))
 
+    def _draw_minds(self, screen, game):
+        """A label is left out if it would cover a body or another label."""
+        taken = [pygame.Rect(pixels(each.position) - (5, 5), (10, 10)) for each in game.bodies]
+        for soldier in game.world.agents:
+            body, doing = soldier.actor, next(iter(soldier.doing), "advance")
+            colour = BROKEN if body.data["is_broken"] else TEAMS[body.team]
+            label = self._font.render(doing.replace("_", " "), True, colour, SOOT)
+            place = label.get_rect(center=pixels(body.position) - (0, 15))
+            if doing != "advance" and place.collidelist(taken) < 0:
+                taken.append(screen.blit(label, place))
+
     def _draw_grenades(self, screen, game):
         now, system = game.world.time, game.world.system("grenades")
         for start, end, thrown_at in system.flying:
@@ -82,8 +92,8 @@ class View:
             pygame.draw.circle(screen, FIRE, pixels(grenade.end), 4)
             pygame.draw.circle(screen, FIRE, pixels(grenade.end), grenades.BLAST * SCALE, 1)
         for time, place in game.blasts:
-            radius = grenades.BLAST * SCALE * (1 - 2 * (now - time))
-            pygame.draw.circle(screen, FIRE, pixels(place), radius)
+            self._blast.set_alpha(round(200 * (1 - 2 * (now - time))))
+            screen.blit(self._blast, self._blast.get_rect(center=pixels(place)))
 
     def _draw_bar(self, screen, game, text):
         """Each team's time at the well grows from its own side to the middle."""
