@@ -30,6 +30,8 @@ SMALL_SHAPE = 32
 """A shape of this many corners or fewer is not worth cutting down to a tile."""
 # Metres by which the nearest storey is further off than the highest step.
 _LEEWAY = 0.005
+# A plane that rises by less than this in a metre counts as level.
+_LEVEL = 1e-3
 
 
 @attrs.frozen(cache_hash=True)
@@ -115,7 +117,8 @@ def surfaces_in(box: Box, nearby: Nearby, layout: Layout, body: Body) -> Surface
     for row, outline in enumerate(outlines):
         cutters = list(in_the_way(planes[row], box, solids, layout, body).values())
         for other in neighbours[row]:
-            band = _band(planes[other] - planes[row], 0.0, body.headroom - FLUSH, box)
+            above = planes[other] - planes[row]
+            band = _band(above, 0.0, body.headroom - _headroom_slack(above), box)
             if band is not None and not outline.touches(outlines[other]):
                 cutters.append(thick_parts(outlines[other] & band))
         surface = polygonal(outline - union_of(cutters)) if cutters else outline
@@ -165,7 +168,10 @@ def in_the_way(
 ) -> dict[int, Any]:
     """By its row, the part of each obstacle's footprint where it stops a body on this plane."""
     rows, footprints = obstacles
-    lowest, highest = layout.bases[rows] - body.height + FLUSH, layout.tops[rows] - FLUSH
+    lowest, highest = (
+        layout.bases[rows] - body.height + _headroom_slack(plane),
+        layout.tops[rows] - FLUSH,
+    )
     heights = height_on(plane, np.array(_corners(box)))
     wholly = (lowest < heights.min()) & (heights.max() < highest)
     partly = (lowest < heights.max()) & (heights.min() < highest) & ~wholly
@@ -174,6 +180,14 @@ def in_the_way(
         if (band := _band(plane, lowest[index], highest[index], box)) is not None:
             cutters[int(rows[index])] = thick_parts(footprints[index] & band)
     return cutters
+
+
+def _headroom_slack(plane: Floats) -> float:
+    """By how much a body on a plane may be too tall for a ceiling.
+
+    On a slope any slack would leave a sliver, beside whatever is flush with the ceiling's edge.
+    """
+    return FLUSH if abs(plane[0]) + abs(plane[1]) < _LEVEL else 0.0
 
 
 def _band(plane: Floats, low: float, high: float, box: Box) -> Any:

@@ -288,12 +288,12 @@ def _look_through(mesh: Mesh, frontier: Frontier, source: int, edge: int, cone: 
         mesh.corners[edge],
         mesh.corners[next_edge(edge)],
     )
-    is_thin = cone[0] * cone[3] - cone[1] * cone[2] <= _THIN
-    if is_thin and _has_come_round(frontier, source, mesh.twins[edge]):
-        return
     nodes, base = frontier.nodes, frontier.nodes[root, DISTANCE]
     x, y = nodes[right, X] - nodes[root, X], nodes[right, Y] - nodes[root, Y]
     dx, dy = nodes[left, X] - nodes[right, X], nodes[left, Y] - nodes[right, Y]
+    may_circle = min(cone[0] * cone[3] - cone[1] * cone[2], x * dy - y * dx) <= _THIN
+    if may_circle and _has_come_round(frontier, source, mesh.twins[edge]):
+        return
     span = math.sqrt(dx * dx + dy * dy)
     first, to_first = _crossing(x, y, dx, dy, cone[0], cone[1], 0.0)
     last, to_last = _crossing(x, y, dx, dy, cone[2], cone[3], 1.0)
@@ -327,7 +327,11 @@ def _look_through(mesh: Mesh, frontier: Frontier, source: int, edge: int, cone: 
 
 @inlined
 def _has_come_round(frontier: Frontier, window: int, edge: int) -> bool:
-    """Whether a ray has come in by this edge before. Among cells of no area it can circle."""
+    """Whether a cone has come in by this edge before.
+
+    A ray can circle among cells of no area. Where welding has turned a cell over, any cone can, but
+    then it meets an edge from behind.
+    """
     while window != NONE and frontier.windows[window, EDGE] != edge:
         window = frontier.windows[window, SOURCE]
     return window != NONE
