@@ -48,6 +48,8 @@ _DETOUR_DRIFT_RATIO = 0.7
 _SLOT_APPROACH = 8.0
 # A follower trails a moving leader by this many seconds, so that it does not stop and start.
 _FOLLOW_LAG = 0.3
+# A game-driven actor has climbed out of a link once it is at most this many metres below the exit.
+_EXIT_REACH = 0.2
 # The longest time step, in seconds, over which acceleration is treated as constant.
 _MAX_SUBSTEP = 1 / 30
 
@@ -122,7 +124,7 @@ def _is_below_exit(walker: WalkerRecord, body: BodyRecord, waypoints: Waypoints,
     if walker.link_access == UNCHECKED or waypoints[row].leg != LINK:
         return False
     is_exit = row == walker.end - 1 or waypoints[row + 1].leg != LINK
-    return is_exit and waypoints[row].z - body.z > arrival_distance(body.radius)
+    return is_exit and waypoints[row].z - body.z > _EXIT_REACH
 
 
 @inlined

@@ -163,6 +163,17 @@ def test_two_crowds_change_sides(kind):
     assert world.time < 80
 
 
+@pytest.mark.parametrize("kind", ["ladder", "jump"])
+def test_those_who_are_sent_to_the_exit_gather_about_it(kind):
+    level, z = two_floors(kind)
+    world = World(level)
+    for agent in crowd_of(world, 12, 6, 0, 21, z):
+        agent.move_to(np.add(level.links[0].end, (0.5, 0, 0)))
+    game = Game(world, 15).play(40)
+    assert (game.overlap < 0.05, game.stuck) == (True, set())
+    assert world.positions[:, 0].min() > 10
+
+
 def test_an_endless_stream_starves_neither_the_other_end_nor_a_passer_by():
     world = World(two_floors("jump")[0])
     stream, game = crowd_of(world, 15, 7, 0, 20, 0), Game(world, 15)

@@ -12,6 +12,7 @@ from outwit.plugins.agents.avoidance.links.sweeps import (
     sweeps_meet,
 )
 from outwit.plugins.agents.avoidance.neighbours import NeighbourGrid, bucket_head, squares_near
+from outwit.plugins.agents.avoidance.progress import STUCK_TIME
 from outwit.plugins.agents.avoidance.records import (
     CROSSING,
     FIXED,
@@ -126,7 +127,8 @@ def _meet(members: Members, row: int, other_row: int, tables: Tables, sweeps: Sw
         return gap < -OVERLAP and not (is_in_line and _may_follow(me, other, theirs, tables))
     if other.state == FIXED:
         return gap < -OVERLAP
-    goes_first = other.kept_out_for > _PATIENCE and me.link_phase == NEXT
+    goes_first = other.kept_out_for > _PATIENCE or _is_bound_for(other, sweep, tables[1])
+    goes_first = goes_first and me.link_phase == NEXT
     if -OVERLAP <= gap < other.claim_gap:
         other.claim_x, other.claim_y, other.claim_gap, other.is_in_line = x, y, gap, is_in_line
         # A circle that is too small to matter still keeps the member's timer running.
@@ -149,6 +151,14 @@ def _meet(members: Members, row: int, other_row: int, tables: Tables, sweeps: Sw
     # Bodies that a game's own steering has run together can only come apart by one going on.
     is_behind = is_in_line and z_overlaps(me, other) and gap_between(me, other) < -OVERLAP
     return gap < -OVERLAP and not is_behind and not (is_leaving and tables[0][me.walker].moves)
+
+
+@inlined
+def _is_bound_for(me: MemberRecord, sweep: SweepRecord, waypoints: Waypoints) -> bool:
+    """Whether a member is about to arrive in a claim. It must arrive before it can make room."""
+    is_close = me.state == WALKING and me.link_phase == NO_LINK and me.remaining < 2 * _NOTICE
+    goal = me.goal_x, me.goal_y, me.goal_z
+    return is_close and me.held_for < STUCK_TIME and gap_to(sweep, waypoints, me, goal) < _MARGIN
 
 
 @inlined
@@ -184,6 +194,8 @@ def clear_claims(members: Members, nav: GroupNav, tables: Tables, sweeps: Sweeps
         if x or y:
             give_way(me, members[owner], owner, owner)
             me.yield_x, me.yield_y, me.yields_for = x, y, _STEP_TIME
+            # Those who stand in the trespasser's way have to yield too.
+            members[owner].priority_for = max(members[owner].priority_for, _STEP_TIME)
             if tables[0][me.walker].link_access != CLEARED:
                 tables[0][me.walker].link_access = QUEUED
 

@@ -107,8 +107,9 @@ def update_queues(
 ) -> int:
     """Advance each member's `link_phase`. List and count those with claims, oldest first."""
     (ways, users), count, way_count, ticket = buffers, 0, 0, 0
+    for index in range(len(members)):
+        sweeps[index].way = NO_ROW  # Free rows too: a blocker may have been removed.
     for row in rows:
-        sweeps[row].way = NO_ROW
         if members[row].walker != NO_ROW and _find_link(members[row], row, sweeps[row], tables):
             way_count = _join_way(members, row, tables, sweeps, ways, way_count)
             users[count], count, ticket = row, count + 1, max(ticket, members[row].ticket)

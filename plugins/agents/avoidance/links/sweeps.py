@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 
-from outwit.plugins.agents.avoidance.records import MemberRecord, norm
+from outwit.plugins.agents.avoidance.records import OVERLAP, MemberRecord, norm
 from outwit.plugins.agents.bodies.records import Point
 from outwit.plugins.agents.locomotion.records import Waypoints, length, offset_to
 from outwit.plugins.agents.tables import Records
@@ -104,7 +104,7 @@ def sweeps_meet(one: SweepRecord, other: SweepRecord, waypoints: Waypoints, chai
         for step in range(steps + 1):
             feet = x + dx * step / steps, y + dy * step / steps, z + dz * step / steps
             distance = nearest_in(other, waypoints, theirs, feet, one.height)[0]
-            if distance < one.radius + other.radius:
+            if distance < one.radius + other.radius + OVERLAP:
                 return True
         x, y, z = x + dx, y + dy, z + dz
     return False
