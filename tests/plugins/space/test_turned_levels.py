@@ -138,8 +138,11 @@ def check_level(seed):
 
 
 # Level 964 has a wall of no length, 1636 a ring of cells with no area, and 2454 a slit whose walls
-# cross. 8969 has a cell that is turned over, and the others have slivers that lead past a wall.
-@pytest.mark.parametrize("seed", [*range(LEVELS), 964, 1636, 2454, 3001, 4660, 6389, 8969, 9941])
+# cross. 8969 has a cell that is turned over, and 29280 a floor with a crack through its middle. The
+# others have slivers that lead past a wall.
+@pytest.mark.parametrize(
+    "seed", [*range(LEVELS), 964, 1636, 2454, 3001, 4660, 6389, 8969, 9941, 29280]
+)
 def test_paths_keep_clear_stay_on_a_floor_and_are_as_long_both_ways(seed):
     check_level(seed)
 

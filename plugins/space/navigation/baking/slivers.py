@@ -40,8 +40,8 @@ def without_slivers(shape: Any) -> Any:
     faces = shapely.get_parts(shapely.polygonize([shapely.union_all(rings)]))
     # Two edges that are each led through the other's corners still have a sliver between them.
     faces = faces[shapely.area(faces) > _NARROW * shapely.length(faces) / 2]
-    faces = faces[shapely.contains(shape, shapely.point_on_surface(faces))]
-    # That point may lie in the very crack that was shut.
+    # A point of a face may lie in the very crack that was shut, so it only rules a face out.
+    faces = faces[shapely.dwithin(shape, shapely.point_on_surface(faces), WELD)]
     is_inside = shapely.area(shapely.intersection(faces, shape)) > shapely.area(faces) / 2
     return thick_parts(shapely.union_all(faces[is_inside]))
 
