@@ -1,10 +1,11 @@
 """Has members take ladders, drops and jumps in turn.
 
-1. `queues` gives a member that nears a link a ticket. Those who go one way are admitted together,
+1. `approach` finds each member's next link, and `ways` groups those who take it in one direction.
+2. `queues` gives a member that nears a link a ticket. Those who go one way are admitted together,
    once the link is free and nobody who goes another way has an older ticket.
-2. The nearest admitted member *claims* its `sweeps`: the space that its body will pass through.
-3. `claims` keeps everyone else out of that space, and lets the member on once it is clear.
-4. `crossing` moves those on a link. None enters an older claim, so two never block each other.
+3. The nearest admitted member *claims* its `sweeps`: the space that its body will pass through.
+4. `claims` keeps everyone else out of that space, and lets the member on once it is clear.
+5. `crossing` moves those on a link. None enters an older claim, so two never block each other.
 
 All of the state is in the members' records, so a new order or a removal leaves nothing to undo.
 """
@@ -17,8 +18,9 @@ import numpy as np
 
 from outwit.plugins.agents.avoidance.links.claims import clear_claims, enforce_claims
 from outwit.plugins.agents.avoidance.links.crossing import cross_links
-from outwit.plugins.agents.avoidance.links.queues import WayRecord, update_queues
+from outwit.plugins.agents.avoidance.links.queues import update_queues
 from outwit.plugins.agents.avoidance.links.sweeps import SweepRecord
+from outwit.plugins.agents.avoidance.links.ways import WayRecord
 from outwit.plugins.agents.avoidance.neighbours import NeighbourGrid
 from outwit.plugins.agents.avoidance.records import GroupNav, MemberRecord
 from outwit.plugins.agents.locomotion.route import RouteTables
