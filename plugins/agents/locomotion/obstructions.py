@@ -55,9 +55,9 @@ class Obstructions:
         self._opening: dict[Walker, tuple[str, float]] = {}
         self._was_opening: dict[Walker, tuple[str, float]] = {}
 
-    def start_frame(self) -> None:
-        """Start a frame. A walker that spends a frame away from its door stops opening it."""
-        self._was_opening, self._opening = self._opening, {}
+    def start_frame(self, dt: float) -> None:
+        """Start a frame. A walker that spends any time away from its door stops opening it."""
+        self._was_opening, self._opening = self._opening, {} if dt else dict(self._opening)
 
     def forget(self, walker: Walker) -> None:
         """Forget a walker that has been removed."""

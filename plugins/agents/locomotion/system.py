@@ -164,7 +164,7 @@ class Locomotion(System):
     def step(self, dt: float) -> None:
         """Track the actors that the game moves along their routes, and see who must replan."""
         with Attempts() as attempt:
-            self._obstructions.start_frame()
+            self._obstructions.start_frame(dt)
             event_rows = np.empty(len(self.rows), np.int32)
             now = self._scene.time
             is_tick = now // _FOLLOW_INTERVAL != (now - dt) // _FOLLOW_INTERVAL or not dt

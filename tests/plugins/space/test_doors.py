@@ -196,3 +196,17 @@ def test_walkers_take_turns_to_plan_again_within_the_budget_and_wait_short_of_th
         assert len(replanned) == frame
         assert world.positions[:, 0].max() < 3.601
     assert all(path.length > 9 for path in replanned)
+
+
+@pytest.mark.parametrize("avoidance", [False, True])
+def test_a_pause_does_not_start_the_opening_of_a_door_again(avoidance):
+    level = Level([slab(0, 0, 10, 2)], [Door(box(5, 0, 5.2, 2), name="door", opening_time=1)])
+    world, knocks = World(level, avoidance=avoidance), []
+    agent = TacticalAgent(world, Actor((3, 1)), may_open=True)
+    agent.on_door_reached.append(knocks.append)
+    agent.move_to((8, 1))
+    while agent.is_moving and world.time < 5:
+        for dt in (0.1, 0, 0):
+            world.update(dt)
+    assert world.time == pytest.approx(5 / 3.5 + 1, abs=0.2)
+    assert len(knocks) == 1
