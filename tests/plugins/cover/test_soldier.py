@@ -112,6 +112,13 @@ def test_in_a_passage_the_second_fires_over_the_first():
     assert min(each.actor.data["shots"] for each in file) >= 6
 
 
+def test_nobody_dashes_through_its_mates_fire_at_a_target_within_10_m():
+    world = field(Obstacle(box(5, 28, 25, 29.5)), Obstacle(box(5, 30.5, 25, 32)))
+    Squad([soldier(world, (x, 30)) for x in (13, 12, 11)])
+    enemy(world, (18, 30))
+    assert not run(world, 3) & {"bound", "flank"}
+
+
 def test_one_who_is_out_of_range_bounds_forward_while_its_mate_fires():
     world = field(sandbag(16, 34))
     rear, _ = soldier(world, (6, 34)), enemy(world, (40, 30))
