@@ -161,6 +161,14 @@ class Watcher:
         pair = self.pair_of(actor)
         return None if pair is None else self._sightings(np.array([pair]), [actor])[0]
 
+    def sighted_position(self, actor: Actor) -> Floats | None:
+        """Return the `position` of `sighting_of`, without the cost of the rest."""
+        pair, table = self.pair_of(actor), self._store.pair_table
+        if pair is None or not table.column("is_known").item(pair):
+            return None
+        position: Floats = table.matrix("sighting")[pair, 1:4].copy()
+        return position
+
     def sightings(self, threats: Sequence[Actor]) -> tuple[Sighting | None, ...]:
         """Return the latest sighting of each threat. `threats` may be copies of the threats."""
         if not len(self.pairs):

@@ -177,8 +177,7 @@ class Targeting(System):
             return None
         if watcher.senses is None or not watcher.is_threat(target):
             return self._systems.bodies.feet_of(target)
-        sighting = watcher.sighting_of(target)
-        return None if sighting is None else sighting.position
+        return watcher.sighted_position(target)
 
     def step(self, dt: float) -> None:
         """Let the agents choose whose turn it is, or who have lost their targets."""
