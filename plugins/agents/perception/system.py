@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
 import attrs
@@ -55,6 +55,8 @@ class Perception(System):
     Attributes:
         watchers: Each agent's watcher.
         sources: Who made each sound that is about to be added, if the game has said.
+        on_noise: Called with all who have heard a noise, and its tag. For a system that needs no
+            more, this is much less work than an event for each of them.
     """
 
     name = "perception"
@@ -63,6 +65,7 @@ class Perception(System):
     def __init__(self, bodies: Bodies, roster: Roster) -> None:
         self.watchers: dict[Any, Watcher] = {}
         self.sources: dict[Sound, Actor | None] = {}
+        self.on_noise: list[Callable[[Sequence[Watcher], str], None]] = []
         self._roster = roster
         self._bodies, self._scene = bodies, bodies.scene
         self.store = store = WatcherStore(bodies, roster.removed)
@@ -263,6 +266,8 @@ class Perception(System):
             foes = np.array(is_foe).nonzero()[0]
             told = Heard(heard.rows[foes], heard.positions[foes], heard.errors[foes])
             noticing = self._inform(told, source)
+        for tell in self.on_noise:
+            tell(watchers, tag)
         for index, watcher in enumerate(watchers):
             if watcher.row in noticing and queue.is_wanted(watcher.agent, "noticed"):
                 events += queue.post(watcher.agent, "noticed", source)

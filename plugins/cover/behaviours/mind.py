@@ -26,7 +26,7 @@ _MOVES = ("route", "search")
 # A search or an action begins with a snapshot, which takes as long as several routes.
 _ORDER_WORK = {"route": 1, "search": 4, "action": 4}
 _SETBACKS = frozenset(("search_failed", "spot_lost", "stuck"))
-_QUIET_EVENTS = frozenset(("command", "door_reached", "search_started"))
+_QUIET_EVENTS = frozenset(("command", "door_reached", "heard", "search_started"))
 # Noises with one tag wake an agent once in so many seconds. Otherwise it would think at every shot.
 _NOISE_INTERVAL = 1.0
 
@@ -153,12 +153,11 @@ class Mind:
             self.control.setback = event
         elif event == "route_changed":
             self.control.route_end = arguments[0] and arguments[0].points[-1].copy()
-        if event == "heard":
-            self._wake_for_noise(arguments[0].tag)
-        elif event not in _QUIET_EVENTS:
+        if event not in _QUIET_EVENTS:
             self.wake()
 
-    def _wake_for_noise(self, tag: str) -> None:
+    def wake_for_noise(self, tag: str) -> None:
+        """Wake the agent, unless a noise with this tag has lately done so."""
         times, now = self.control.woken_by_noise, self._state.systems.scene.time
         if not now - _NOISE_INTERVAL < times.get(tag, -math.inf) <= now:
             recent = {other: time for other, time in times.items() if time > now - _NOISE_INTERVAL}

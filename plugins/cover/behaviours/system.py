@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import itertools
 import math
+from collections.abc import Sequence
 from typing import Any
 
 import attrs
@@ -11,6 +12,7 @@ from attrs.validators import ge
 
 from outwit import InputError, at_key, convert, derive_seed
 from outwit.plugins.agents.events import Attempts
+from outwit.plugins.agents.perception import Watcher
 from outwit.plugins.agents.sections import Columns, as_columns, from_columns, lookup
 from outwit.plugins.agents.system import System
 from outwit.plugins.agents.systems import Systems
@@ -67,6 +69,7 @@ class Behaviours(System):
         self._turns: dict[Mind, None] = {}
         self._woken: dict[Mind, None] = {}
         self._has_newcomers = False
+        systems.perception.on_noise.append(self._hear)
 
     @property
     def interval(self) -> float:
@@ -103,7 +106,7 @@ class Behaviours(System):
                 events.defer([_Raise(error)])
 
     def wants_event(self, agent: TacticalAgent, name: str) -> bool:
-        return state_of(agent).mind is not None
+        return name != "heard" and state_of(agent).mind is not None
 
     def agent_event(self, agent: TacticalAgent, name: str, *arguments: Any) -> None:
         if (mind := state_of(agent).mind) is not None:
@@ -178,6 +181,11 @@ class Behaviours(System):
                     self._has_newcomers = True
                 self._systems.trace(agent, "thought")
         return mind
+
+    def _hear(self, watchers: Sequence[Watcher], tag: str) -> None:
+        for watcher in watchers if self._turns else ():
+            if (mind := state_of(watcher.agent).mind) is not None:
+                mind.wake_for_noise(tag)
 
     def _wake(self, mind: Mind) -> None:
         self._woken[mind] = None
