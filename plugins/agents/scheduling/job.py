@@ -66,8 +66,8 @@ class Job:
         self.load(*state[:2])
         self.error = state[2]
 
-    def start(self, query: Query) -> None:
-        """Start on a query, and join the queue. One that is not ready is asked again later."""
+    def start(self, query: Query | None) -> None:
+        """Join the queue. With no query, or one that is not ready, it asks for one in its turn."""
         self.done = False
         self._begin(query)
         self.queue.submit(self)
@@ -83,8 +83,9 @@ class Job:
         """Do one step, or deliver. Return the work done."""
         try:
             if self.steps is None:
-                query = self._query_again()
-                return _SNAPSHOT_WORK + (self._begin(query) if query else 0)
+                with counting(_SNAPSHOT_WORK) as charges:
+                    query = self._new_query()
+                return sum(charges) + self._begin(query)
             if self.steps.is_lost:
                 self.steps = Prefetched(_replayed(*self._remainder()))
             self._steps_taken += 1
@@ -98,10 +99,9 @@ class Job:
         with counting(_DELIVERY_WORK) as charges:
             result = self._request.deliver(answer)
         if result is SEARCH_AGAIN:
-            if query := self._query_again():
-                self.start(query)
-            return _SNAPSHOT_WORK
-        self.result = result
+            self.start(None)
+        else:
+            self.result = result
         return sum(charges)
 
     def save(self) -> SavedJob:
@@ -126,7 +126,7 @@ class Job:
             self._precomputed = saved.work, saved.answer
             self.steps = Prefetched(_replayed(*self._precomputed))
 
-    def _query_again(self) -> Query | None:
+    def _new_query(self) -> Query | None:
         """The query on a new snapshot. If none can be taken any more, the job ends."""
         try:
             return self._request.query()
@@ -135,10 +135,11 @@ class Job:
             self.result = self._request.give_up(error)
             return None
 
-    def _begin(self, query: Query) -> int:
+    def _begin(self, query: Query | None) -> int:
         """Take up a query if it is ready, and return the work that went into preparing it."""
         self.steps, self._precomputed, self._steps_taken = None, None, 0
-        if not (work := query.prepare()):
+        work = query.prepare() if query else 0
+        if query and not work:
             self._query, self.steps = query, Prefetched(_answering(self._request, query))
         return work
 

@@ -21,7 +21,9 @@ class Search(Generic[_T]):
     `wait()` and `await`, which return its result. A cancelled one delivers nothing.
     """
 
-    def __init__(self, searches: JobQueue, owner: int, steps: Query, deliver: Request) -> None:
+    def __init__(
+        self, searches: JobQueue, owner: int, steps: Query | None, deliver: Request
+    ) -> None:
         self._job = Job(searches, owner, deliver)
         self._job.start(steps)
 

@@ -23,7 +23,7 @@ ORDERED = ("ordered",)
 """What an agent is `doing` while it obeys an order from the game."""
 
 _MOVES = ("route", "search")
-# A search or an action begins with a snapshot, which takes as long as several routes.
+# A search or an action needs a snapshot, which takes as long as several routes.
 _ORDER_WORK = {"route": 1, "search": 4, "action": 4}
 _SETBACKS = frozenset(("search_failed", "spot_lost", "stuck"))
 _QUIET_EVENTS = frozenset(("command", "door_reached", "heard", "search_started"))
@@ -59,6 +59,7 @@ class Mind:
 
     Attributes:
         source: What the game gave as the agent's `behaviour`.
+        is_thinking: Whether its tree is being ticked or stopped, and so gives any order.
         task: The number of the task that is being started or stepped.
         thought_at: The system's clock at the agent's last turn.
         work: What the tree's orders have cost in this turn, counted in routes.
@@ -74,7 +75,7 @@ class Mind:
         self.task = self.work = 0
         self.thought_at = 0.0
         self._stepped: set[int] = set()
-        self._is_thinking = False
+        self.is_thinking = False
         self._running: frozenset[str] | None = None
 
     def __getstate__(self) -> dict[str, Any]:
@@ -102,7 +103,7 @@ class Mind:
     @property
     def running(self) -> frozenset[str]:
         """The ids of all the nodes that are running. Squad mates ask often, so it is cached."""
-        if self._running is None or self._is_thinking:
+        if self._running is None or self.is_thinking:
             self._running = self.brain.running if self.brain else frozenset()
         return self._running
 
@@ -120,7 +121,7 @@ class Mind:
         if brain is None or (control.is_overruled and self.is_busy):
             return 0
         dt, self.thought_at = now - self.thought_at, now
-        control.is_overruled, self._is_thinking, self.work = False, True, 0
+        control.is_overruled, self.is_thinking, self.work = False, True, 0
         stepped = self._stepped
         stepped.clear()
         trace = self._state.systems.trace
@@ -129,7 +130,7 @@ class Mind:
             self._state.percepts.note_glimpse()
             brain.tick(self.agent, dt)
         finally:
-            self._is_thinking, self._running, self.task = False, None, 0
+            self.is_thinking, self._running, self.task = False, None, 0
             # A save may hold the orders of a node that has since gone from the tree's file.
             if not stepped.issuperset(control.owners.values()):
                 for task in sorted(set(control.owners.values()) - stepped):
@@ -139,13 +140,13 @@ class Mind:
 
     def stop(self) -> None:
         """Interrupt the tree, and undo all its orders."""
-        was_thinking, self._is_thinking = self._is_thinking, True
+        was_thinking, self.is_thinking = self.is_thinking, True
         with self._state.systems.scene.events.held(), Attempts() as attempt:
             if self.brain is not None:
                 attempt(self.brain.stop)
             for task in sorted(set(self.control.owners.values())):
                 attempt(self.release, task)
-            self._is_thinking, self._running = was_thinking, None
+            self.is_thinking, self._running = was_thinking, None
 
     def hear_of(self, event: str, arguments: tuple[Any, ...]) -> None:
         """Note one of the agent's events, and think about it at once."""
@@ -229,7 +230,7 @@ class Mind:
 
     def ordered(self, kind: OrderKind) -> None:
         control, parts = self.control, ("route", "action") if kind in _MOVES else (kind,)
-        if self._is_thinking:
+        if self.is_thinking:
             control.owners.update(dict.fromkeys(parts, self.task))
             if kind != "gaze":
                 control.setback, self.work = None, self.work + _ORDER_WORK[kind]
@@ -244,7 +245,7 @@ class Mind:
                 self._state.systems.trace(self.agent, "thought")
 
     def action_ended(self) -> None:
-        if not self._is_thinking:
+        if not self.is_thinking:
             self.wake()
 
     def action_raised(self, error: Exception) -> None:

@@ -34,6 +34,8 @@ OrderKind = Literal["route", "search", "action", "gaze"]
 class Commander(Protocol):
     """An agent's behaviour, which must tell its own orders from the game's."""
 
+    is_thinking: bool
+
     @property
     def running(self) -> frozenset[str]:
         """The ids of the nodes that are running."""

@@ -17,6 +17,7 @@ from outwit.plugins.agents.bodies import Body
 from outwit.plugins.agents.costs import as_costs, cost_map_of, depends_on_threats
 from outwit.plugins.agents.pipelines import PipelineOrName
 from outwit.plugins.agents.scheduling import Query
+from outwit.plugins.agents.scheduling.meter import charge
 from outwit.plugins.agents.sections import saveable_collection
 from outwit.plugins.agents.subjects import NamedSubjects, Subject, actor_for_place, members_of
 from outwit.plugins.cover.query.context import CoverContext, internals_of
@@ -29,6 +30,8 @@ from outwit.plugins.space.navigation.costs import CostMap
 from outwit.saving import Record
 
 SearchArea = tuple[ArrayLike, float]
+# The units of work that a snapshot takes for each ally and threat, and a search to go through it.
+_COPY_WORK = 40
 
 
 @functools.lru_cache(maxsize=64)
@@ -141,6 +144,7 @@ class QueryBuilder:
             knowledge = Knowledge(threats, watcher.sightings(threats), eyes[0], agent)
         else:
             knowledge = Knowledge.believed(systems.perception, watcher, eyes[0], agent)
+        charge(_COPY_WORK * (len(side) + len(knowledge.threats)))
         named = self._named([*side, *watcher.threats.bodies], copies) if self.subjects else {}
         if controller.targeting.is_fighter(watcher):
             chosen = controller.targeting.target_of(watcher)

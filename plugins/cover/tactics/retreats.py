@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Generator, Sequence
+from collections.abc import Callable, Generator, Sequence
 from contextlib import AbstractContextManager
-from typing import Any, Protocol, cast
+from typing import Any, Protocol, TypeVar, cast
 
 import attrs
 
@@ -18,6 +18,8 @@ from outwit.plugins.cover.tactics.hazard_response import leave_hazards, meets_ne
 from outwit.plugins.cover.tactics.queries import QueryBuilder, SearchArea
 from outwit.plugins.space.level.level import Level
 from outwit.plugins.space.level.markers import Hazard
+
+_Q = TypeVar("_Q", bound=Query | None)
 
 
 class Asker(Protocol):
@@ -111,7 +113,7 @@ class Retreats:
         """Search on this thread, and set off."""
         try:
             with self._held_events():
-                query = self._begin(request)
+                query = self._begin(request.query)
                 self._in_progress = self.owed = request
             run_events(self._controller.event("search_started"))
             while self._in_progress is request:
@@ -125,9 +127,17 @@ class Retreats:
         return None
 
     def later(self, request: SpotRequest) -> Search[HidingSpot]:
-        """Search while the game goes on, and set off when the result is delivered."""
+        """Search while the game goes on, and set off when the result is delivered.
+
+        A behaviour's search takes its snapshot in its turn. An army's would otherwise all be taken
+        outside the budget, and grow stale in the queue.
+        """
+        commander = self._controller.commander
+        takes_snapshot = commander is None or not commander.is_thinking
         with self._held_events():
-            search = self.submit(request, self._begin(request))
+            search = self.submit(
+                request, self._begin(request.query if takes_snapshot else lambda: None)
+            )
         try:
             run_events(self._controller.event("search_started"))
         except BaseException:
@@ -135,7 +145,7 @@ class Retreats:
             raise
         return search
 
-    def submit(self, request: SpotRequest, query: Query) -> Search[HidingSpot]:
+    def submit(self, request: SpotRequest, query: Query | None) -> Search[HidingSpot]:
         """Hand a retreat to the scheduler. It raises no event."""
         self.search = Search(self._controller.systems.scheduler, self._queries.id, query, request)
         return self.search
@@ -166,11 +176,11 @@ class Retreats:
         """Beginning interrupts a behaviour, whose callbacks must find the retreat under way."""
         return self._controller.systems.scene.events.held()
 
-    def _begin(self, request: SpotRequest) -> Query:
+    def _begin(self, take_snapshot: Callable[[], _Q]) -> _Q:
         perception, watcher = self._controller.systems.perception, self._controller.watcher
         self._controller.announce("search")
         perception.look(watcher)
-        query = request.query()
+        query = take_snapshot()
         self.cancel()
         self._queries.retreats_begun += 1
         perception.mark_threats(watcher)

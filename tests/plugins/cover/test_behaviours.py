@@ -204,6 +204,17 @@ def test_a_crowd_answers_one_noise_over_a_few_frames():
     assert totals == [8, 16, 24, 24]
 
 
+def test_a_search_that_waits_for_its_turn_hides_from_where_the_threat_is_by_then():
+    guard, threat = guard_with({"use": "reposition"}, (32, 12)), Actor((39, 16))
+    guard.threats = [threat]
+    guard.world.update(0.01, budget_work=0)
+    assert guard.is_searching
+    threat.position = (25, 16)
+    while guard.is_searching:
+        guard.world.update(0.01)
+    assert guard.current_hiding_spot.position[0] > 34
+
+
 def test_an_action_does_not_walk_the_route_to_its_spot_again():
     guard = guard_with(None, (12.2, 7.4))
     guard.threats = [Actor((3, 10))]
