@@ -3,14 +3,19 @@
 from __future__ import annotations
 
 import functools
+import math
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from outwit.plugins.space.geometry.points import Floats, unit
+from outwit.plugins.space.kernels import brief
 
 # Embree works in single precision, so this much of each end of a segment is never blocked.
 _END = 1e-3
+
+_Singles = NDArray[np.float32]
 
 
 class Rays:
@@ -35,13 +40,9 @@ class Rays:
 
     def run(self, starts: Floats, ends: Floats, **options: Any) -> Any:
         """Embree's answer for the segments, less their ends."""
-        steps = ends - starts
-        lengths = np.sqrt(np.einsum("ij,ij->i", steps, steps))
-        along = steps / np.maximum(lengths, 1e-12)[:, None]
-        along[lengths < 1e-12, 2] = 1.0
-        origins = (starts - self._middle + along * _END).astype(np.float32)
-        reaches = np.maximum(lengths - 2 * _END, 0).astype(np.float32)
-        return self._scene.run(origins, along.astype(np.float32), reaches, **options)
+        rays, reaches = np.empty((2, len(starts), 3), np.float32), np.empty(len(starts), np.float32)
+        _write_rays(starts, ends, self._middle, rays, reaches)
+        return self._scene.run(rays[0], rays[1], reaches, **options)
 
     def first(self, starts: Floats, ends: Floats) -> tuple[Floats, Floats]:
         """The distance to the first triangle, or infinity, and its normal as it is wound."""
@@ -49,3 +50,19 @@ class Rays:
         hit = found["primID"] >= 0
         normals = unit(found["Ng"].astype(np.float64)) * hit[:, None]
         return np.where(hit, found["tfar"].astype(np.float64) + _END, np.inf), normals
+
+
+@brief
+def _write_rays(
+    starts: Floats, ends: Floats, middle: Floats, rays: _Singles, reaches: _Singles
+) -> None:
+    """Write each segment's origin about the `middle`, its direction and its reach."""
+    for row in range(len(starts)):
+        start, end = starts[row], ends[row]
+        step = end[0] - start[0], end[1] - start[1], end[2] - start[2]
+        length = math.sqrt(step[0] ** 2 + step[1] ** 2 + step[2] ** 2)
+        for axis in range(3):
+            along = step[axis] / length if length >= 1e-12 else (0.0, 0.0, 1.0)[axis]
+            rays[0, row, axis] = start[axis] - middle[axis] + along * _END
+            rays[1, row, axis] = along
+        reaches[row] = max(length - 2 * _END, 0.0)

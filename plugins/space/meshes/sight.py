@@ -15,10 +15,12 @@ from outwit.plugins.space.geometry.shapes import polygonal
 from outwit.plugins.space.meshes.terrain import Terrain
 from outwit.plugins.space.sight import Hits, LevelSight, Sight
 from outwit.plugins.space.sight.level_sight import Geometry
-from outwit.plugins.space.sight.service import Names, as_segments
+from outwit.plugins.space.sight.service import Names, as_heights, as_segments
 from outwit.plugins.space.sight.view import Viewer, cone_of
 
 _VIEW_RAYS = 1440
+# To cast so many rays at once is quicker than to skip, eye by eye, the points that are seen.
+_FEW_RAYS = 1000
 
 
 class MeshSight(LevelSight):
@@ -56,7 +58,14 @@ class MeshSight(LevelSight):
         *,
         layers: Names | None = None,
     ) -> Bools:
-        return Sight.seen(self, eyes, points, heights, layers=layers)
+        feet, lifts, origins = as_points(points), as_heights(heights), as_points(eyes, "eyes")
+        if len(origins) * len(lifts) * len(feet) > _FEW_RAYS:
+            return Sight.seen(self, origins, feet, heights, layers=layers)
+        starts, ends = np.empty((2, len(origins), len(lifts), len(feet), 3))
+        starts[:], ends[:] = origins[:, None, None], feet
+        ends[..., 2] += lifts[:, None]
+        clear = self.clear(starts.reshape(-1, 3), ends.reshape(-1, 3), layers=layers)
+        return np.asarray(clear.reshape(ends.shape[:3]).any(axis=(0, 1)))
 
     def cast(
         self,

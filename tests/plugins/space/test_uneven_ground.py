@@ -196,3 +196,16 @@ def test_a_world_on_a_bare_mesh_loads_with_an_agent_at_its_spot(bare):
     spot = agent.retreat_to_hide()
     [loaded] = World.load(world.save(), bare).agents
     assert loaded.current_hiding_spot.position == pytest.approx(spot.position)
+
+
+@pytest.mark.parametrize(("eyes", "points"), [(0, 5), (3, 0), (1, 60), (3, 60), (3, 400)])
+def test_hills_hide_a_point_unless_an_eye_has_a_line_to_one_of_its_heights(bare, eyes, points):
+    rng = np.random.default_rng(eyes)
+    eyes, points = (rng.uniform(1, 39, (count, 2)) for count in (eyes, points))
+    eyes, points = np.c_[eyes, hills(*eyes.T) + 1], np.c_[points, hills(*points.T)]
+    heads = points[:, None] + [(0, 0, 0.5), (0, 0, 1.5)]
+    shares = np.linspace(0, 1, 400)[:, None, None, None, None]
+    x, y, z = np.moveaxis(eyes[:, None, None] * (1 - shares) + heads * shares, -1, 0)
+    clearance = (z - hills(x, y)).min(axis=0).max(axis=(0, 2), initial=-1)
+    seen, is_sure = bare.sight.seen(eyes, points, (0.5, 1.5)), abs(clearance) > 0.02
+    assert seen[is_sure].tolist() == (clearance[is_sure] > 0).tolist()
