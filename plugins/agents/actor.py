@@ -321,7 +321,7 @@ def snapshot(
     """A copy of the actor with these vectors. A velocity set by the game overrides `tracked`."""
     # The values were checked when they were set, and a query has no time to check them again.
     copy, velocity = object.__new__(Actor), given(actor, "velocity")
-    fields = copy.__dict__ = _fields_of(actor)
+    object.__setattr__(copy, "__dict__", fields := _fields_of(actor))
     fields["position"], fields["forward"], fields["_eye"] = position, forward, eye
     fields["_velocity"] = tracked if velocity is None else velocity.copy()
     fields["_is_crouching"], fields["data"] = actor.is_crouching, dict(actor.data)

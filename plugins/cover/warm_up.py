@@ -129,6 +129,7 @@ def _use_mesh_kernels() -> None:
     terrain = Terrain(ramp, None, 45.0, 0.4, 1.8, None, None, np.empty((0, 3, 3)))
     MeshLevel(terrain, Frame()).navigation()
     _ = terrain.facets
+    terrain.rays.first(ramp[0], ramp[1])
 
 
 def _use_movement_kernels() -> None:
@@ -208,6 +209,7 @@ def _use_perception_kernels(level: Level, pipeline: Pipeline) -> None:
     world.noise(threat.position, 30, threat)
     systems_of(world).perception.look_all(0.0)
     guard.context().whereabouts()
+    guard.look_at(threat)
     # A soldier that sees its enemy and fires past an ally, and then loses that enemy.
     soldier = TacticalAgent(world, Actor((1, 8), team="red", weapon=Weapon()), pipeline)
     soldier.fires_at_will, enemy = True, Actor((8, 8), team="blue")

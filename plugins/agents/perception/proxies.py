@@ -6,9 +6,12 @@ import numpy as np
 
 from outwit.plugins.agents.actor import Actor
 from outwit.plugins.agents.bodies import Body
+from outwit.plugins.agents.perception.pairs import pair_row
+from outwit.plugins.agents.perception.records import Tables
 from outwit.plugins.agents.perception.store import WatcherStore
 from outwit.plugins.agents.perception.watcher import Watcher
 from outwit.plugins.space.geometry.points import Ints
+from outwit.plugins.space.kernels import brief
 
 # The proxy of an unknown threat stays this many seconds ahead of the agent. A follower therefore
 # stands still, and an agent that was told to face the threat faces the way it is walking.
@@ -21,7 +24,7 @@ class ThreatProxies:
     def __init__(self, store: WatcherStore) -> None:
         self._store, self._bodies = store, store.bodies
         self._proxies: dict[tuple[Watcher, Actor], Body] = {}
-        self._rows = np.empty((4, 0), np.int32)
+        self._rows = np.empty((0, 3), np.int32)
         self._cached_revision = -1
 
     def actor_for(self, watcher: Watcher, actor: Actor) -> Actor:
@@ -33,7 +36,7 @@ class ThreatProxies:
             self.load(watcher, actor, Actor(watcher.body.feet(), radius=0))
             self._cached_revision = -1
         body = self._proxies[watcher, actor]
-        self._move(np.array([_rows_of(body, watcher, actor)], np.int32).T.copy())
+        _move(self._store.tables, np.array([_rows_of(body, watcher, actor)], np.int32))
         return body.actor
 
     def save(self) -> list[tuple[Watcher, Actor, Actor]]:
@@ -61,25 +64,31 @@ class ThreatProxies:
                     self._drop((watcher, actor))
                 else:
                     rows.append(_rows_of(body, watcher, actor))
-            self._rows = np.array(rows, np.int32).reshape(-1, 4).T.copy()
+            self._rows = np.array(rows, np.int32).reshape(-1, 3)
             self._cached_revision = self._store.revision
         if self._proxies:
-            self._move(self._rows)
+            _move(self._store.tables, self._rows)
 
     def _drop(self, key: tuple[Watcher, Actor]) -> None:
         self._bodies.release(self._proxies.pop(key))
         self._cached_revision = -1
 
-    def _move(self, rows: Ints) -> None:
-        (proxies, agents, watchers, threats), table = rows, self._bodies.table
-        pairs = self._store.find_pairs(watchers, threats)
-        sightings, feet = self._store.pair_table.column("sighting")[pairs], table.vector("x")
-        believed = np.column_stack((sightings["x"], sightings["y"], sightings["z"]))
-        ahead = feet[agents] + _LOOK_AHEAD * table.vector("velocity_x")[agents]
-        is_known = self._store.pair_table.column("is_known")[pairs]
-        feet[proxies] = np.where(is_known[:, None], believed, ahead)
-        table.column("position_dirty")[proxies] = True
+
+def _rows_of(proxy: Body, watcher: Watcher, threat: Actor) -> tuple[int, int, int]:
+    return proxy.row, watcher.row, watcher.threats.members[threat].row
 
 
-def _rows_of(proxy: Body, watcher: Watcher, threat: Actor) -> tuple[int, int, int, int]:
-    return proxy.row, watcher.body.row, watcher.row, watcher.threats.members[threat].row
+@brief
+def _move(tables: Tables, rows: Ints) -> None:
+    """Move each proxy, given its `_rows_of`."""
+    watchers, pairs, bodies, _, _ = tables
+    for each in rows:
+        proxy, watcher = bodies[each[0]], watchers[each[1]]
+        pair, agent = pairs[pair_row(watcher, pairs, each[2])], bodies[watcher.body]
+        if pair.is_known:
+            proxy.x, proxy.y, proxy.z = pair.sighting.x, pair.sighting.y, pair.sighting.z
+        else:
+            proxy.x = agent.x + _LOOK_AHEAD * agent.velocity_x
+            proxy.y = agent.y + _LOOK_AHEAD * agent.velocity_y
+            proxy.z = agent.z + _LOOK_AHEAD * agent.velocity_z
+        proxy.position_dirty = True
