@@ -45,6 +45,8 @@ class FiringPosition(SearchingProvider):
         walls = Candidates(*context.navigation.border(context.centre, radius, spacing))
         walls = walls[~context.in_view(walls.positions) & context.is_vacant(walls.positions)]
         can_fire = context.firing_lines(walls.positions)[1].any(axis=0)
+        if not can_fire.any():
+            return Candidates.from_points([])
         found = near_and_spread(context, walls[np.flatnonzero(can_fire)], _APART)
         return Candidates(_tucked_in(context, found.positions), found.normals)
 
@@ -52,7 +54,8 @@ class FiringPosition(SearchingProvider):
 def _tucked_in(context: CoverContext, points: Floats) -> Floats:
     """The points, each that needs a lean moved to the best depth behind its corner."""
     eyes, sides = context.firing_lines(points)
-    rows = np.flatnonzero(~sides[2])
+    if not len(rows := np.flatnonzero(~sides[2])):
+        return points
     inwards = (points[rows] - eyes[sides[:, rows].argmax(axis=0), rows]) * (1.0, 1.0, 0.0)
     wanted = points[rows, None] + inwards[:, None] * _SIDESTEPS[:, None]
     reach, rise = context.settings.lean_distance, context.level.step_height

@@ -494,6 +494,8 @@ class CoverContext(Context):
         By default the agent leans in the stance that hides it there. Returns where its eyes would
         be, (3, n, 3), and whether it would both see the target and have a line of fire, (3, n).
         """
+        if not len(points):
+            return np.empty((3, 0, 3)), np.empty((3, 0), np.bool_)
         heads = np.full(len(points), self.heights(stance or "standing")[0])
         if stance is None and self.settings.stance == "crouching":
             rows = np.flatnonzero(self.in_view(points, self.heights("standing")))
@@ -501,7 +503,7 @@ class CoverContext(Context):
         eyes, can_fire = self.peeks(points, heads)
         eyes[:2, :, 2] += heads
         eyes[2, :, 2] += self.agent.eye_height
-        if self.target is not None:
+        if self.target is not None and can_fire.any():
             aim = self.target.position + (0.0, 0.0, self.target.eye_height)
             can_fire[can_fire.copy()] = self.can_hit(eyes[can_fire], aim, allies=allies)
         return eyes, can_fire
