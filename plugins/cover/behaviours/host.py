@@ -69,6 +69,7 @@ class AgentHost(Host):
 
     def set(self, character: TacticalAgent, key: str, value: Any) -> None:
         character.actor.data[key] = value
+        state_of(character).percepts.cache = None
 
     def subject(self, character: TacticalAgent, name: str) -> Any:
         return character.context().subject(name)

@@ -126,11 +126,13 @@ class Mind:
         stepped.clear()
         trace = self._state.systems.trace
         trace(self.agent, "thinking")
+        percepts = self._state.percepts
         try:
-            self._state.percepts.note_glimpse()
+            percepts.note_glimpse()
+            percepts.cache = {}
             brain.tick(self.agent, dt)
         finally:
-            self.is_thinking, self._running, self.task = False, None, 0
+            self.is_thinking, self._running, self.task, percepts.cache = False, None, 0, None
             # A save may hold the orders of a node that has since gone from the tree's file.
             if not stepped.issuperset(control.owners.values()):
                 for task in sorted(set(control.owners.values()) - stepped):
@@ -183,7 +185,7 @@ class Mind:
         """Count the orders that follow as this task's, or a new one's. Return its number."""
         if task is None:
             task = self.control.last_number = self.control.last_number + 1
-        self.task = task
+        self.task, self._state.percepts.cache = task, None
         self._stepped.add(task)
         return task
 

@@ -29,7 +29,7 @@ _TURNS, _FRAME = 120, 1 / 60
 # Turns that are late are made up at this many times the usual rate.
 _CATCH_UP = 2
 # Besides, one agent in so many may answer an event, within these limits. One shot wakes an army.
-_AGENTS_PER_ANSWER, _FEWEST_ANSWERS, _MOST_ANSWERS = 6, 8, 60
+_AGENTS_PER_ANSWER, _FEWEST_ANSWERS, _MOST_ANSWERS = 12, 4, 60
 # Their orders may cost this much `Mind.work`, and 1 more for so many agents, up to a limit.
 _WORK, _AGENTS_PER_WORK, _MOST_WORK = 3, 50, 16
 _GOLDEN = (math.sqrt(5) - 1) / 2

@@ -46,11 +46,17 @@ class Memory(Record):
 
 
 class Percepts(Mapping[str, Any]):
-    """One agent's live facts: its actor's `data`, then the systems', then the built-in ones."""
+    """One agent's live facts: its actor's `data`, then the systems', then the built-in ones.
+
+    Attributes:
+        cache: Unless it is None, the built-in facts read so far. A mind sets it while it only tests
+            conditions, which ask for the same few facts again and again.
+    """
 
     __eq__, __hash__ = object.__eq__, object.__hash__
 
     def __init__(self, controller: TacticalController, own_subjects: Callable[[], Any]) -> None:
+        self.cache: dict[str, Any] | None = None
         self._memory: Memory | None = None
         self._controller, self._watcher = controller, controller.watcher
         self._systems, self._scene = controller.systems, controller.systems.scene
@@ -63,7 +69,11 @@ class Percepts(Mapping[str, Any]):
             return data[name]
         if name in (offered := self._systems.facts(self._controller.agent)):
             return offered[name]
-        return _FACTS[name](self)
+        if (cache := self.cache) is None:
+            return _FACTS[name](self)
+        if name not in cache:
+            cache[name] = _FACTS[name](self)
+        return cache[name]
 
     def __iter__(self) -> Iterator[str]:
         return iter({**self._data(), **_FACTS})

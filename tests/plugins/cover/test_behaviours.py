@@ -79,10 +79,15 @@ def retire(agent):
     agent.behaviour = {"id": "retired", "use": "move_to", "subject": "well"}
 
 
+@outwit.action(domain="cover")
+def forgive(agent):
+    agent.threats = []
+
+
 class Plugin:
     @outwit.hookimpl
     def outwit_actions(self):
-        return [count, fetch, volley, jam, desert, retire]
+        return [count, fetch, volley, jam, desert, retire, forgive]
 
 
 TOOLKIT = outwit.Toolkit([Plugin()])
@@ -198,10 +203,10 @@ def test_a_crowd_answers_one_noise_over_a_few_frames():
     world.system("behaviours").interval = 100
     play(world, 0.1, 1 / 60)
     world.noise((12, 2), 50)
-    for _ in range(4):
+    for _ in range(7):
         world.update(1 / 60)
         totals.append(sum(each.actor.data["thoughts"] - 1 for each in crowd))
-    assert totals == [8, 16, 24, 24]
+    assert totals == [4, 8, 12, 16, 20, 24, 24]
 
 
 def test_a_search_that_waits_for_its_turn_hides_from_where_the_threat_is_by_then():
@@ -464,6 +469,25 @@ class Hunger(System):
 
     def facts(self, agent):
         return {"hunger": 7}
+
+
+@pytest.mark.parametrize(
+    ("change", "before", "after"),
+    [
+        ({"use": "forgive"}, {"has_target": True}, {"has_target": False}),
+        ({"use": "set", "key": "health", "value": 0}, {"data.health": 1}, {"data.health": 0}),
+    ],
+)
+def test_a_condition_sees_what_the_node_before_it_changed(change, before, after):
+    world, check = new_world(systems=[Hunger()]), {"id": "check", "when": after, "use": "wait"}
+    tree = {"selector": [{"sequence": [{**change, "when": before}, check]}, {"use": count}]}
+    guard = guard_with(None, world=world)
+    guard.threats = [Actor((9, 3))]
+    world.update(0.1)
+    guard.behaviour = tree
+    play(world, 0.1, 0.1)
+    assert "thoughts" not in guard.actor.data
+    assert guard.doing[-1] == "check"
 
 
 def test_a_tree_and_a_pipeline_read_the_same_facts():
