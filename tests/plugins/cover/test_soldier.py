@@ -112,6 +112,16 @@ def test_in_a_passage_the_second_fires_over_the_first():
     assert min(each.actor.data["shots"] for each in file) >= 6
 
 
+def test_one_who_has_no_shot_past_its_friend_gets_out_of_the_targets_sight():
+    world = field(Obstacle(box(10, 30.5, 25, 36)), Obstacle(box(5, 26, 25, 29.5)))
+    world.add(Actor((13, 30), team="red"))
+    agent, quarry = soldier(world, (10.5, 30)), enemy(world, (18, 30))
+    assert "duck" in run(world, 3)
+    assert agent.actor.data["shots"] == 0
+    assert agent.target is quarry
+    assert not agent.facts["sees_target"]
+
+
 def test_nobody_dashes_through_its_mates_fire_at_a_target_within_10_m():
     world = field(Obstacle(box(5, 28, 25, 29.5)), Obstacle(box(5, 30.5, 25, 32)))
     Squad([soldier(world, (x, 30)) for x in (13, 12, 11)])
