@@ -92,7 +92,7 @@ class TacticalZone(SearchingProvider):
 
 
 def _points_in(
-    context: CoverContext, zone: Zone, disc: shapely.Polygon, count: int, rng: np.random.Generator
+    context: CoverContext, zone: Zone, disc: shapely.Geometry, count: int, rng: np.random.Generator
 ) -> Floats:
     """Drawing a triangle by area and then a point in it serves a thin zone as well as a fat one."""
     triangles = shapely.get_parts(shapely.constrained_delaunay_triangles(zone.shape & disc))
