@@ -129,7 +129,8 @@ def _use_mesh_kernels() -> None:
     terrain = Terrain(ramp, None, 45.0, 0.4, 1.8, None, None, np.empty((0, 3, 3)))
     MeshLevel(terrain, Frame()).navigation()
     _ = terrain.facets
-    terrain.rays.first(ramp[0], ramp[1])
+    # No ray is cast, since kernels are built without Embree too.
+    terrain.rays.as_rays(ramp[0], ramp[1])
 
 
 def _use_movement_kernels() -> None:

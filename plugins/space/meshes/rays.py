@@ -38,11 +38,15 @@ class Rays:
         scene.run(np.zeros((1, 3), np.float32), np.ones((1, 3), np.float32))
         return scene
 
-    def run(self, starts: Floats, ends: Floats, **options: Any) -> Any:
-        """Embree's answer for the segments, less their ends."""
+    def as_rays(self, starts: Floats, ends: Floats) -> tuple[_Singles, _Singles, _Singles]:
+        """The origins, directions and reaches of the segments, less their ends."""
         rays, reaches = np.empty((2, len(starts), 3), np.float32), np.empty(len(starts), np.float32)
         _write_rays(starts, ends, self._middle, rays, reaches)
-        return self._scene.run(rays[0], rays[1], reaches, **options)
+        return rays[0], rays[1], reaches
+
+    def run(self, starts: Floats, ends: Floats, **options: Any) -> Any:
+        """Embree's answer for the segments."""
+        return self._scene.run(*self.as_rays(starts, ends), **options)
 
     def first(self, starts: Floats, ends: Floats) -> tuple[Floats, Floats]:
         """The distance to the first triangle, or infinity, and its normal as it is wound."""

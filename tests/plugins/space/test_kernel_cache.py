@@ -15,6 +15,9 @@ print(trace.count_samples(points, offsets, 2.0, np.empty(1), np.empty(1, np.int3
 """
 
 EVERYTHING_IS_WARM = """
+import sys
+# Kernels are built without the extra `mesh` too.
+sys.modules["embreex"] = None
 import importlib, pkgutil, runpy, outwit
 from outwit.plugins import agents, space
 from outwit.plugins.cover import warm_up
